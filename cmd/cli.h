@@ -1,0 +1,30 @@
+/* What the commands share: parsing options, help, diagnostics and the exit status. */
+#pragma once
+
+#include "family/family.h"
+#include "model/task.h"
+
+typedef struct {
+    const char *name;
+    const char *usage; /* the forms, a line each, after the name */
+    const char *summary;
+    const char
+        *options; /* the long names that any of its modes takes, besides its families' and the common ones */
+    const char *examples;
+    bool has_families;
+    CommandKind kind; /* whose families those are */
+    bool (*run)(Task *task, Error *error);
+} Command;
+
+/* Returns the exit status. */
+int cli_main(const Command *command, int argc, char **argv);
+
+#define PREDICTING_OPTIONS APPENDING_OPTIONS " " READING_OPTIONS " " WRITING_OPTIONS
+#define PREDICT_MODE_OPTIONS "predict scores priors interval impute " PREDICTING_OPTIONS
+/* All that a command which fits and predicts can take. */
+#define FILTER_OPTIONS FITTING_OPTIONS " " PREDICT_MODE_OPTIONS
+
+/* The modes that prml-fit, prml-posterior and prml-lda share. cli_fit takes FAMILY from the operands, if need
+ * be. */
+bool cli_predict(Task *task, Error *error);
+bool cli_fit(Task *task, CommandKind kind, Error *error);

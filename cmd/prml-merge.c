@@ -1,0 +1,14 @@
+#include "cli.h"
+#include "model/drivers.h"
+
+static const Command command = {
+    .name = "prml-merge",
+    .usage = "[--partial] [OPTION...] [MODEL...]",
+    .summary = "Merge the models of shards into the model of all their rows.",
+    .options = "partial",
+    .examples = "prml-fit gaussian --partial faithful.csv > first.part\n"
+                "prml-merge first.part first.part",
+    .run = run_merge,
+};
+
+int main(int argc, char **argv) { return cli_main(&command, argc, argv); }

@@ -1,0 +1,44 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool text_starts_with(Text text, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    return text.length >= length && memcmp(text.bytes, prefix, length) == 0;
+}
+
+bool word_listed(const char *list, const char *word)
+{
+    for (const char *at = list; at && *at; at += strspn(at, " ")) {
+        const Text listed = {at, strcspn(at, " ")};
+        if (text_equal(listed, text_of(word)))
+            return true;
+        at += listed.length;
+    }
+    return false;
+}
+
+void buffer_printf(Buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    OWNED char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        out_of_memory();
+    va_end(arguments);
+    buffer_add(buffer, text_of(text));
+}
+
+const char *buffer_string(Buffer *buffer)
+{
+    *buffer_room(buffer, 1) = '\0';
+    return buffer->bytes;
+}
+
+void buffer_free(Buffer *buffer)
+{
+    free(buffer->bytes);
+    *buffer = (Buffer){0};
+}

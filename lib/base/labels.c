@@ -1,0 +1,147 @@
+#include "base/labels.h"
+
+#include <math.h>
+#include <utf8proc.h>
+
+static bool is_ascii(Text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (text.bytes[i] & 0x80)
+            return false;
+    return true;
+}
+
+static void map_unicode(Text text, utf8proc_option_t options, Buffer *out)
+{
+    OWNED utf8proc_uint8_t *mapped = NULL;
+    const utf8proc_ssize_t length = utf8proc_map((const utf8proc_uint8_t *)text.bytes, (ssize_t)text.length,
+                                                 &mapped, options | UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+    if (length == UTF8PROC_ERROR_NOMEM)
+        out_of_memory();
+    out->length = 0;
+    buffer_add(out, length < 0 ? text : (Text){(const char *)mapped, (size_t)length});
+}
+
+Text label_normalise(Text raw, Buffer *scratch)
+{
+    static const char no_break_space[] = "\xC2\xA0";
+    Text text = text_trim(raw);
+    if (is_ascii(text))
+        return text;
+    while (text_starts_with(text, no_break_space))
+        text = text_trim((Text){text.bytes + 2, text.length - 2});
+    while (text.length >= 2 && memcmp(text.bytes + text.length - 2, no_break_space, 2) == 0)
+        text = text_trim((Text){text.bytes, text.length - 2});
+    map_unicode(text, 0, scratch);
+    return buffer_text(scratch);
+}
+
+void label_fold(Text label, Buffer *folded) { map_unicode(label, UTF8PROC_CASEFOLD, folded); }
+
+/* NaN unless all of it is a decimal number. */
+static double label_number(const char *label)
+{
+    char *end;
+    if (!*label || label[strspn(label, "0123456789+-.eE")])
+        return NAN;
+    const double value = strtod(label, &end);
+    return *end ? NAN : value;
+}
+
+typedef struct {
+    const Names *labels;
+    size_t parts;
+    double *numbers; /* by label and part; 0 throughout a part that is not all numbers */
+} Ordering;
+
+static int compare_labels(const void *left, const void *right, void *context)
+{
+    const Ordering *ordering = context;
+    const size_t i = *(const size_t *)left, j = *(const size_t *)right;
+    const char *a = names_at(ordering->labels, i), *b = names_at(ordering->labels, j);
+    for (size_t part = 0; part < ordering->parts; part++, a += strlen(a) + 1, b += strlen(b) + 1) {
+        const double x = ordering->numbers[i * ordering->parts + part];
+        const double y = ordering->numbers[j * ordering->parts + part];
+        const int order = x == y ? strcmp(a, b) : (x > y) - (x < y);
+        if (order)
+            return order;
+    }
+    return 0;
+}
+
+size_t *labels_order(const Names *labels)
+{
+    size_t *order = NEW(size_t, labels->count), parts = 1;
+    for (size_t at = 0; labels->count && at < names_text(labels, 0).length; at++)
+        parts += !names_at(labels, 0)[at];
+    OWNED double *numbers = NEW(double, parts * labels->count);
+    OWNED bool *textual = NEW(bool, parts);
+    for (size_t i = 0; i < labels->count; i++) {
+        const char *label = names_at(labels, order[i] = i);
+        for (size_t part = 0; part < parts; part++, label += strlen(label) + 1)
+            textual[part] = textual[part] || isnan(numbers[i * parts + part] = label_number(label));
+    }
+    for (size_t i = 0; i < labels->count * parts; i++)
+        if (textual[i % parts])
+            numbers[i] = 0;
+    qsort_r(order, labels->count, sizeof *order, compare_labels, &(Ordering){labels, parts, numbers});
+    return order;
+}
+
+void labels_review(const Names *labels, const Reporter *reporter)
+{
+    SCOPED(names_free) Names seen = {0};
+    SCOPED(buffer_free) Buffer form = {0};
+    for (size_t i = 0; i < labels->count; i++) {
+        const double number = label_number(names_at(labels, i));
+        /* Longer numbers may differ past what a double holds. */
+        const bool numeric = fabs(number) < 0x1p53;
+        form.length = 0;
+        if (numeric)
+            buffer_printf(&form, " %a", number + 0.0);
+        else
+            label_fold(names_text(labels, i), &form);
+        const size_t twin = names_add_text(&seen, buffer_text(&form));
+        if (twin != i) {
+            report_warning(reporter,
+                           "\"%.*s\" and \"%.*s\" %s but are kept apart; spell them alike to join them",
+                           SHOWN(names_text(labels, twin)), SHOWN(names_text(labels, i)),
+                           numeric ? "are equal as numbers" : "differ only by case");
+            return;
+        }
+    }
+}
+
+size_t *labels_sort(const Names *labels, Names *sorted, const Reporter *reporter)
+{
+    size_t *order = labels_order(labels);
+    for (size_t i = 0; i < labels->count; i++)
+        names_append(sorted, names_text(labels, order[i]));
+    labels_review(sorted, reporter);
+    return order;
+}
+
+static bool is_control(utf8proc_int32_t code)
+{
+    const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return reorders || utf8proc_category(code) == UTF8PROC_CATEGORY_CC;
+}
+
+size_t label_display(Text label, Buffer *out)
+{
+    size_t width = 0;
+    for (size_t at = 0; at < label.length;) {
+        utf8proc_int32_t code;
+        const utf8proc_ssize_t size =
+            utf8proc_iterate((const utf8proc_uint8_t *)label.bytes + at, (ssize_t)(label.length - at), &code);
+        if (size < 0 || is_control(code)) {
+            buffer_printf(out, "\\x%02x", (unsigned char)label.bytes[at++]);
+            width += 4;
+        } else {
+            buffer_add(out, (Text){label.bytes + at, (size_t)size});
+            width += (size_t)utf8proc_charwidth(code);
+            at += (size_t)size;
+        }
+    }
+    return width;
+}

@@ -1,0 +1,9 @@
+/* The limits that the manual states. */
+#pragma once
+
+enum {
+    MOST_RECORD_BYTES = 16 << 20,
+    MOST_VARIABLES = 10000,
+    MOST_LABELS = 100000, /* classes, categories or levels */
+    MOST_GROUPS = 1000000,
+};

@@ -1,0 +1,94 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
+
+struct ArenaPiece {
+    struct ArenaPiece *older;
+    void (*release)(void *);
+    max_align_t contents[];
+};
+
+static size_t bytes_of(size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        out_of_memory();
+    return larger(bytes, 1);
+}
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *allocate(size_t count, size_t size) { return checked(calloc(bytes_of(count, size), 1)); }
+
+void *reallocate(void *old, size_t count, size_t size)
+{
+    return checked(realloc(old, bytes_of(count, size)));
+}
+
+void *duplicate(const void *from, size_t count, size_t size)
+{
+    void *copy = reallocate(NULL, count, size);
+    return count ? memcpy(copy, from, count * size) : copy;
+}
+
+char *duplicate_string(const char *text) { return duplicate(text, strlen(text) + 1, 1); }
+
+void *reserve(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    if (items && needed <= *capacity)
+        return items;
+    *capacity = larger(needed, 2 * *capacity);
+    return reallocate(items, *capacity, size);
+}
+
+void free_pointee(void *pointer_to_pointer)
+{
+    void *pointer;
+    memcpy(&pointer, pointer_to_pointer, sizeof pointer);
+    free(pointer);
+}
+
+bool memory_admits(double doubles, Error *error)
+{
+    const double bytes = doubles * sizeof(double);
+    if (bytes < 1e7) /* spares the system call */
+        return true;
+    const double half = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2;
+    return bytes <= half ||
+           fail(error,
+                "the model would need %.3g GB, past the limit of half of physical memory (%.3g GB); "
+                "use fewer variables, terms, classes or groups",
+                bytes / 1e9, half / 1e9);
+}
+
+void *arena_object(Arena *arena, size_t size, void (*release)(void *))
+{
+    struct ArenaPiece *piece = allocate(sizeof *piece + size, 1);
+    piece->older = arena->newest;
+    piece->release = release;
+    arena->newest = piece;
+    return piece->contents;
+}
+
+void *arena_allocate(Arena *arena, size_t count, size_t size)
+{
+    return arena_object(arena, bytes_of(count, size), NULL);
+}
+
+void arena_free(Arena *arena)
+{
+    while (arena->newest) {
+        struct ArenaPiece *piece = arena->newest;
+        arena->newest = piece->older;
+        if (piece->release)
+            piece->release(piece->contents);
+        free(piece);
+    }
+}

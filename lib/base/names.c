@@ -1,0 +1,143 @@
+#include "base/names.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { SEARCHED_IN_TURN = 2, MOST_LISTED = 10 };
+
+static uint64_t mix(uint64_t x)
+{
+    x = (x ^ x >> 32) * 0x9E3779B97F4A7C15U;
+    return (x ^ x >> 29) * 0xBF58476D1CE4E5B9U;
+}
+
+uint64_t hash_bytes(Text text, uint64_t seed)
+{
+    uint64_t hash = seed + text.length, word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= text.length; at += sizeof word) {
+        memcpy(&word, text.bytes + at, sizeof word);
+        hash = mix(hash ^ word);
+    }
+    for (word = 0; at < text.length; at++)
+        word = (word | (unsigned char)text.bytes[at]) << 8;
+    hash = mix(hash ^ word);
+    return hash ^ hash >> 32;
+}
+
+static uint32_t hash_of(Text text) { return (uint32_t)hash_bytes(text, 0); }
+
+/* The slot that holds `text`, or the empty one where it belongs. */
+static uint64_t *slot_for(const Names *names, Text text, uint32_t hash)
+{
+    for (size_t at = hash;; at++) {
+        uint64_t *slot = &names->slots[at & (names->slot_count - 1)];
+        if (!*slot || (*slot >> 32 == hash && text_equal(names_text(names, (uint32_t)*slot - 1), text)))
+            return slot;
+    }
+}
+
+static void index_name(Names *names, size_t index)
+{
+    const Text text = names_text(names, index);
+    const uint32_t hash = hash_of(text);
+    uint64_t *slot = slot_for(names, text, hash);
+    if (!*slot)
+        *slot = (uint64_t)hash << 32 | (index + 1);
+}
+
+size_t names_find_text(const Names *names, Text text)
+{
+    if (names->slots)
+        return (size_t)(uint32_t)*slot_for(names, text, hash_of(text)) - 1;
+    for (size_t i = 0; i < names->count; i++)
+        if (text_equal(names_text(names, i), text))
+            return i;
+    return NOT_FOUND;
+}
+
+size_t names_append(Names *names, Text text)
+{
+    const size_t index = names->count++;
+    buffer_add(&names->pool, text);
+    buffer_add_byte(&names->pool, '\0');
+    RESERVE(names->ends, names->ends_capacity, names->count);
+    names->ends[index] = names->pool.length;
+    if (names->count > SEARCHED_IN_TURN && 2 * names->count > names->slot_count) {
+        free(names->slots);
+        names->slot_count = larger(32, 2 * names->slot_count);
+        names->slots = NEW(uint64_t, names->slot_count);
+        for (size_t i = 0; i < index; i++)
+            index_name(names, i);
+    }
+    if (names->slots)
+        index_name(names, index);
+    return index;
+}
+
+size_t names_add_text(Names *names, Text text)
+{
+    const size_t index = names_find_text(names, text);
+    return index == NOT_FOUND ? names_append(names, text) : index;
+}
+
+size_t names_add_format(Names *names, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    OWNED char *name = NULL;
+    if (vasprintf(&name, format, arguments) < 0)
+        out_of_memory();
+    va_end(arguments);
+    return names_add(names, name);
+}
+
+void names_add_all(Names *names, const Names *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        names_add_text(names, names_text(from, i));
+}
+
+bool names_equal(const Names *a, const Names *b)
+{
+    return a->count == b->count && text_equal(buffer_text(&a->pool), buffer_text(&b->pool));
+}
+
+bool names_same_set(const Names *a, const Names *b)
+{
+    for (size_t i = 0; i < a->count; i++)
+        if (names_find_text(b, names_text(a, i)) == NOT_FOUND)
+            return false;
+    return a->count == b->count;
+}
+
+const char *names_listed(const Names *names, Buffer *into)
+{
+    into->length = 0;
+    for (size_t i = 0; i < smaller(names->count, MOST_LISTED); i++)
+        buffer_printf(into, "%s\"%.*s\"", i ? ", " : "", SHOWN(names_text(names, i)));
+    if (names->count > MOST_LISTED)
+        buffer_printf(into, " and %zu more", names->count - MOST_LISTED);
+    if (!names->count)
+        buffer_printf(into, "none");
+    return buffer_string(into);
+}
+
+void names_clear(Names *names)
+{
+    names->count = names->pool.length = 0;
+    if (names->slots)
+        memset(names->slots, 0, names->slot_count * sizeof *names->slots);
+}
+
+void names_free(Names *names)
+{
+    buffer_free(&names->pool);
+    free(names->ends);
+    free(names->slots);
+    *names = (Names){0};
+}
+
+static void release_names(void *names) { names_free(names); }
+
+Names *arena_names(Arena *arena) { return arena_object(arena, sizeof(Names), release_names); }

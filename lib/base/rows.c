@@ -1,0 +1,99 @@
+#include "base/rows.h"
+
+#include "base/limits.h"
+
+Rows rows_slice(const Rows *rows, size_t first, size_t count)
+{
+    Rows slice = *rows;
+    slice.count = count;
+    slice.numbers = rows_at(rows, first);
+    if (rows->weights)
+        slice.weights += first;
+    if (rows->labels)
+        slice.labels += first * rows->label_columns;
+    return slice;
+}
+
+double rows_total_weight(const Rows *rows)
+{
+    if (!rows->weights)
+        return (double)rows->count;
+    long double total = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        total += rows->weights[i];
+    return (double)total;
+}
+
+bool label_admit(Names *known, Text label, size_t *index, Error *error)
+{
+    *index = names_add_text(known, label);
+    return known->count <= MOST_LABELS ||
+           fail(error, "more than 100,000 classes or categories, which is the limit; check that the column "
+                       "holds labels and not measurements or identifiers");
+}
+
+bool rows_identify(const Rows *rows, size_t column, Names *known, uint32_t *ids, Error *error)
+{
+    /* Each level is looked up once, unless the rows are so few that a table of levels would cost more. */
+    const size_t levels = rows->levels[column].count;
+    OWNED uint32_t *memo = levels <= 16 * (rows->count - 1) ? NEW(uint32_t, levels) : NULL;
+    for (size_t row = 0; row < rows->count; row++) {
+        const uint32_t level = rows->labels[row * rows->label_columns + column];
+        size_t index = memo ? (size_t)memo[level] - 1 : NOT_FOUND;
+        if (index == NOT_FOUND && !label_admit(known, rows_label(rows, row, column), &index, error))
+            return false;
+        if (memo)
+            memo[level] = (uint32_t)index + 1;
+        ids[row] = (uint32_t)index;
+    }
+    return true;
+}
+
+void row_list_add(RowList *list, const Rows *from, size_t row)
+{
+    if (list->count == list->capacity) {
+        list->capacity = larger(1, 2 * list->capacity);
+        list->stride = from->stride;
+        list->label_columns = from->label_columns;
+        list->numbers = reallocate(list->numbers, list->capacity * list->stride, sizeof(double));
+        if (from->weights)
+            list->weights = reallocate(list->weights, list->capacity, sizeof(double));
+        if (from->label_columns)
+            list->labels = reallocate(list->labels, list->capacity * list->label_columns, sizeof(uint32_t));
+    }
+    memcpy(list->numbers + list->count * list->stride, rows_at(from, row), list->stride * sizeof(double));
+    if (list->weights)
+        list->weights[list->count] = rows_weight(from, row);
+    for (size_t j = 0; j < list->label_columns; j++)
+        list->labels[list->count * list->label_columns + j] = from->labels[row * list->label_columns + j];
+    list->count++;
+}
+
+Rows row_list_view(const RowList *list, const Names *levels)
+{
+    return (Rows){list->count,         list->stride, list->numbers, list->weights,
+                  list->label_columns, list->labels, levels};
+}
+
+void row_list_free(RowList *list)
+{
+    free(list->numbers);
+    free(list->weights);
+    free(list->labels);
+    *list = (RowList){0};
+}
+
+uint32_t *order_by_id(const uint32_t *ids, size_t count, size_t kinds, size_t *starts)
+{
+    memset(starts, 0, (kinds + 1) * sizeof *starts);
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] < kinds)
+            starts[ids[i]]++;
+    for (size_t id = 1; id <= kinds; id++)
+        starts[id] += starts[id - 1];
+    uint32_t *order = reallocate(NULL, starts[kinds], sizeof *order);
+    for (size_t i = count; i-- > 0;)
+        if (ids[i] < kinds)
+            order[--starts[ids[i]]] = (uint32_t)i;
+    return order;
+}

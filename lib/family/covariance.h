@@ -1,0 +1,30 @@
+/* What the families that are built of Gaussians share: covariance forms, saved moments, and loading. */
+#pragma once
+
+#include "family/family.h"
+#include "num/normal.h"
+
+/* Past 1,000 variables a diagonal or spherical fit keeps, and writes, the diagonal alone. */
+Shape covariance_shape(CovarianceForm form, size_t width);
+/* Completes a covariance from its upper triangle, in the given form. */
+void covariance_constrain(CovarianceForm form, Shape shape, double *covariance);
+/* Refuses sums that have overflowed, naming the column. */
+bool scatter_is_finite(Shape shape, const double *scatter, const Names *variables, Error *error);
+
+/* The rows, as moments_add takes them. */
+static inline Selection rows_selection(const Rows *rows)
+{
+    return (Selection){rows->numbers, rows->stride, rows->count, NULL, rows->weights};
+}
+
+/* One mean (see moments.h), or one for each component, as stat_weight, stat_mean and stat_mean_low. */
+void means_save(Table *out, const Names *components, const Names *variables, const double *means);
+bool means_restore(const Table *table, const Names *components, const Names *variables, double *means,
+                   Error *error);
+
+/*
+ * The Gaussians of a table's `mean` and `covariance`: one, or one for each component. A covariance without a
+ * component serves them all. For draws it may be singular. NULL on failure.
+ */
+const Normal *normals_load(Arena *arena, const Table *table, const Names *components, const Names *variables,
+                           Use use, Error *error);

@@ -1,0 +1,75 @@
+#include "family/discriminant/decision.h"
+
+#include <math.h>
+
+#include "num/matrix.h"
+#include "num/normal.h"
+
+bool priors_apply(const Settings *settings, const Names *classes, double *priors, Error *error)
+{
+    const Assignments *given = &settings->priors;
+    if (!settings->uniform_priors && !given->names.count)
+        return true;
+    SCOPED(buffer_free) Buffer ours = {0}, theirs = {0};
+    if (given->names.count && !names_same_set(&given->names, classes))
+        return fail(error, "--priors names %s, but the classes are %s; give each class once",
+                    names_listed(&given->names, &ours), names_listed(classes, &theirs));
+    double sum = 0;
+    for (size_t k = 0; k < classes->count; k++)
+        sum += priors[k] =
+            given->names.count ? given->values[names_find(&given->names, names_at(classes, k))] : 1;
+    for (size_t k = 0; k < classes->count; k++)
+        priors[k] /= sum;
+    return true;
+}
+
+void discriminants_at(const Discriminants *linear, const double *x, double *scratch, double *scores)
+{
+    for (size_t j = 0; j < linear->width; j++)
+        scratch[j] = x[j] - linear->centre[j];
+    multiply(linear->weights, linear->classes, linear->width, scratch, scores);
+    for (size_t k = 0; k < linear->classes; k++)
+        scores[k] += linear->offsets[k];
+}
+
+void decision_columns(const Decision *decision, Outputs *outputs)
+{
+    outputs_add(outputs, "", "predicted", decision->classes);
+    if (decision->probabilities)
+        outputs_add_each(outputs, "p_", decision->classes);
+    if (decision->scores)
+        outputs_add_each(outputs, "score_", decision->classes);
+    if (decision->scores && decision->planes)
+        outputs_add(outputs, "", "margin", NULL);
+}
+
+/* The least of (δ_best - δₖ) / ‖w_best - wₖ‖. */
+static double margin(const Planes *planes, const double *scores, size_t best)
+{
+    const size_t width = planes->terms->count + 1;
+    double nearest = INFINITY;
+    for (size_t k = 0; k < planes->classes->count; k++) {
+        double square = 0;
+        for (size_t j = 1; j < width; j++) {
+            const double gap = planes->coefficients[best * width + j] - planes->coefficients[k * width + j];
+            square += gap * gap;
+        }
+        if (square > 0)
+            nearest = fmin(nearest, (scores[best] - scores[k]) / sqrt(square));
+    }
+    return isinf(nearest) ? NAN : nearest;
+}
+
+void decide(const Decision *decision, const double *scores, double shift, double *out)
+{
+    const size_t count = decision->classes->count, best = index_of_largest(scores, count);
+    *out++ = isfinite(scores[best]) ? (double)best : NAN;
+    if (decision->probabilities) {
+        softmax(memcpy(out, scores, count * sizeof *out), count);
+        out += count;
+    }
+    for (size_t k = 0; decision->scores && k < count; k++)
+        *out++ = scores[k] + shift;
+    if (decision->scores && decision->planes)
+        *out = margin(decision->planes, scores, best);
+}

@@ -1,0 +1,334 @@
+/*
+ * prml-lda's estimates (PRML 4.1.3 and 4.2.2). Classes are Gaussian, with one covariance or one each; or
+ * 1-of-K targets are regressed on x, which needs the same moments: wₖ = T⁻¹ (Nₖ/N)(μₖ - μ), T the total
+ * covariance.
+ */
+#include <math.h>
+
+#include "base/labels.h"
+#include "family/discriminant/classes.h"
+#include "family/discriminant/decision.h"
+#include "num/matrix.h"
+
+/* The summary in the classes' order, narrowed to the columns that are kept. */
+typedef struct {
+    const Job *job;
+    const Classes *summary;
+    Arena arena;
+    Names *labels, *variables, *constant, *dependent;
+    size_t *order; /* by class: its index in the summary */
+    size_t *kept;  /* by variable: its column in the summary */
+    Shape shape;
+    double n, shrinkage;
+    double *weights, *means, *grand_mean;
+    double *within, *total; /* covariances, over n */
+    double *floors;         /* by variable: the variance that rounding alone gives */
+} Problem;
+
+static void problem_free(Problem *problem)
+{
+    arena_free(&problem->arena);
+    free(problem->order);
+}
+
+static double *doubles(Problem *problem, size_t count) { return ARENA_NEW(&problem->arena, double, count); }
+static bool shrinking(const Settings *settings) { return !isnan(settings->shrink) && settings->shrink != 0; }
+
+static void pool_classes(Problem *problem)
+{
+    const Classes *summary = problem->summary;
+    const Shape shape = problem->shape = summary->shape;
+    const size_t d = shape.width, size = shape_size(shape), count = summary->labels.count;
+    double *grand = doubles(problem, mean_size(shape));
+    problem->weights = doubles(problem, count);
+    problem->means = doubles(problem, count * d);
+    problem->within = doubles(problem, size);
+    problem->total = doubles(problem, size);
+    problem->floors = doubles(problem, d);
+    for (size_t k = 0; k < count; k++) {
+        const double *mean = classes_mean(summary, problem->order[k]);
+        problem->weights[k] = mean[0];
+        for (size_t j = 0; j < d; j++)
+            problem->floors[j] =
+                fmax(problem->floors[j], rounding_variance(problem->means[k * d + j] = mean[1 + j]));
+        moments_merge(shape, grand, problem->total, mean);
+        if (summary->separate || k == 0)
+            add_scaled(problem->within, 1, classes_scatter(summary, problem->order[k]), size);
+    }
+    problem->n = grand[0];
+    problem->grand_mean = grand + 1;
+    for (size_t at = 0; at < size; at++) {
+        problem->within[at] /= problem->n;
+        problem->total[at] = problem->total[at] / problem->n + problem->within[at];
+    }
+}
+
+static void narrow(const Problem *problem, Shape from, const double *matrix, double *out)
+{
+    if (!from.diagonal)
+        submatrix(matrix, from.width, problem->kept, problem->variables->count, out);
+    for (size_t j = 0; from.diagonal && j < problem->variables->count; j++)
+        out[j] = matrix[problem->kept[j]];
+}
+
+/*
+ * A column goes if it is constant, or depends on others both over all rows and within classes: distant
+ * classes make any two columns look alike over all rows. With no more rows than columns, dependence means
+ * nothing.
+ */
+static void choose_columns(Problem *problem)
+{
+    const Settings *settings = problem->job->settings;
+    const Shape all = problem->shape;
+    const size_t d = all.width, count = problem->labels->count;
+    const bool screened = !all.diagonal && !shrinking(settings) &&
+                          (settings->covariance == COVARIANCE_FULL || problem->n > (double)d);
+    OWNED double *total = duplicate(problem->total, shape_size(all), sizeof(double));
+    OWNED double *within = duplicate(problem->within, shape_size(all), sizeof(double));
+    if (screened) {
+        cholesky_revealing(total, d, DEPENDENCE_TOLERANCE, problem->floors);
+        cholesky_revealing(within, d, DEPENDENCE_TOLERANCE, problem->floors);
+    }
+    problem->kept = ARENA_NEW(&problem->arena, size_t, d);
+    for (size_t j = 0; j < d; j++) {
+        const size_t at = shape_diagonal(all, j);
+        const bool dependent =
+            screened && total[at] == 0 && (within[at] == 0 || settings->method == METHOD_LEAST_SQUARES);
+        Names *list = problem->total[at] <= problem->floors[j] ? problem->constant
+                      : dependent                              ? problem->dependent
+                                                               : problem->variables;
+        if (list == problem->variables)
+            problem->kept[list->count] = j;
+        names_append(list, names_text(&problem->job->schema->numeric, j));
+    }
+    const size_t width = problem->shape.width = problem->variables->count;
+    narrow(problem, all, problem->total, problem->total);
+    narrow(problem, all, problem->within, problem->within);
+    narrow(problem, (Shape){d, true}, problem->floors, problem->floors);
+    narrow(problem, (Shape){d, true}, problem->grand_mean, problem->grand_mean);
+    for (size_t k = 0; k < count; k++)
+        narrow(problem, (Shape){d, true}, problem->means + k * d, problem->means + k * width);
+}
+
+static bool varies_within(const Problem *problem, size_t j)
+{
+    return problem->within[shape_diagonal(problem->shape, j)] > problem->floors[j];
+}
+
+/* Oracle-approximating shrinkage (Chen, Wiesel, Eldar and Hero 2010) of the correlations R, less its 2/p
+ * terms. */
+static double oracle_shrinkage(const Problem *problem)
+{
+    const size_t d = problem->shape.width;
+    const double *s = problem->within, p = (double)d;
+    double off_diagonal = 0;
+    for (size_t i = 0; !problem->shape.diagonal && i < d; i++)
+        for (size_t j = i + 1; j < d; j++)
+            if (varies_within(problem, i) && varies_within(problem, j))
+                off_diagonal += 2 * (s[i * d + j] / s[i * d + i]) * (s[i * d + j] / s[j * d + j]);
+    return off_diagonal > 0 ? fmin(1, (off_diagonal + p + p * p) / ((problem->n + 1) * off_diagonal)) : 1;
+}
+
+/* Turns `matrix` from a scatter over its weight into the estimate. `pooled_scale` unbiases the pooled
+ * variances. */
+static void finish_covariance(const Problem *problem, double scale, double pooled_scale, double *matrix)
+{
+    const Shape shape = problem->shape;
+    for (size_t at = 0; at < shape_size(shape); at++)
+        matrix[at] *= scale * (1 - problem->shrinkage);
+    for (size_t j = 0; j < shape.width; j++) {
+        const size_t at = shape_diagonal(shape, j);
+        matrix[at] += problem->shrinkage *
+                      (varies_within(problem, j) ? pooled_scale * problem->within[at] : problem->total[at]);
+    }
+    covariance_constrain(problem->job->settings->covariance, shape, matrix);
+}
+
+/* Factors a covariance, or names the column that makes it singular. */
+static bool factor(const Problem *problem, const char *label, double *matrix, Normal *normal, Error *error)
+{
+    const Shape shape = problem->shape;
+    const bool spherical = problem->job->settings->covariance == COVARIANCE_SPHERICAL;
+    OWNED double *floors = NEW(double, shape.width);
+    size_t culprit = shape.width;
+    for (size_t j = shape.width; j-- > 0;)
+        if (matrix[shape_diagonal(shape, j)] <=
+            (floors[j] = spherical || problem->shrinkage > 0 ? 0 : problem->floors[j]))
+            culprit = j;
+    OWNED double *trial = duplicate(matrix, shape_size(shape), sizeof(double));
+    if (culprit == shape.width && !shape.diagonal)
+        culprit = cholesky_revealing(trial, shape.width, DEPENDENCE_TOLERANCE, floors);
+    if (culprit == shape.width && normal_init(normal, shape, NULL, matrix))
+        return true;
+    return fail(
+        error,
+        "column \"%.60s\": constant, or a combination of others, within %s%.60s%s, so the covariance is "
+        "singular (it separates the classes exactly, or rows are too few); leave it out, or use --shrink",
+        names_at(problem->variables, smaller(culprit, shape.width - 1)), label ? "class \"" : "every class",
+        label ? label : "", label ? "\"" : "");
+}
+
+/* tr(Σ⁻¹S), S read from its upper triangle. */
+static double trace_of_ratio(const Normal *normal, const double *scatter)
+{
+    const size_t d = normal->shape.width;
+    OWNED double *inverse = NEW(double, shape_size(normal->shape));
+    double trace = 0;
+    if (!normal->shape.diagonal)
+        cholesky_inverse(normal->factor, d, inverse);
+    for (size_t i = 0; i < d; i++) {
+        const size_t at = shape_diagonal(normal->shape, i);
+        trace += normal->shape.diagonal
+                     ? scatter[i] / (normal->factor[i] * normal->factor[i])
+                     : 2 * dot(inverse + at, scatter + at, d - i) - inverse[at] * scatter[at];
+    }
+    return trace;
+}
+
+static void put_coefficients(const Problem *problem, size_t k, double intercept, const double *weights,
+                             Table *out)
+{
+    const char *label = names_at(problem->labels, k);
+    table_put(out, "coefficient", label, "(intercept)", NULL, intercept);
+    for (size_t j = 0; j < problem->shape.width; j++)
+        table_put(out, "coefficient", label, names_at(problem->variables, j), NULL, weights[j]);
+}
+
+static void put_linear(const Problem *problem, const Normal *normal, const double *priors, Table *out)
+{
+    const size_t d = problem->shape.width;
+    OWNED double *weights = NEW(double, d);
+    for (size_t k = 0; k < problem->labels->count; k++) {
+        normal_whiten(normal, memcpy(weights, problem->means + k * d, d * sizeof *weights));
+        const double intercept = log(priors[k]) - dot(weights, weights, d) / 2;
+        normal_whiten_transposed(normal, weights);
+        put_coefficients(problem, k, intercept, weights, out);
+    }
+}
+
+static double unbiasing(const Problem *problem, double weight, double means)
+{
+    return !problem->job->settings->unbiased ? 1 : weight > means ? weight / (weight - means) : 0;
+}
+
+static bool solve_gaussians(Problem *problem, Table *out, Error *error)
+{
+    const Classes *summary = problem->summary;
+    const Settings *settings = problem->job->settings;
+    const size_t count = problem->labels->count, size = shape_size(problem->shape);
+    const size_t covariance_count = summary->separate ? count : 1;
+    double *priors = doubles(problem, count), *covariances = doubles(problem, covariance_count * size);
+    double *scatter = doubles(problem, size), *factored = doubles(problem, size), log_likelihood = 0;
+    for (size_t k = 0; k < count; k++)
+        priors[k] = problem->weights[k] / problem->n;
+    if (!priors_apply(settings, problem->labels, priors, error))
+        return false;
+    problem->shrinkage = !shrinking(settings)                ? 0
+                         : settings->shrink == CHOOSE_FOR_ME ? oracle_shrinkage(problem)
+                                                             : settings->shrink;
+
+    Normal normal;
+    const double pooled_scale = unbiasing(problem, problem->n, (double)count);
+    for (size_t k = 0; k < covariance_count; k++) {
+        const double weight = summary->separate ? problem->weights[k] : problem->n;
+        narrow(problem, summary->shape, classes_scatter(summary, problem->order[k]), scatter);
+        double *covariance = memcpy(covariances + k * size, scatter, size * sizeof(double));
+        finish_covariance(problem,
+                          (summary->separate ? unbiasing(problem, weight, 1) : pooled_scale) / weight,
+                          pooled_scale, covariance);
+        if (!factor(problem, summary->separate ? names_at(problem->labels, k) : NULL,
+                    memcpy(factored, covariance, size * sizeof(double)), &normal, error))
+            return false;
+        log_likelihood += weight * normal_log_density(&normal, trace_of_ratio(&normal, scatter) / weight);
+    }
+    for (size_t k = 0; k < count; k++)
+        log_likelihood += problem->weights[k] * log(priors[k]);
+
+    table_set_family(out, summary->separate ? "qda" : "lda");
+    table_put_array(out, "prior", (Axes){problem->labels}, priors);
+    table_put_array(out, "mean", (Axes){problem->labels, problem->variables}, problem->means);
+    table_put_array(
+        out, "covariance",
+        axes_of_shape(problem->shape, summary->separate ? problem->labels : NULL, problem->variables),
+        covariances);
+    if (!summary->separate)
+        put_linear(problem, &normal, priors, out);
+    if (!isnan(settings->shrink))
+        table_put_value(out, "shrinkage", problem->shrinkage);
+    table_put_value(out, "log_likelihood", log_likelihood);
+    return true;
+}
+
+static void solve_least_squares(Problem *problem, Table *out)
+{
+    const size_t d = problem->shape.width, count = problem->labels->count;
+    double *weights = doubles(problem, d), *shares = doubles(problem, count);
+    cholesky(problem->total, d);
+    table_set_family(out, "least-squares");
+    for (size_t k = 0; k < count; k++) {
+        shares[k] = problem->weights[k] / problem->n;
+        for (size_t j = 0; j < d; j++)
+            weights[j] = shares[k] * (problem->means[k * d + j] - problem->grand_mean[j]);
+        cholesky_solve(problem->total, d, weights);
+        put_coefficients(problem, k, shares[k] - dot(weights, problem->grand_mean, d), weights, out);
+    }
+    table_put_array(out, "centre", (Axes){.rows = problem->variables}, problem->grand_mean);
+    table_put_array(out, "score_at_centre", (Axes){problem->labels}, shares);
+    table_put_value(out, "log_likelihood", NAN);
+}
+
+static bool solve(const Job *job, const void *summary, Table *out, Error *error)
+{
+    SCOPED(problem_free) Problem problem = {.job = job, .summary = summary};
+    problem.labels = arena_names(&problem.arena);
+    problem.variables = arena_names(&problem.arena);
+    problem.constant = arena_names(&problem.arena);
+    problem.dependent = arena_names(&problem.arena);
+    problem.order = labels_sort(&problem.summary->labels, problem.labels, job->reporter);
+    if (problem.labels->count < 2)
+        return fail(error, "column \"%.60s\": every row has one class; a classifier needs two or more",
+                    names_at(&job->schema->targets, 0));
+    pool_classes(&problem);
+    if (!scatter_is_finite(problem.shape, problem.total, &job->schema->numeric, error))
+        return false;
+    choose_columns(&problem);
+    SCOPED(buffer_free) Buffer listed = {0};
+    if (!problem.variables->count)
+        return fail(error, "every variable is constant (%s); choose others with -x",
+                    names_listed(problem.constant, &listed));
+    if (job->settings->method == METHOD_LEAST_SQUARES)
+        solve_least_squares(&problem, out);
+    else if (!solve_gaussians(&problem, out, error))
+        return false;
+    warn_left_out(job->reporter, problem.constant, problem.dependent);
+    return true;
+}
+
+static bool check(const Settings *settings, Error *error)
+{
+    if (settings->covariance == COVARIANCE_TIED)
+        return fail_usage(error,
+                          "--covariance tied is for mixtures; --method lda ties the classes' covariances");
+    const char *gaussian_option = settings->covariance != COVARIANCE_FULL                    ? "covariance"
+                                  : settings->unbiased                                       ? "unbiased"
+                                  : !isnan(settings->shrink)                                 ? "shrink"
+                                  : settings->uniform_priors || settings->priors.names.count ? "priors"
+                                                                                             : NULL;
+    return settings->method != METHOD_LEAST_SQUARES || !gaussian_option ||
+           fail_usage(error, "--%s does not apply to --method least-squares", gaussian_option);
+}
+
+const Estimator lda_estimator = {
+    .command = COMMAND_LDA,
+    .name = "lda",
+    .options = "target cv method covariance unbiased shrink priors",
+    .target = TARGET_LABEL,
+    .check = check,
+    .start = classes_start,
+    .add = classes_add,
+    .merge = classes_merge,
+    .destroy = classes_destroy,
+    .solve = solve,
+    .save = classes_save,
+    .restore = classes_restore,
+};

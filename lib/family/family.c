@@ -1,0 +1,88 @@
+#include "family/family.h"
+
+#include <math.h>
+
+#include "base/limits.h"
+#include "family/registry.h"
+
+/* Probabilities typed to two places, such as three of 0.33, are off by this much. */
+#define ROUNDING_SLACK 0.0201
+
+void schema_free(Schema *schema)
+{
+    names_free(&schema->numeric);
+    names_free(&schema->text);
+    names_free(&schema->targets);
+    names_free(&schema->trials);
+    free(schema->success);
+    *schema = (Schema){0};
+}
+
+void outputs_add(Outputs *outputs, const char *prefix, const char *name, const Names *labels)
+{
+    SCOPED(buffer_free) Buffer joined = {0};
+    buffer_add(&joined, text_of(prefix));
+    buffer_add(&joined, text_of(name));
+    const size_t column = names_append(&outputs->names, buffer_text(&joined));
+    outputs->labels = reserve(outputs->labels, &outputs->capacity, column + 1, sizeof(const Names *));
+    outputs->labels[column] = labels;
+}
+
+void outputs_add_each(Outputs *outputs, const char *prefix, const Names *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        outputs_add(outputs, prefix, names_at(names, i), NULL);
+}
+
+bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+{
+    *model = (Model){.family = family_find(table->family)};
+    if (table_has(table, "partial"))
+        return fail(error, "this is a partial model, with no estimates; finish it with prml-merge");
+    if (!model->family)
+        return fail(error, "\"%s\" is no model family; prml-model(5) lists them", table->family);
+    if (use == USE_DRAW && !model->family->draw)
+        return fail(error, "a %s model gives no distribution to draw from; fit another kind", table->family);
+    if (!model->family->load(model, table, settings, use, error))
+        return false;
+    return model->inputs.numeric.count <= MOST_VARIABLES ||
+           fail(error, "the model passes the limit of 10,000 variables");
+}
+
+void model_free(Model *model)
+{
+    schema_free(&model->inputs);
+    names_free(&model->outputs.names);
+    free(model->outputs.labels);
+    arena_free(&model->arena);
+    *model = (Model){0};
+}
+
+bool table_get_probabilities(const Table *table, const char *parameter, Axes axes, size_t count,
+                             double *values, Error *error)
+{
+    if (!table_get_array(table, parameter, axes, values, error))
+        return false;
+    double sum = 0;
+    for (size_t k = 0; k < count; k++) {
+        if (values[k] < 0)
+            return fail(error, "\"%s\" is negative (%g); probabilities lie between 0 and 1", parameter,
+                        values[k]);
+        sum += values[k];
+    }
+    if (!(fabs(sum - 1) <= ROUNDING_SLACK))
+        return fail(error, "\"%s\" sums to %g; probabilities must sum to 1", parameter, sum);
+    for (size_t k = 0; k < count; k++)
+        values[k] /= sum;
+    return true;
+}
+
+void warn_left_out(const Reporter *reporter, const Names *constant, const Names *dependent)
+{
+    SCOPED(buffer_free) Buffer listed = {0};
+    if (constant->count)
+        report_warning(reporter, "left out as constant: %s", names_listed(constant, &listed));
+    if (dependent->count)
+        report_warning(reporter, "left out as linearly dependent on the others: %s",
+                       names_listed(dependent, &listed));
+}

@@ -1,0 +1,172 @@
+/*
+ * What a family provides. An Estimator turns rows into a table; a Family turns a table into predictions and
+ * draws. They see numbers and names, never a file or argv.
+ */
+#pragma once
+
+#include "base/rows.h"
+#include "family/settings.h"
+#include "family/table.h"
+#include "num/random.h"
+
+/*
+ * What the columns of Rows are. The numbers are `numeric`, then numeric `targets`, then `trials`. The labels
+ * are `text`, then a text target. Either may be followed by columns that belong to the driver.
+ */
+typedef struct {
+    Names numeric, text, targets;
+    Names trials; /* the column of --trials, if it names one */
+    bool text_target;
+    bool binary;   /* the numeric variables are outcomes, read as 0 or 1 */
+    char *success; /* the label that is 1, or NULL */
+} Schema;
+
+void schema_free(Schema *schema);
+
+typedef struct {
+    const Settings *settings;
+    const Schema *schema;
+    const Reporter *reporter;
+    /* This group's prior, as `adopt` wrote it, or its --init model; or NULL. Not for `add` or `merge`. */
+    const Table *given;
+} Job;
+
+/* One pass over stored rows, a chunk at a time. The chunks are the same whatever the threads and --memory. */
+typedef struct {
+    void *context;
+    size_t part_size; /* a part is one thread's result for one chunk; zeroed at first, then used again */
+    void (*work)(void *context, void *part, const Rows *rows);   /* in parallel; optional */
+    void (*commit)(void *context, void *part, const Rows *rows); /* in order */
+    void (*release)(void *context, void *part);                  /* optional */
+} Pass;
+
+/* The rows of one group, none of weight 0, which the driver keeps or spools. Label indexes hold across
+ * chunks. */
+typedef struct Store {
+    size_t count;
+    double weight;
+    const Names *levels;
+    bool (*run)(const struct Store *store, const Pass *pass, Error *error);
+} Store;
+
+typedef enum { COMMAND_FIT, COMMAND_POSTERIOR, COMMAND_LDA } CommandKind;
+
+typedef enum {
+    VARIABLES_NUMERIC,
+    VARIABLES_BINARY,  /* any column, as outcomes */
+    VARIABLES_LABEL,   /* one column, as text */
+    VARIABLES_FACTORS, /* numeric, or text where -x or --factor says so; there may be none */
+} VariableKind;
+
+typedef enum { TARGET_NONE, TARGET_LABEL, TARGET_NUMBERS } TargetKind;
+
+typedef enum {
+    PASS_PARALLEL,   /* summaries of blocks merge */
+    PASS_SEQUENTIAL, /* one summary takes all rows, in order */
+    PASS_STORED,     /* `iterate` passes over the rows as often as it likes */
+} PassKind;
+
+/*
+ * Why a complete row lies outside the support, as the rest of a sentence about the cell `numbers[*column]`:
+ * "is negative; counts are ...". NULL if it is fine.
+ */
+typedef const char *Rejection(const Settings *settings, const Schema *schema, const double *numbers,
+                              size_t *column);
+
+typedef struct {
+    CommandKind command;
+    const char *name;
+    const char *summary, *example; /* for --help */
+    const char *options;           /* the long names of its own options, with spaces between */
+    VariableKind variables;
+    TargetKind target;
+
+    /* Optional. */
+    bool (*check)(const Settings *settings, Error *error); /* refuses options that do not go together */
+    PassKind (*passes)(const Settings *settings);          /* default: PASS_PARALLEL */
+    const char *(*unmergeable)(const Settings *settings);  /* the reason, or NULL */
+    Rejection *reject;
+    /*
+     * Posteriors: writes the prior in the form that `solve` reads, from the user's model or, with NULL, the
+     * default. The driver records that table whole, so that merges and later runs have it.
+     */
+    bool (*adopt)(const Job *job, const Table *model, Table *prior, Error *error);
+
+    /* The summary. `add` gets at least one row, and none of weight 0. `start` gives NULL on failure. */
+    void *(*start)(const Job *job, Error *error);
+    bool (*add)(const Job *job, void *summary, const Rows *rows, Error *error);
+    bool (*merge)(const Job *job, void *summary, const void *other, Error *error);
+    void (*destroy)(void *summary);
+    /* Sets the table's family and puts the estimates. The driver adds n, dropped, target and the options. */
+    bool (*solve)(const Job *job, const void *summary, Table *out, Error *error);
+    /* The summary as entries named stat_*, and back into a new summary. */
+    void (*save)(const Job *job, const void *summary, Table *out);
+    bool (*restore)(const Job *job, void *summary, const Table *table, Error *error);
+
+    /* PASS_STORED: does what `solve` does or, under --partial, one pass and what `save` does. */
+    bool (*iterate)(const Job *job, const Store *rows, Table *out, Error *error);
+} Estimator;
+
+/* The columns that a model writes. */
+typedef struct {
+    Names names;
+    const Names **labels; /* by column: NULL for numbers, else the labels that its values index */
+    size_t capacity;
+} Outputs;
+
+/* Appends a column named `prefix` then `name`. */
+void outputs_add(Outputs *outputs, const char *prefix, const char *name, const Names *labels);
+void outputs_add_each(Outputs *outputs, const char *prefix, const Names *names);
+
+/* A linear classifier's discriminants δₖ = coefficients[k] · (1, terms). */
+typedef struct {
+    const Names *classes, *terms;
+    const double *coefficients;
+} Planes;
+
+typedef enum { USE_PREDICT, USE_DRAW } Use;
+
+/* A loaded model. It borrows nothing from its table, and does not change, so threads share it. */
+typedef struct {
+    const struct Family *family;
+    Schema inputs; /* the columns that it reads; no targets */
+    bool unnamed;  /* the inputs have no names of the user's, so they bind in order */
+    Outputs outputs;
+    size_t scratch;       /* the doubles that a query needs */
+    const Planes *planes; /* if it is a linear classifier */
+    const void *state;
+    Arena arena; /* owns the state */
+} Model;
+
+/* One row in, one row out. */
+typedef struct {
+    double *numbers;    /* as in Model.inputs. NaN only under --impute, where the family fills them in */
+    const Text *labels; /* likewise */
+    double *out; /* by output column; NaN is an empty cell, and in the first column counts for a warning */
+    double *scratch;
+    Random *random; /* for draws */
+} Query;
+
+typedef struct Family {
+    const char *name;
+    /* The parameters that a typed distribution takes: single, one a variable, and symmetric. None: not typed.
+     */
+    const char *scalars, *vectors, *matrices;
+    const char *options; /* the long names of the predicting and sampling options that apply to it */
+    /* Validates the table, and sets up the inputs and outputs of one use. */
+    bool (*load)(Model *model, const Table *table, const Settings *settings, Use use, Error *error);
+    void (*predict)(const Model *model, const Query *query);
+    void (*draw)(const Model *model, const Query *query); /* optional */
+    Rejection *reject;                                    /* optional */
+} Family;
+
+/* Call model_free even if this fails. */
+bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error);
+void model_free(Model *model);
+
+/* Reads probabilities that sum to 1 but for rounding, and renormalises them. */
+bool table_get_probabilities(const Table *table, const char *parameter, Axes axes, size_t count,
+                             double *values, Error *error);
+
+/* The warnings for columns or terms that a fit leaves out. */
+void warn_left_out(const Reporter *reporter, const Names *constant, const Names *dependent);

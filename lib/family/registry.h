@@ -1,0 +1,14 @@
+/* Every estimator and model family, by name. */
+#pragma once
+
+#include "family/family.h"
+
+/* NULL past the last one. */
+const Estimator *estimator_at(size_t index);
+const Family *family_at(size_t index);
+
+/* NULL if there is none. */
+const Estimator *estimator_find(CommandKind command, const char *name);
+const Family *family_find(const char *name);
+
+const char *command_name(CommandKind command);

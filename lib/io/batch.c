@@ -1,0 +1,326 @@
+#include "io/batch.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "base/labels.h"
+#include "io/number.h"
+
+typedef struct {
+    Batch *batch;
+    const Grid *grid;
+    const Layout *layout;
+    const ReadOptions *options;
+    const Plan *plan;
+    Buffer scratch;
+} Decoder;
+
+void plan_free(Plan *plan)
+{
+    indexes_free(&plan->numbers);
+    indexes_free(&plan->labels);
+    indexes_free(&plan->keys);
+    *plan = (Plan){0};
+}
+
+void batch_free(Batch *batch)
+{
+    for (size_t j = 0; batch->levels && j < batch->rows.label_columns; j++)
+        names_free(&batch->levels[j]);
+    names_free(&batch->keys);
+    free(batch->levels);
+    free(batch->records);
+    free(batch->groups);
+    free(batch->incomplete);
+    free(batch->spans);
+    free(batch->numbers);
+    free(batch->weights);
+    free(batch->labels);
+    *batch = (Batch){0};
+}
+
+static void make_room(Batch *batch, const Grid *grid, size_t width, const Plan *plan)
+{
+    /* A row has all its cells, unless it is the blank line of a one-column file. */
+    const size_t rows = smaller(grid->records, grid->scan.cells / width), numbers = plan->numbers.count;
+    if (!batch->levels)
+        batch->levels = NEW(Names, plan->labels.count);
+    if (rows >= batch->capacity) {
+        const size_t capacity = batch->capacity = rows + rows / 16 + 1;
+        batch->records = reallocate(batch->records, capacity, sizeof(uint32_t));
+        batch->incomplete = reallocate(batch->incomplete, capacity, sizeof(bool));
+        batch->spans = reallocate(batch->spans, capacity * numbers + SCAN_MARGIN, sizeof(Span));
+        batch->numbers = reallocate(batch->numbers, capacity * numbers + SCAN_MARGIN, sizeof(double));
+        batch->labels = reallocate(batch->labels, capacity * plan->labels.count, sizeof(uint32_t));
+        batch->weights = plan->weighted ? reallocate(batch->weights, capacity, sizeof(double)) : NULL;
+        batch->groups = plan->keys.count ? reallocate(batch->groups, capacity, sizeof(uint32_t)) : NULL;
+    }
+    memset(batch->incomplete, 0, rows);
+    batch->rows =
+        (Rows){0, numbers, batch->numbers, batch->weights, plan->labels.count, batch->labels, batch->levels};
+}
+
+static Text cell_of(const Decoder *decoder, size_t row, size_t column)
+{
+    return grid_cell(decoder->grid, decoder->batch->records[row], column);
+}
+
+/* Ends the batch before a bad cell. */
+static void refuse_cell(const Decoder *decoder, size_t row, size_t column, const char *cause)
+{
+    Batch *batch = decoder->batch;
+    const Text cell = cell_of(decoder, row, column);
+    const Text name = names_text(&decoder->layout->names, column);
+    batch->fault_offset = grid_bounds(decoder->grid, batch->records[row])[column] + 1;
+    error_set(&batch->fault, STATUS_FAILED, "column \"%.*s\": \"%.*s\" %s", SHOWN(name), SHOWN(cell), cause);
+    batch->rows.count = row;
+}
+
+static void note_missing(const Decoder *decoder, size_t row, size_t column)
+{
+    decoder->batch->incomplete[row] = true;
+    if (decoder->options->missing_is_error)
+        refuse_cell(decoder, row, column, "is a missing value; fill it in, or use --missing drop");
+}
+
+static bool repeats_header(const Decoder *decoder, size_t record)
+{
+    const Names *header = &decoder->layout->header;
+    const size_t width = grid_width(decoder->grid, record);
+    const size_t unnamed = width + 1 == header->count && !names_text(header, 0).length;
+    if (width + unnamed < header->count)
+        return false;
+    for (size_t column = header->count; column-- > unnamed;) {
+        Text cell = grid_cell(decoder->grid, record, column - unnamed);
+        if (text_starts_with(cell, "\xEF\xBB\xBF"))
+            cell = (Text){cell.bytes + 3, cell.length - 3};
+        if (!text_equal(cell, names_text(header, column)))
+            return false;
+    }
+    return true;
+}
+
+static void refuse_ragged(const Decoder *decoder, size_t record)
+{
+    const size_t cells = grid_width(decoder->grid, record), width = decoder->layout->names.count;
+    const bool commas = decoder->layout->delimiter == ',' && cells > width;
+    decoder->batch->fault_offset = grid_bounds(decoder->grid, record)[0] + 1;
+    error_set(&decoder->batch->fault, STATUS_FAILED, "ragged row: %zu cell%s where the first row has %zu; %s",
+              cells, cells == 1 ? "" : "s", width,
+              commas ? "quote cells that hold commas, or use --decimal-comma for numbers like 12,5, or "
+                       "--skip for a title"
+                     : "mend the row, or use --skip for a title or -d for another delimiter");
+}
+
+/* Whether the record may be blank or a header, by the byte that most rows start a number with. */
+static bool starts_oddly(const Decoder *decoder, size_t record, char header_start)
+{
+    const char *text = decoder->grid->text.bytes + grid_bounds(decoder->grid, record)[0] + 1;
+    const char first = text[text[0] == '"'];
+    return ((unsigned char)(first - '-') > '9' - '-') | (first == header_start) |
+           (first == decoder->layout->delimiter);
+}
+
+static void find_rows(const Decoder *decoder)
+{
+    const Grid *grid = decoder->grid;
+    const Layout *layout = decoder->layout;
+    Batch *batch = decoder->batch;
+    const size_t width = layout->names.count;
+    const char header_start = (char)(layout->header_recurs ? names_at(&layout->header, 0)[0] : 0);
+    for (size_t record = 0; record < grid->records; record++) {
+        const size_t cells = grid_width(grid, record);
+        if (cells != width || starts_oddly(decoder, record, header_start)) {
+            if (!grid_is_line(grid, record) || (width > 1 && grid_empty_from(grid, record, 0)) ||
+                (layout->header_recurs && repeats_header(decoder, record)))
+                continue;
+            if (cells < width || !grid_empty_from(grid, record, width)) {
+                refuse_ragged(decoder, record);
+                return;
+            }
+        }
+        batch->records[batch->rows.count++] = (uint32_t)record;
+    }
+}
+
+static void gather_spans(const Decoder *decoder)
+{
+    const Grid *grid = decoder->grid;
+    const Batch *batch = decoder->batch;
+    const size_t count = decoder->plan->numbers.count, *columns = decoder->plan->numbers.at;
+    const char *text = grid->text.bytes;
+    for (size_t row = 0; row < batch->rows.count; row++) {
+        const uint32_t *bounds = grid_bounds(grid, batch->records[row]);
+        Span *spans = batch->spans + row * count;
+#pragma GCC unroll 4
+        for (size_t j = 0; j < count; j++)
+            memcpy(&spans[j], bounds + columns[j], sizeof(Span));
+        /* A quoted cell with padding keeps its quotes here, and is read again as a doubtful number. */
+        for (size_t j = 0; grid->scan.any_quote && j < count; j++) {
+            const uint32_t quoted = (text[spans[j].before + 1] == '"') & (text[spans[j].end - 1] == '"');
+            spans[j] = (Span){spans[j].before + quoted, spans[j].end - quoted};
+        }
+    }
+}
+
+static double outcome_of(Decoder *decoder, Text cell)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "f", "t"};
+    if (decoder->plan->success)
+        return text_equal(label_normalise(cell, &decoder->scratch), text_of(decoder->plan->success));
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (cell.length == strlen(words[i]) && strncasecmp(words[i], cell.bytes, cell.length) == 0)
+            return (double)(i % 2);
+    return NAN;
+}
+
+static const char *why_no_number(const Decoder *decoder, Text cell, bool binary)
+{
+    const CellKind kind = cell_kind(decoder->options, cell);
+    if (binary)
+        return "is not 0/1, true/false or yes/no; name the outcome that counts with --success, or choose "
+               "columns with -x";
+    if (kind == CELL_NUMBER)
+        return "is infinite or too large for a double; correct it, or list it in --na";
+    if (kind == CELL_OTHER_MARK && decoder->options->decimal_comma)
+        return "has a decimal point; leave out --decimal-comma, or remove the thousands separators";
+    if (kind == CELL_OTHER_MARK)
+        return "has a decimal comma; use --decimal-comma, or remove the commas if they mark thousands";
+    return "is not a number; correct it, list it in --na, leave the column out with -X, or use --skip for a "
+           "title";
+}
+
+/* The slow path, for a cell that the scanner did not convert. */
+static void resolve_number(Decoder *decoder, size_t row, size_t j, double *value)
+{
+    const size_t column = decoder->plan->numbers.at[j];
+    const bool binary = j < decoder->plan->binary;
+    const Text cell = label_normalise(cell_of(decoder, row, column), &decoder->scratch);
+    if (cell_is_missing(decoder->options, cell)) {
+        note_missing(decoder, row, column);
+        return;
+    }
+    if (!binary || !decoder->plan->success)
+        *value = number_parse(cell.bytes, cell.length, decimal_mark(decoder->options));
+    if (binary && isnan(*value))
+        *value = outcome_of(decoder, text_trim(cell_of(decoder, row, column)));
+    if (!isfinite(*value))
+        refuse_cell(decoder, row, column,
+                    why_no_number(decoder, text_trim(cell_of(decoder, row, column)), binary));
+}
+
+static void decode_numbers(Decoder *decoder)
+{
+    Batch *batch = decoder->batch;
+    const Plan *plan = decoder->plan;
+    const size_t stride = batch->rows.stride, total = batch->rows.count * stride;
+    const char mark = decimal_mark(decoder->options);
+    gather_spans(decoder);
+    bool doubtful =
+        DISPATCH(scan_numbers)(decoder->grid->text.bytes, batch->spans, total, mark, batch->numbers);
+    for (size_t i = 0; plan->success && i < total; i++)
+        if (i % stride < plan->binary)
+            batch->numbers[i] = NAN;
+    doubtful |= plan->success != NULL;
+    for (size_t i = 0; doubtful && i < batch->rows.count * stride; i++)
+        if (isnan(batch->numbers[i]))
+            resolve_number(decoder, i / stride, i % stride, &batch->numbers[i]);
+
+    /* A spelling of missing that is a number, such as -999, matches however it is written. */
+    for (size_t k = 0; k < decoder->options->missing.count; k++) {
+        const Text spelling = names_text(&decoder->options->missing, k);
+        const double code = number_parse(spelling.bytes, spelling.length, mark);
+        for (size_t i = 0; isfinite(code) && i < batch->rows.count * stride; i++) {
+            if (batch->numbers[i] == code && !(plan->success && i % stride < plan->binary)) {
+                batch->numbers[i] = NAN;
+                note_missing(decoder, i / stride, plan->numbers.at[i % stride]);
+            }
+        }
+    }
+}
+
+/* The label in normal form; empty if it is missing or refused. */
+static Text read_label(Decoder *decoder, size_t row, size_t column, bool is_key)
+{
+    const Text label = label_normalise(cell_of(decoder, row, column), &decoder->scratch);
+    if (memchr(label.bytes, 0, label.length))
+        refuse_cell(decoder, row, column, "holds a NUL byte; remove it, or convert UTF-16 with iconv");
+    else if (is_key ? !label.length : cell_is_missing(decoder->options, label))
+        note_missing(decoder, row, column);
+    else
+        return label;
+    return text_of("");
+}
+
+static void decode_labels(Decoder *decoder, size_t j)
+{
+    Batch *batch = decoder->batch;
+    const size_t column = decoder->plan->labels.at[j];
+    Names *levels = &batch->levels[j];
+    names_clear(levels);
+    for (size_t row = 0; row < batch->rows.count; row++) {
+        size_t level = names_find_text(levels, cell_of(decoder, row, column));
+        if (level == NOT_FOUND) {
+            const Text label = read_label(decoder, row, column, false);
+            level = label.length ? names_add_text(levels, label) : NO_LABEL;
+        }
+        batch->labels[row * batch->rows.label_columns + j] = (uint32_t)level;
+    }
+}
+
+static void decode_keys(Decoder *decoder)
+{
+    Batch *batch = decoder->batch;
+    const Indexes *columns = &decoder->plan->keys;
+    SCOPED(buffer_free) Buffer key = {0};
+    names_clear(&batch->keys);
+    for (size_t row = 0; columns->count && row < batch->rows.count; row++) {
+        bool whole = true;
+        key.length = 0;
+        for (size_t j = 0; whole && j < columns->count; j++) {
+            const Text part = read_label(decoder, row, columns->at[j], true);
+            buffer_add(&key, part);
+            buffer_add_byte(&key, '\0');
+            whole = part.length > 0;
+        }
+        batch->groups[row] =
+            whole ? (uint32_t)names_add_text(&batch->keys, (Text){key.bytes, key.length - 1}) : NO_LABEL;
+    }
+}
+
+static void check_rows(const Decoder *decoder)
+{
+    Batch *batch = decoder->batch;
+    const Plan *plan = decoder->plan;
+    batch->incomplete_count = 0;
+    for (size_t row = 0; row < batch->rows.count; row++) {
+        const double *numbers = rows_at(&batch->rows, row);
+        const char *cause = NULL;
+        size_t j = batch->rows.stride - 1;
+        if (plan->weighted && (batch->weights[row] = numbers[j]) < 0)
+            cause = "is a negative weight; weights count copies of a row, so they are 0 or more";
+        else if (plan->reject && !batch->incomplete[row])
+            cause = plan->reject(plan->context, numbers, &j);
+        if (cause)
+            refuse_cell(decoder, row, plan->numbers.at[j], cause);
+        else
+            batch->incomplete_count += batch->incomplete[row];
+    }
+}
+
+void batch_decode(Batch *batch, const Grid *grid, const Layout *layout, const ReadOptions *options,
+                  const Plan *plan)
+{
+    Decoder decoder = {batch, grid, layout, options, plan, {0}};
+    make_room(batch, grid, layout->names.count, plan);
+    batch->fault_offset = grid->fault_offset;
+    if (grid->fault)
+        error_set(&batch->fault, STATUS_FAILED, "%s", grid->fault);
+    find_rows(&decoder);
+    decode_numbers(&decoder);
+    for (size_t j = 0; j < plan->labels.count; j++)
+        decode_labels(&decoder, j);
+    decode_keys(&decoder);
+    check_rows(&decoder);
+    buffer_free(&decoder.scratch);
+}

@@ -1,0 +1,46 @@
+/* The rows of one block, decoded: numbers, labels, group keys and weights. */
+#pragma once
+
+#include "base/rows.h"
+#include "io/columns.h"
+#include "io/grid.h"
+
+#define NO_LABEL UINT32_MAX
+
+/* Which of a file's columns are wanted, and as what. */
+typedef struct {
+    Indexes numbers; /* the weight last, if there is one */
+    Indexes labels, keys;
+    bool weighted;
+    size_t binary;       /* the first so many numbers are outcomes: 0/1, true/false or yes/no */
+    const char *success; /* or else: this label is 1, and any other is 0 */
+    /* Optional: the cause for refusing a complete row, and which of its numbers is at fault; else NULL. */
+    const char *(*reject)(const void *context, const double *numbers, size_t *column);
+    const void *context;
+} Plan;
+
+void plan_free(Plan *plan);
+
+/* An all-zero Batch is ready for use. */
+typedef struct {
+    Rows rows;         /* a missing number is NaN, a missing label NO_LABEL */
+    uint32_t *records; /* by row: its record in the grid */
+    uint32_t *groups;  /* by row: an index into `keys`, or NO_LABEL; NULL without keys */
+    bool *incomplete;  /* by row: whether it lacks a wanted cell */
+    size_t incomplete_count;
+    Names keys; /* each is its parts with NULs between */
+    Names *levels;
+
+    /* Decoding stops at the first bad row; the rows before it are good. */
+    size_t fault_offset; /* in the grid's text, or 0 */
+    Error fault;         /* without the file and line */
+
+    size_t capacity;
+    Span *spans;
+    double *numbers, *weights;
+    uint32_t *labels;
+} Batch;
+
+void batch_decode(Batch *batch, const Grid *grid, const Layout *layout, const ReadOptions *options,
+                  const Plan *plan);
+void batch_free(Batch *batch);

@@ -1,0 +1,179 @@
+#include "io/dialect.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <strings.h>
+
+#include "io/number.h"
+#include "io/record.h"
+
+enum { MOST_TITLE_RECORDS = 12 };
+
+bool cell_is_missing(const ReadOptions *options, Text cell)
+{
+    cell = text_trim(cell);
+    for (size_t i = 0; cell.length && i < options->missing.count; i++) {
+        const Text spelling = names_text(&options->missing, i);
+        if (spelling.length == cell.length && strncasecmp(spelling.bytes, cell.bytes, cell.length) == 0)
+            return true;
+    }
+    return !cell.length;
+}
+
+CellKind cell_kind(const ReadOptions *options, Text cell)
+{
+    cell = text_trim(cell);
+    if (cell_is_missing(options, cell))
+        return CELL_MISSING;
+    if (!isnan(number_parse(cell.bytes, cell.length, decimal_mark(options))))
+        return CELL_NUMBER;
+    return isnan(number_parse(cell.bytes, cell.length, options->decimal_comma ? '.' : ',')) ? CELL_TEXT
+                                                                                            : CELL_OTHER_MARK;
+}
+
+static bool holds_nothing(Text line)
+{
+    for (size_t i = 0; i < line.length; i++)
+        if (!line.bytes[i] || !strchr(" \t\r\n,;|\"", line.bytes[i]))
+            return false;
+    return true;
+}
+
+bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Error *error)
+{
+    for (size_t passed = 0;; passed++) {
+        Text line;
+        if (!stream_peek_line(stream, &line, error))
+            return false;
+        if (!line.length)
+            return true;
+        const size_t quote = line.bytes[0] == '"';
+        const Text bare = {line.bytes + quote, line.length - quote};
+        if (bare.length > 4 && text_starts_with(bare, "sep=") && !isalnum((unsigned char)bare.bytes[4]) &&
+            !is_line_end(bare.bytes[4]) && holds_nothing((Text){bare.bytes + 5, bare.length - 5})) {
+            if (!*delimiter)
+                *delimiter = bare.bytes[4];
+        } else if (passed >= skip && !holds_nothing(line) && !text_starts_with(text_trim(line), "#")) {
+            return true;
+        }
+        stream_skip(stream, line);
+    }
+}
+
+Text next_record(Text *rest)
+{
+    Text record = {rest->bytes, 0};
+    while (rest->length && !text_trim(record).length) {
+        bool quoted = false;
+        record = (Text){rest->bytes, 0};
+        for (; record.length < rest->length && (quoted || !is_line_end(record.bytes[record.length]));
+             record.length++)
+            quoted ^= record.bytes[record.length] == '"';
+        const size_t used = smaller(record.length + 1, rest->length);
+        *rest = (Text){rest->bytes + used, rest->length - used};
+    }
+    return record;
+}
+
+typedef struct {
+    size_t count, between_digits;
+} Marks;
+
+static Marks count_marks(Text record, char mark)
+{
+    Marks marks = {0};
+    bool quoted = false;
+    if (mark == RUNS_OF_SPACES)
+        record = text_trim(record);
+    const char *at = record.bytes;
+    for (size_t i = 0; i < record.length; i++) {
+        quoted ^= at[i] == '"';
+        if (quoted || (mark == RUNS_OF_SPACES ? !is_padding(at[i]) || is_padding(at[i - 1]) : at[i] != mark))
+            continue;
+        marks.count++;
+        marks.between_digits += i && i + 1 < record.length && isdigit((unsigned char)at[i - 1]) &&
+                                isdigit((unsigned char)at[i + 1]);
+    }
+    return marks;
+}
+
+char dialect_delimiter(const ReadOptions *options, Text records)
+{
+    const Text first = next_record(&records), next = next_record(&records);
+    const Text second = next.length ? next : first;
+    char best = 0;
+    size_t best_score = 0;
+    for (const char *mark = "\t;|,"; *mark; mark++) {
+        const Marks above = count_marks(first, *mark), below = count_marks(second, *mark);
+        const bool agrees = below.count == above.count || below.count == above.count + 1;
+        size_t score = above.count && agrees ? above.count + first.length : above.count;
+        if (*mark == ',' && options->decimal_comma && above.count == above.between_digits)
+            score = 0;
+        if (*mark == ',' && best_score > first.length && below.count == below.between_digits)
+            score = 0; /* decimal commas */
+        if (*mark == '\t' && count_marks(first, ',').count == above.count &&
+            memmem(first.bytes, first.length, ",\t", 2))
+            score = 0; /* padding */
+        if (score > best_score) {
+            best = *mark;
+            best_score = score;
+        }
+    }
+    if (best)
+        return best;
+    /* R's write.table puts a quoted row name before even a single column. */
+    const bool row_named = text_starts_with(first, "\"") && text_starts_with(second, "\"");
+    if (count_marks(second, RUNS_OF_SPACES).count && (row_named || count_marks(first, RUNS_OF_SPACES).count))
+        return RUNS_OF_SPACES;
+    return options->decimal_comma ? ';' : ',';
+}
+
+typedef struct {
+    size_t cells, filled, numbers;
+} Census;
+
+static Census take_census(const ReadOptions *options, Text record, char delimiter)
+{
+    SCOPED(names_free) Names cells = {0};
+    record_parse(record, delimiter, &cells);
+    Census census = {.cells = cells.count};
+    for (size_t i = 0; i < cells.count; i++) {
+        const CellKind kind = cell_kind(options, names_text(&cells, i));
+        census.filled += kind != CELL_MISSING;
+        census.numbers += kind == CELL_NUMBER || kind == CELL_OTHER_MARK;
+    }
+    return census;
+}
+
+/* A title is a record of another width than the header's, or mostly empty. */
+static bool all_titles(const ReadOptions *options, Text above, char delimiter, Census header)
+{
+    for (Text record = next_record(&above); text_trim(record).length; record = next_record(&above)) {
+        const Census census = take_census(options, record, delimiter);
+        if (census.cells == header.cells && 2 * census.filled > header.filled)
+            return false;
+    }
+    return true;
+}
+
+size_t dialect_title_lines(const ReadOptions *options, Text records)
+{
+    Text rest = records;
+    next_record(&rest);
+    for (size_t k = 0; k < MOST_TITLE_RECORDS && rest.length; k++) {
+        const char delimiter =
+            (char)(options->delimiter ? options->delimiter : dialect_delimiter(options, rest));
+        const Text candidate = next_record(&rest),
+                   above = {records.bytes, (size_t)(candidate.bytes - records.bytes)};
+        Text below = rest;
+        const Census header = take_census(options, candidate, delimiter);
+        if (header.numbers)
+            return 0;
+        const Census row = take_census(options, next_record(&below), delimiter);
+        const size_t fewest_names = delimiter == RUNS_OF_SPACES ? 3 : 2;
+        if (header.filled >= fewest_names && row.numbers && row.cells == header.cells &&
+            all_titles(options, above, delimiter, header))
+            return count_lines(above);
+    }
+    return 0;
+}

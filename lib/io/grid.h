@@ -1,0 +1,53 @@
+/* A block of CSV text split into records and cells: by the scanner, and by libcsv where quotes are irregular.
+ */
+#pragma once
+
+#include "base/names.h"
+#include "io/scan.h"
+
+/* An all-zero Grid is ready for grid_begin. */
+typedef struct {
+    Buffer text; /* after SCAN_MARGIN bytes */
+    Scan scan;
+    size_t bounds_capacity, starts_capacity, odd_capacity;
+    size_t records;    /* those before any fault */
+    const char *fault; /* a bad quote or an endless record, or NULL */
+    size_t fault_offset;
+} Grid;
+
+/* Empties the grid and returns the buffer to which the caller appends whole records, each with its line end.
+ */
+Buffer *grid_begin(Grid *grid);
+void grid_split(Grid *grid, char delimiter);
+void grid_free(Grid *grid);
+
+static inline size_t grid_width(const Grid *grid, size_t record)
+{
+    return grid->scan.starts[record + 1] - grid->scan.starts[record];
+}
+
+static inline const uint32_t *grid_bounds(const Grid *grid, size_t record)
+{
+    return grid->scan.bounds + grid->scan.starts[record];
+}
+
+/* Without padding or enclosing quotes. */
+static inline Text grid_cell(const Grid *grid, size_t record, size_t column)
+{
+    const uint32_t *bounds = grid_bounds(grid, record) + column;
+    const Text cell = text_trim((Text){grid->text.bytes + bounds[0] + 1, bounds[1] - bounds[0] - 1});
+    return cell.length && cell.bytes[0] == '"' ? (Text){cell.bytes + 1, cell.length - 2} : cell;
+}
+
+/* The scanner ends a record at both bytes of a CRLF; the empty one between them is no line. */
+static inline bool grid_is_line(const Grid *grid, size_t record)
+{
+    const char *before = grid->text.bytes + grid_bounds(grid, record)[0];
+    return before[0] != '\r' || before[1] != '\n';
+}
+
+/* Whether the cells from `column` on are all empty. */
+bool grid_empty_from(const Grid *grid, size_t record, size_t column);
+/* The lines that end before an offset in the text, or before a record. These count, so they are slow. */
+size_t grid_lines_before_offset(const Grid *grid, size_t offset);
+size_t grid_lines_before(const Grid *grid, size_t record);

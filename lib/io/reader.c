@@ -1,0 +1,117 @@
+#include "io/reader.h"
+
+/* A block fits the second-level cache, unless rows are so wide that merging summaries would dominate. */
+enum { BLOCK_BYTES = 1 << 18, MOST_BLOCK_BYTES = 1 << 22, ROWS_PER_COLUMN = 2 };
+
+typedef struct {
+    Reader *reader;
+    const Plan *plan;
+    const Consumer *consumer;
+    size_t block_bytes, line, rows;
+} Run;
+
+bool reader_open(Reader *reader, const char *path, int copy, const Expectation *expected, Error *error)
+{
+    const bool opened = copy < 0
+                            ? stream_open(&reader->stream, path, error)
+                            : stream_reopen(&reader->stream, strcmp(path, "-") ? path : "stdin", copy, error);
+    return opened &&
+           layout_read(&reader->layout, &reader->stream, reader->options, expected, reader->reporter, error);
+}
+
+void reader_close(Reader *reader)
+{
+    stream_close(&reader->stream);
+    layout_free(&reader->layout);
+}
+
+static Supply take_block(void *context, void *slot, Error *error)
+{
+    Run *run = context;
+    Block *block = slot;
+    return stream_block(&run->reader->stream, run->block_bytes, run->consumer->live, grid_begin(&block->grid),
+                        error);
+}
+
+static bool work_on_block(void *context, void *slot, Error *error)
+{
+    const Run *run = context;
+    const Consumer *consumer = run->consumer;
+    Block *block = slot;
+    block->layout = &run->reader->layout;
+    if (!block->state)
+        block->state = allocate(1, consumer->state_size);
+    grid_split(&block->grid, block->layout->delimiter);
+    batch_decode(&block->batch, &block->grid, block->layout, run->reader->options, run->plan);
+    return !consumer->work || consumer->work(consumer->context, block, error);
+}
+
+static bool commit_block(void *context, void *slot, Error *error)
+{
+    Run *run = context;
+    Block *block = slot;
+    block->first_line = run->line;
+    if (!run->consumer->commit(run->consumer->context, block, error))
+        return false;
+    if (block->batch.fault_offset)
+        return fail(error, "%s:%zu: %s", block->layout->file,
+                    run->line + grid_lines_before_offset(&block->grid, block->batch.fault_offset),
+                    block->batch.fault.message);
+    run->line += block->grid.scan.lines;
+    run->rows += block->batch.rows.count;
+    report_progress(run->reader->reporter, "%s: %zu rows", block->layout->file, run->rows);
+    return true;
+}
+
+static void release_block(void *context, void *slot)
+{
+    const Consumer *consumer = ((const Run *)context)->consumer;
+    Block *block = slot;
+    if (block->state && consumer->release)
+        consumer->release(consumer->context, block->state);
+    free(block->state);
+    grid_free(&block->grid);
+    batch_free(&block->batch);
+}
+
+bool reader_run(Reader *reader, const Plan *plan, const Consumer *consumer, Error *error)
+{
+    if (!reader->layout.names.count)
+        return true;
+    const size_t wide = consumer->live ? 0 : ROWS_PER_COLUMN * plan->numbers.count * reader->layout.row_bytes;
+    Run run = {
+        reader, plan, consumer, larger(BLOCK_BYTES, smaller(wide, MOST_BLOCK_BYTES)), reader->stream.line, 0};
+    const Pipeline pipeline = {&run,
+                               sizeof(Block),
+                               take_block,
+                               work_on_block,
+                               commit_block,
+                               release_block,
+                               &reader->stream.source.stopping};
+    return pipeline_run(&pipeline, consumer->threads, error);
+}
+
+void tally_add(Tally *tally, const Block *block, size_t first_row, size_t count)
+{
+    if (count && !tally->count) {
+        tally->file = block->layout->file;
+        tally->line = block->first_line + grid_lines_before(&block->grid, block->batch.records[first_row]);
+    }
+    tally->count += count;
+}
+
+void tally_add_incomplete(Tally *tally, const Block *block)
+{
+    const Batch *batch = &block->batch;
+    size_t first = 0;
+    while (batch->incomplete_count && !batch->incomplete[first])
+        first++;
+    tally_add(tally, block, first, batch->incomplete_count);
+}
+
+void tally_report(const Tally *tally, const char *what, const Reporter *reporter)
+{
+    if (tally->count)
+        report_warning(reporter, "%s:%zu: %zu row%s %s%s", tally->file, tally->line, tally->count,
+                       tally->count == 1 ? "" : "s", what, tally->count == 1 ? "" : ", the first here");
+}

@@ -1,0 +1,65 @@
+#include "io/record.h"
+
+#include <csv.h>
+
+#include "base/labels.h"
+
+const char BAD_QUOTE[] =
+    "a quote is left open or stands inside a cell; close it, or quote the whole cell and "
+    "double the quotes within";
+
+static void keep_cell(void *bytes, size_t length, void *cells) { names_append(cells, (Text){bytes, length}); }
+static int is_space(unsigned char c) { return c == ' '; }
+static int is_nothing(unsigned char c) { return (void)c, 0; }
+
+size_t squeeze_spaces(char *text, size_t length)
+{
+    size_t kept = 0;
+    bool quoted = false, gap = false;
+    for (size_t i = 0; i < length; i++) {
+        const char c = text[i];
+        if (!quoted && is_padding(c)) {
+            gap = true;
+            continue;
+        }
+        /* The second case keeps CR, padding, LF from becoming one line end. */
+        if (gap && kept &&
+            (is_line_end(c) ? c == '\n' && text[kept - 1] == '\r' : !is_line_end(text[kept - 1])))
+            text[kept++] = is_line_end(c) ? '\n' : ' ';
+        gap = false;
+        quoted ^= c == '"';
+        text[kept++] = c;
+    }
+    return kept;
+}
+
+bool record_parse(Text record, char delimiter, Names *cells)
+{
+    OWNED char *squeezed = delimiter == RUNS_OF_SPACES ? duplicate(record.bytes, record.length, 1) : NULL;
+    if (squeezed)
+        record = (Text){squeezed, squeeze_spaces(squeezed, record.length)};
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_set_delim(&parser, (unsigned char)delimiter);
+    csv_set_blk_size(&parser, record.length + 1); /* or it grows 128 bytes at a time */
+    if (is_padding(delimiter))
+        csv_set_space_func(&parser, delimiter == '\t' ? is_space : is_nothing);
+    const bool ok =
+        csv_parse(&parser, record.bytes, record.length, keep_cell, NULL, cells) == record.length &&
+        csv_fini(&parser, keep_cell, NULL, cells) == 0;
+    if (csv_error(&parser) == CSV_ENOMEM)
+        out_of_memory();
+    csv_free(&parser);
+    return ok;
+}
+
+bool record_parse_list(Text list, Names *items)
+{
+    SCOPED(names_free) Names cells = {0};
+    SCOPED(buffer_free) Buffer scratch = {0};
+    if (!record_parse(list, ',', &cells))
+        return false;
+    for (size_t i = 0; i < cells.count; i++)
+        names_append(items, label_normalise(names_text(&cells, i), &scratch));
+    return true;
+}

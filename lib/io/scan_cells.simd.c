@@ -1,0 +1,122 @@
+/* Classifies 64 bytes at a time into bit masks; a prefix XOR of the quotes marks what lies inside them. */
+#include "io/scan.h"
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+/* Bit i is set where bytes[i] is `wanted`. */
+ALWAYS_INLINE uint64_t match(const char *bytes, char wanted)
+{
+    uint64_t mask = 0;
+#if defined(__AVX512BW__)
+    mask = _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(wanted));
+#elif defined(__AVX2__)
+    for (int i = 0; i < 64; i += 32) {
+        const __m256i equal =
+            _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(bytes + i)), _mm256_set1_epi8(wanted));
+        mask |= (uint64_t)(uint32_t)_mm256_movemask_epi8(equal) << i;
+    }
+#elif defined(__SSE2__)
+    for (int i = 0; i < 64; i += 16) {
+        const __m128i equal =
+            _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(bytes + i)), _mm_set1_epi8(wanted));
+        mask |= (uint64_t)(uint32_t)_mm_movemask_epi8(equal) << i;
+    }
+#else
+    for (int i = 0; i < 64; i++)
+        mask |= (uint64_t)(bytes[i] == wanted) << i;
+#endif
+    return mask;
+}
+
+ALWAYS_INLINE size_t count_bits(uint64_t mask) { return (size_t)__builtin_popcountll(mask); }
+
+/* Some number, for an empty mask. */
+ALWAYS_INLINE uint32_t lowest_bit(uint64_t mask)
+{
+#ifdef __BMI__
+    return (uint32_t)_tzcnt_u64(mask);
+#else
+    return (uint32_t)__builtin_ctzll(mask | 1ULL << 63);
+#endif
+}
+
+ALWAYS_INLINE uint64_t below_lowest(uint64_t mask) { return (mask - 1) & ~mask; }
+
+ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask)
+{
+#pragma GCC unroll 6
+    for (int shift = 1; shift < 64; shift *= 2)
+        mask ^= mask << shift;
+    return mask;
+}
+
+/* Writes eight at a time, wanted or not, so that the loop's length is predictable. */
+ALWAYS_INLINE void list_bits(uint32_t *out, uint64_t mask, uint32_t base)
+{
+    do {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++, mask &= mask - 1) {
+            uint32_t position = base + lowest_bit(mask);
+            __asm__("" : "+r"(position)); /* keeps the compiler from packing a vector, which is slower */
+            out[i] = position;
+        }
+        out += 8;
+    } while (mask);
+}
+
+/* Returns the ends that lie outside quotes, and notes the odd cells. */
+ALWAYS_INLINE uint64_t apply_quotes(Scan *scan, uint64_t quotes, uint64_t ends)
+{
+    const uint64_t inside = prefix_xor(quotes) ^ (0 - (uint64_t)scan->inside_quotes);
+    const uint64_t closing = quotes & ~inside;
+    ends &= ~inside;
+    const uint64_t opens_late = quotes & inside & (~ends << 1 | scan->within_cell);
+    const uint64_t closes_early = (closing << 1 | scan->closing_quote) & ~ends;
+    for (uint64_t odd = opens_late | closes_early; odd; odd &= odd - 1) {
+        const uint32_t cell = (uint32_t)(scan->cells + count_bits(ends & below_lowest(odd)));
+        if (!scan->odd_count || scan->odd[scan->odd_count - 1] != cell)
+            scan->odd[scan->odd_count++] = cell;
+    }
+    scan->any_quote = true;
+    scan->inside_quotes = inside >> 63;
+    scan->closing_quote = closing >> 63;
+    return ends;
+}
+
+void KERNEL(scan_cells)(Scan *scan, const char *text, size_t from, size_t to, char delimiter)
+{
+    Scan now = *scan;
+    for (size_t at = from; at < to; at += 64) {
+        const uint64_t feeds = match(text + at, '\n'), returns = match(text + at, '\r');
+        const uint64_t quotes = match(text + at, '"');
+        uint64_t ends = match(text + at, delimiter) | feeds | returns;
+        now.lines += count_bits(returns | (feeds & ~(returns << 1 | now.carriage_return)));
+        now.carriage_return = returns >> 63;
+        if (quotes | now.inside_quotes | now.closing_quote)
+            ends = apply_quotes(&now, quotes, ends);
+        now.within_cell = !(ends >> 63);
+
+        uint64_t line_ends = ends & (feeds | returns);
+        uint32_t *start = now.starts + now.records + 1;
+        now.records += count_bits(line_ends);
+        do {
+            *start++ = (uint32_t)(now.cells + count_bits(ends & below_lowest(line_ends)) + 1);
+            line_ends &= line_ends - 1;
+        } while (line_ends);
+        list_bits(now.bounds + now.cells + 1, ends, (uint32_t)at);
+        now.cells += count_bits(ends);
+    }
+    *scan = now;
+}
+
+size_t KERNEL(scan_count_quotes)(const char *text, size_t length)
+{
+    size_t count = 0, at = 0;
+    for (; at + 64 <= length; at += 64)
+        count += count_bits(match(text + at, '"'));
+    for (; at < length; at++)
+        count += text[at] == '"';
+    return count;
+}

@@ -1,0 +1,22 @@
+/* Dealing rows to the folds of --cv. */
+#pragma once
+
+#include "family/family.h"
+
+typedef struct {
+    size_t count; /* 0 if the rows' last label names their fold */
+    Generator generator;
+    Names names;  /* of the folds that have a row */
+    Names strata; /* each a group's index and a class */
+    struct Dealer *dealers;
+    size_t capacity;
+    Buffer scratch;
+} Folds;
+
+void folds_init(Folds *folds, size_t count, uint64_t seed);
+/* The fold of the next row, as an index into `names`. */
+bool folds_assign(Folds *folds, const Schema *schema, const Rows *rows, size_t row, uint32_t group,
+                  size_t *fold, Error *error);
+/* The same rows will then be dealt the same folds. */
+void folds_rewind(Folds *folds);
+void folds_free(Folds *folds);

@@ -1,0 +1,47 @@
+/* The inner loops of the linear algebra. Matrices are stored by rows. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/isa.h"
+
+/* A panel is a few rows, each padded with zeros to whole vectors. */
+enum { PANEL_ROWS = 128, PANEL_ALIGNMENT = 8 };
+
+static inline size_t panel_stride(size_t width)
+{
+    const size_t stride = (width + PANEL_ALIGNMENT - 1) / PANEL_ALIGNMENT * PANEL_ALIGNMENT;
+    return stride % 256 ? stride : stride + PANEL_ALIGNMENT; /* or the rows share a few cache sets */
+}
+
+/* The first cache line in memory that was allocated with PANEL_ALIGNMENT doubles to spare. */
+static inline double *panel_aligned(double *memory)
+{
+    return memory + (0 - (uintptr_t)memory / sizeof(double)) % PANEL_ALIGNMENT;
+}
+
+/* Adds AᵀB, for two panels, to the upper triangle of a width × width matrix; the rest is left undefined. */
+DECLARE_KERNEL(void, kernel_gram, const double *a, const double *b, size_t rows, size_t width, double *sum);
+
+/* Chosen rows of a table, and their weights. Without `chosen` they are the first rows; without `weights`,
+ * all 1. */
+typedef struct {
+    const double *numbers;
+    size_t stride, count;
+    const uint32_t *chosen;
+    const double *weights;
+} Selection;
+
+/* Adds Σ w (x - origin) to `sum`. */
+DECLARE_KERNEL(void, kernel_sum, const Selection *rows, const double *origin, size_t width, double *sum);
+/* Sets the panel's rows to x - origin, and if the rows are weighted, those of `weighted` to w times that. */
+DECLARE_KERNEL(void, kernel_centre, const Selection *rows, const double *origin, size_t width, double *panel,
+               double *weighted);
+
+DECLARE_KERNEL(double, kernel_dot, const double *a, const double *b, size_t count);
+/* y += a·x */
+DECLARE_KERNEL(void, kernel_add_scaled, double *y, double a, const double *x, size_t count);
+/* y = M·x, for a rows × count matrix whose rows lie `stride` apart. */
+DECLARE_KERNEL(void, kernel_multiply, const double *matrix, size_t stride, size_t rows, const double *x,
+               size_t count, double *y);

@@ -1,0 +1,146 @@
+#include "num/kernels.h"
+
+#include "base/memory.h"
+#include "num/vector.h"
+
+/* A tile's sums fill the registers: LANES rows of TILE_VECTORS vectors. */
+enum { TILE_VECTORS = 3, TILE_COLUMNS = TILE_VECTORS * LANES };
+
+ALWAYS_INLINE void gram_tile(const double *a, const double *b, size_t rows, size_t width, size_t top,
+                             size_t left, size_t vectors, double *sum)
+{
+    const size_t stride = panel_stride(width);
+    Vector tile[LANES][TILE_VECTORS] = {0};
+    for (size_t r = 0; r < rows; r++) {
+        Vector across[TILE_VECTORS];
+        UNROLLED for (size_t v = 0; v < vectors; v++) across[v] =
+            vector_load(b + r * stride + left + v * LANES);
+        UNROLLED for (size_t i = 0; i < LANES; i++)
+        {
+            const Vector down = vector_of(a[r * stride + top + i]);
+            UNROLLED for (size_t v = 0; v < vectors; v++) tile[i][v] =
+                vector_fma(down, across[v], tile[i][v]);
+        }
+    }
+    double spilled[LANES][TILE_COLUMNS];
+    UNROLLED for (size_t i = 0; i < LANES; i++)
+    {
+        UNROLLED for (size_t v = 0; v < vectors; v++) vector_store(&spilled[i][v * LANES], tile[i][v]);
+    }
+    const size_t columns = smaller(vectors * LANES, width - left);
+    for (size_t i = 0; i < LANES && top + i < width; i++) {
+        double *out = sum + (top + i) * width + left;
+        size_t j = 0;
+        for (; j + LANES <= columns; j += LANES)
+            vector_store(out + j, vector_load(out + j) + vector_load(&spilled[i][j]));
+        for (; j < columns; j++)
+            out[j] += spilled[i][j];
+    }
+}
+
+void KERNEL(kernel_gram)(const double *a, const double *b, size_t rows, size_t width, double *sum)
+{
+    for (size_t strip = 0; strip < width; strip += TILE_COLUMNS) {
+        const size_t right = smaller(strip + TILE_COLUMNS, width);
+        for (size_t top = 0; top < right; top += LANES) {
+            const size_t left = larger(strip, top), vectors = (right - left + LANES - 1) / LANES;
+            if (vectors == 3)
+                gram_tile(a, b, rows, width, top, left, 3, sum);
+            else if (vectors == 2)
+                gram_tile(a, b, rows, width, top, left, 2, sum);
+            else
+                gram_tile(a, b, rows, width, top, left, 1, sum);
+        }
+    }
+}
+
+ALWAYS_INLINE size_t selected(const Selection *rows, size_t i) { return rows->chosen ? rows->chosen[i] : i; }
+
+/* The first `count` lanes from memory, and zero in the rest. */
+ALWAYS_INLINE Vector load_part(const double *from, size_t count)
+{
+#if LANES == 8
+    return _mm512_maskz_loadu_pd((__mmask8)((1U << smaller(count, LANES)) - 1), from);
+#elif LANES == 4
+    return _mm256_maskload_pd(
+        from, _mm256_cmpgt_epi64(_mm256_set1_epi64x((long long)count), (__m256i){0, 1, 2, 3}));
+#else
+    return (Vector){from[0], count > 1 ? from[1] : 0};
+#endif
+}
+
+void KERNEL(kernel_sum)(const Selection *rows, const double *origin, size_t width, double *sum)
+{
+    for (size_t j = 0; j < width; j += LANES) {
+        const Vector centre = load_part(origin + j, width - j);
+        Vector total = {0};
+        for (size_t i = 0; i < rows->count; i++) {
+            const size_t row = selected(rows, i);
+            const Vector x = load_part(rows->numbers + row * rows->stride + j, width - j) - centre;
+            total += rows->weights ? x * rows->weights[row] : x;
+        }
+        for (size_t lane = 0; lane < LANES && j + lane < width; lane++)
+            sum[j + lane] += total[lane];
+    }
+}
+
+void KERNEL(kernel_centre)(const Selection *rows, const double *origin, size_t width, double *panel,
+                           double *weighted)
+{
+    const Selection from = *rows;
+    const size_t stride = panel_stride(width);
+    for (size_t i = 0; i < from.count; i++) {
+        const size_t row = selected(&from, i);
+        for (size_t j = 0; j < width; j += LANES) {
+            const Vector x =
+                load_part(from.numbers + row * from.stride + j, width - j) - load_part(origin + j, width - j);
+            vector_store(panel + i * stride + j, x);
+            if (from.weights)
+                vector_store(weighted + i * stride + j, x * from.weights[row]);
+        }
+    }
+}
+
+ALWAYS_INLINE void dots(const double *matrix, size_t stride, size_t rows, const double *x, size_t count,
+                        double *y)
+{
+    Vector sums[4] = {0};
+    size_t j = 0;
+    for (; j + LANES <= count; j += LANES) {
+        UNROLLED for (size_t i = 0; i < rows; i++) sums[i] =
+            vector_fma(vector_load(matrix + i * stride + j), vector_load(x + j), sums[i]);
+    }
+    UNROLLED for (size_t i = 0; i < rows; i++)
+    {
+        if (j < count)
+            sums[i] = vector_fma(load_part(matrix + i * stride + j, count - j), load_part(x + j, count - j),
+                                 sums[i]);
+        y[i] = vector_sum(sums[i]);
+    }
+}
+
+double KERNEL(kernel_dot)(const double *a, const double *b, size_t count)
+{
+    double sum;
+    dots(a, 0, 1, b, count, &sum);
+    return sum;
+}
+
+void KERNEL(kernel_multiply)(const double *matrix, size_t stride, size_t rows, const double *x, size_t count,
+                             double *y)
+{
+    size_t i = 0;
+    for (; i + 4 <= rows; i += 4)
+        dots(matrix + i * stride, stride, 4, x, count, y + i);
+    for (; i < rows; i++)
+        dots(matrix + i * stride, stride, 1, x, count, y + i);
+}
+
+void KERNEL(kernel_add_scaled)(double *y, double a, const double *x, size_t count)
+{
+    size_t j = 0;
+    for (; j + LANES <= count; j += LANES)
+        vector_store(y + j, vector_fma(vector_of(a), vector_load(x + j), vector_load(y + j)));
+    for (; j < count; j++)
+        y[j] += a * x[j];
+}

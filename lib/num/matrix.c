@@ -1,0 +1,145 @@
+#include "num/matrix.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { MOST_SWEEPS = 60 };
+
+void mirror_upper(double *matrix, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < i; j++)
+            matrix[i * n + j] = matrix[j * n + i];
+}
+
+void submatrix(const double *matrix, size_t n, const size_t *chosen, size_t count, double *out)
+{
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++)
+            out[i * count + j] = matrix[chosen[i] * n + chosen[j]];
+}
+
+size_t cholesky_revealing(double *matrix, size_t n, double tolerance, const double *floors)
+{
+    OWNED double *explained = NEW(double, n);
+    size_t first_dependent = n;
+    for (size_t j = 0; j < n; j++) {
+        double *row = matrix + j * n;
+        DISPATCH(kernel_multiply)(row, n, n - j, row, j, explained + j);
+        const double pivot = row[j] - explained[j];
+        const bool independent =
+            pivot > tolerance * row[j] && pivot > (floors ? floors[j] : 0) && isfinite(pivot);
+        row[j] = independent ? sqrt(pivot) : 0;
+        for (size_t i = j + 1; i < n; i++) {
+            matrix[i * n + j] = independent ? (row[i] - explained[i]) / row[j] : 0;
+            row[i] = 0;
+        }
+        if (!independent) {
+            memset(row, 0, j * sizeof *row);
+            first_dependent = smaller(first_dependent, j);
+        }
+    }
+    return first_dependent;
+}
+
+bool cholesky(double *matrix, size_t n) { return cholesky_revealing(matrix, n, 4 * DBL_EPSILON, NULL) == n; }
+
+void solve_lower(const double *factor, size_t n, double *x)
+{
+    for (size_t i = 0; i < n; i++) {
+        const double *row = factor + i * n;
+        double sum = i > 16 ? dot(row, x, i) : 0;
+        for (size_t j = 0; i <= 16 && j < i; j++)
+            sum += row[j] * x[j];
+        x[i] = row[i] > 0 ? (x[i] - sum) / row[i] : 0;
+    }
+}
+
+void solve_lower_transposed(const double *factor, size_t n, double *x)
+{
+    for (size_t i = n; i-- > 0;) {
+        const double *row = factor + i * n;
+        x[i] = row[i] > 0 ? x[i] / row[i] : 0;
+        add_scaled(x, -x[i], row, i);
+    }
+}
+
+void cholesky_solve(const double *factor, size_t n, double *x)
+{
+    solve_lower(factor, n, x);
+    solve_lower_transposed(factor, n, x);
+}
+
+void cholesky_inverse(const double *factor, size_t n, double *inverse)
+{
+    memset(inverse, 0, n * n * sizeof *inverse);
+    for (size_t i = 0; i < n; i++) {
+        inverse[i * n + i] = 1;
+        cholesky_solve(factor, n, inverse + i * n);
+    }
+    mirror_upper(inverse, n);
+}
+
+double cholesky_log_determinant(const double *factor, size_t n)
+{
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += log(factor[i * n + i]);
+    return 2 * sum;
+}
+
+static void rotate(double *a, double *b, size_t count, double cosine, double sine)
+{
+    for (size_t k = 0; k < count; k++) {
+        const double x = a[k], y = b[k];
+        a[k] = cosine * x - sine * y;
+        b[k] = sine * x + cosine * y;
+    }
+}
+
+static bool sweep(double *matrix, size_t rows, size_t columns, double *squares)
+{
+    bool rotated = false;
+    for (size_t i = 0; i < rows; i++)
+        squares[i] = dot(matrix + i * columns, matrix + i * columns, columns);
+    for (size_t i = 0; i < rows; i++) {
+        for (size_t j = i + 1; j < rows; j++) {
+            double *a = matrix + i * columns, *b = matrix + j * columns;
+            const double product = dot(a, b, columns);
+            if (!(fabs(product) > 1e-14 * sqrt(fabs(squares[i] * squares[j]))) ||
+                fmin(squares[i], squares[j]) < 1e-280)
+                continue;
+            const double zeta = (squares[j] - squares[i]) / (2 * product);
+            const double tangent = copysign(1, zeta) / (fabs(zeta) + hypot(1, zeta)),
+                         cosine = 1 / hypot(1, tangent);
+            rotate(a, b, columns, cosine, cosine * tangent);
+            squares[i] -= tangent * product;
+            squares[j] += tangent * product;
+            rotated = true;
+        }
+    }
+    return rotated;
+}
+
+void orthogonalise_rows(double *matrix, size_t rows, size_t columns, double *lengths)
+{
+    for (int sweeps = 0; sweeps < MOST_SWEEPS && sweep(matrix, rows, columns, lengths);)
+        sweeps++;
+    for (size_t i = 0; i < rows; i++)
+        lengths[i] = sqrt(dot(matrix + i * columns, matrix + i * columns, columns));
+    for (size_t i = 0; i < rows; i++) {
+        size_t longest = i;
+        for (size_t j = i + 1; j < rows; j++)
+            if (lengths[j] > lengths[longest])
+                longest = j;
+        if (longest == i)
+            continue;
+        rotate(matrix + i * columns, matrix + longest * columns, columns, 0, 1);
+        const double length = lengths[i];
+        lengths[i] = lengths[longest];
+        lengths[longest] = length;
+    }
+}

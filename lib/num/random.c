@@ -1,0 +1,114 @@
+#include "num/random.h"
+
+#include <Random123/philox.h>
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* Where the tail starts, for 256 layers of equal area under exp(-x²/2) (Marsaglia and Tsang 2000). */
+#define TAIL_START 3.6541528853610088
+
+void generator_init(Generator *generator, uint64_t seed)
+{
+    double *edges = generator->edges, *heights = generator->heights;
+    generator->seed = seed;
+    edges[1] = TAIL_START;
+    heights[1] = exp(-TAIL_START * TAIL_START / 2);
+    const double area = TAIL_START * heights[1] + sqrt(M_PI / 2) * erfc(TAIL_START / M_SQRT2);
+    edges[0] = area / heights[1];
+    heights[0] = 0;
+    for (size_t i = 2; i < ZIGGURAT_LAYERS; i++) {
+        heights[i] = heights[i - 1] + area / edges[i - 1];
+        edges[i] = sqrt(-2 * log(heights[i]));
+    }
+    edges[ZIGGURAT_LAYERS] = 0;
+    heights[ZIGGURAT_LAYERS] = 1;
+}
+
+static void refill(Random *random)
+{
+    const philox4x64_ctr_t counter = {{random->blocks++, random->row, random->stream, 0}};
+    const philox4x64_key_t key = {{random->generator->seed, 0}};
+    const philox4x64_ctr_t block = philox4x64(counter, key);
+    memcpy(random->words, block.v, sizeof random->words);
+    random->words_left = RANDOM_WORDS;
+}
+
+static inline uint64_t random_bits(Random *random)
+{
+    if (!random->words_left)
+        refill(random);
+    return random->words[--random->words_left];
+}
+
+double random_uniform(Random *random)
+{
+    return ((double)(int64_t)(random_bits(random) >> 12) + 0.5) * 0x1p-52;
+}
+
+size_t random_below(Random *random, size_t bound)
+{
+    return (size_t)((__uint128_t)random_bits(random) * bound >> 64);
+}
+
+static double normal_tail(Random *random)
+{
+    for (;;) {
+        const double x = -log(random_uniform(random)) / TAIL_START;
+        if (-2 * log(random_uniform(random)) > x * x)
+            return TAIL_START + x;
+    }
+}
+
+static inline double ziggurat(Random *random)
+{
+    const double *edges = random->generator->edges, *heights = random->generator->heights;
+    for (;;) {
+        const uint64_t bits = random_bits(random);
+        const size_t layer = bits % ZIGGURAT_LAYERS;
+        const double x = (double)((int64_t)bits >> 10) * 0x1p-53 * edges[layer];
+        if (fabs(x) < edges[layer + 1])
+            return x;
+        if (layer == 0)
+            return copysign(normal_tail(random), x);
+        if (heights[layer] + random_uniform(random) * (heights[layer + 1] - heights[layer]) < exp(-x * x / 2))
+            return x;
+    }
+}
+
+double random_normal(Random *random) { return ziggurat(random); }
+
+void random_normals(Random *random, double *out, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = ziggurat(random);
+}
+
+/* Marsaglia and Tsang (2000); below shape 1, Gamma(a) = Gamma(a + 1) · U^(1/a). */
+double random_log_gamma(Random *random, double shape)
+{
+    const double boost = shape < 1 ? log(random_uniform(random)) / shape : 0;
+    const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3, c = 1 / sqrt(9 * d);
+    for (;;) {
+        const double x = random_normal(random);
+        if (c * x <= -1)
+            continue;
+        const double log_v = 3 * log1p(c * x), u = random_uniform(random);
+        if (u < 1 - 0.0331 * x * x * x * x || log(u) < x * x / 2 + d * (log_v - expm1(log_v)))
+            return log(d) + log_v + boost;
+    }
+}
+
+size_t random_category(Random *random, const double *cumulative, size_t count)
+{
+    const double target = random_uniform(random) * cumulative[count - 1];
+    size_t low = 0, high = count - 1;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (cumulative[middle] > target)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}

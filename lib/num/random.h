@@ -1,0 +1,38 @@
+/* Random variates from Philox counters: a draw depends on the seed and its position, never on earlier draws.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { ZIGGURAT_LAYERS = 256, RANDOM_WORDS = 4 };
+
+/* Constant once made, so threads share one. */
+typedef struct {
+    uint64_t seed;
+    double edges[ZIGGURAT_LAYERS + 1], heights[ZIGGURAT_LAYERS + 1];
+} Generator;
+
+void generator_init(Generator *generator, uint64_t seed);
+
+/* One of a generator's independent sequences. */
+typedef struct {
+    const Generator *generator;
+    uint64_t row, stream, blocks;
+    uint64_t words[RANDOM_WORDS];
+    size_t words_left;
+} Random;
+
+static inline Random random_at(const Generator *generator, uint64_t row, uint64_t stream)
+{
+    return (Random){.generator = generator, .row = row, .stream = stream};
+}
+
+double random_uniform(Random *random); /* in (0, 1) */
+size_t random_below(Random *random, size_t bound);
+double random_normal(Random *random);
+void random_normals(Random *random, double *out, size_t count);
+/* The logarithm of a gamma variate of rate 1, which stays finite for shapes whose variates underflow. */
+double random_log_gamma(Random *random, double shape);
+/* An index, given the running totals of the weights. */
+size_t random_category(Random *random, const double *cumulative, size_t count);

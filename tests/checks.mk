@@ -1,0 +1,35 @@
+# The checks beyond `make test`: linters and sanitizers.
+.PHONY: deps-lint test-asan test-tsan
+
+SOURCES = $(shell find cmd lib tests -name '*.[ch]' -o -name '*.cpp' | sort)
+SCRIPTS = .ci/run $(shell find tests -name '*.bats' -o -name '*.bash' | sort) $(shell grep -rlI '^\#!/bin/sh' cmd tests)
+TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out %.h,$(SOURCES)))
+
+deps-lint:
+	@sh cmd/packaging/install-packages $(LINT_PACKAGES)
+
+format:
+	clang-format -i $(SOURCES)
+
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(SOURCES))
+	clang-tidy --quiet $< -- $(DEFINES) $(if $(filter %.cpp,$<),$(CXX_ONLY),$(C_ONLY)) \
+		$(if $(filter %.simd.c,$<),$(ISA_FLAGS_$(lastword $(ISAS)))) 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+lint: $(TIDIED)
+	clang-format --dry-run --Werror $(SOURCES)
+	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all $(PROPERTIES:$(BUILD)/%=$(BUILD)/strict/%)
+	shellcheck -x -P tests $(SCRIPTS)
+	mandoc -T lint -W warning $(PAGES)
+	sh tests/check-includes
+
+SANITIZED = -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all
+
+test-asan:
+	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 PRML_SANITIZED=1 \
+		$(MAKE) BUILD=$(BUILD)/asan CFLAGS='$(SANITIZED) -fsanitize=address,undefined,float-cast-overflow' test
+
+# This build also takes the portable kernels, which the machine's own would otherwise hide.
+test-tsan:
+	TSAN_OPTIONS=halt_on_error=1:exitcode=99 PRML_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/tsan CPPFLAGS=-DPORTABLE_ONLY \
+		CFLAGS='$(SANITIZED) -fsanitize=thread' BATS_FLAGS='--filter-tags threads' test
