@@ -38,6 +38,9 @@ static bool unescape(Grid *grid, size_t cell, char delimiter, Names *parsed)
 {
     char *start = grid->text.bytes + grid->scan.bounds[cell] + 1;
     const size_t length = grid->scan.bounds[cell + 1] - grid->scan.bounds[cell] - 1;
+    /* `cat a.csv b.csv` can put a BOM before a quoted header. */
+    if (text_starts_with((Text){start, length}, "\xEF\xBB\xBF\""))
+        memset(start, ' ', 3);
     names_clear(parsed);
     if (!record_parse((Text){start, length}, delimiter, parsed) || parsed->count != 1)
         return false;

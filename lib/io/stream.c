@@ -122,26 +122,28 @@ size_t count_lines(Text text)
     return lines;
 }
 
+/* Drops the blank lines before `end`, and the line end above them. Tabs may part empty cells, so they stay.
+ */
 static size_t without_blank_end(Text text, size_t end)
 {
     while (end && (is_line_end(text.bytes[end - 1]) || is_padding(text.bytes[end - 1])))
         end--;
+    while (end && end < text.length && !is_line_end(text.bytes[end]))
+        end++;
     return end;
 }
 
-/* The end of the last whole record that is not blank, or 0. */
+/* The end of the last whole record, or 0. Blank ones count only in a text that may grow no longer. */
 static size_t last_record_end(Text text)
 {
     bool quoted = DISPATCH(scan_count_quotes)(text.bytes, text.length) % 2;
     size_t end = text.length;
     for (; end && (quoted || !is_line_end(text.bytes[end - 1])); end--)
         quoted ^= text.bytes[end - 1] == '"';
+    if (text.length > MOST_RECORD_BYTES && !without_blank_end(text, end))
+        return end;
     end = without_blank_end(text, end);
-    if (!end)
-        return 0;
-    while (!is_line_end(text.bytes[end]))
-        end++;
-    return past_line_end(text, end);
+    return end ? past_line_end(text, end) : 0;
 }
 
 /* Appends up to `most` bytes, those in view first. */
