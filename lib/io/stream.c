@@ -76,7 +76,7 @@ static bool peek(Stream *stream, size_t count, bool as_records, int milliseconds
     bool quoted = false, filled = !as_records, grew = true;
     while (count && grew) {
         const Text text = unconsumed(stream);
-        for (; count && at < text.length && at - end <= MOST_RECORD_BYTES; at++) {
+        for (; count && at < text.length && at <= end + MOST_RECORD_BYTES; at++) {
             const char c = text.bytes[at];
             quoted ^= as_records && c == '"';
             if (quoted || !is_line_end(c)) {
@@ -87,7 +87,7 @@ static bool peek(Stream *stream, size_t count, bool as_records, int milliseconds
                 count--;
             }
         }
-        if (count && at - end > MOST_RECORD_BYTES)
+        if (count && at > end + MOST_RECORD_BYTES)
             return fail(error, "%s:%zu: %s", stream->source.name,
                         stream->line + count_lines((Text){text.bytes, end}), LONG_RECORD);
         if (count && !look_further(stream, milliseconds, &grew, error))
