@@ -1,9 +1,11 @@
 #include "cli.h"
 
+#include <fcntl.h>
 #include <getopt.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "diagnostics.h"
 #include "family/registry.h"
@@ -91,8 +93,10 @@ static bool work(const Command *command, Task *task, Error *error)
 
 int cli_main(const Command *command, int argc, char **argv)
 {
-    signal(SIGPIPE, SIG_DFL); /* a closed pipe ends a filter quietly */
-    signal(SIGXFSZ, SIG_IGN); /* a file past its size limit is a write error */
+    signal(SIGPIPE, SIG_DFL);              /* a closed pipe ends a filter quietly */
+    signal(SIGXFSZ, SIG_IGN);              /* a file past its size limit is a write error */
+    if (fcntl(STDERR_FILENO, F_GETFD) < 0) /* or the next file opened would get the warnings */
+        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
     /* Each block's arrays are freed and allocated again; returning them to the system would cost page faults.
      */
     mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);

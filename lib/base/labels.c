@@ -1,5 +1,6 @@
 #include "base/labels.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <utf8proc.h>
 
@@ -36,7 +37,16 @@ Text label_normalise(Text raw, Buffer *scratch)
     return buffer_text(scratch);
 }
 
-void label_fold(Text label, Buffer *folded) { map_unicode(label, UTF8PROC_CASEFOLD, folded); }
+void label_fold(Text label, Buffer *folded)
+{
+    if (!is_ascii(label)) {
+        map_unicode(label, UTF8PROC_CASEFOLD, folded);
+        return;
+    }
+    folded->length = 0;
+    for (size_t i = 0; i < label.length; i++)
+        buffer_add_byte(folded, (char)tolower(label.bytes[i]));
+}
 
 /* NaN unless all of it is a decimal number. */
 static double label_number(const char *label)

@@ -187,7 +187,7 @@ static const char *why_no_number(const Decoder *decoder, Text cell, bool binary)
     if (kind == CELL_OTHER_MARK)
         return "has a decimal comma; use --decimal-comma, or remove the commas if they mark thousands";
     return "is not a number; correct it, list it in --na, leave the column out with -X, or use --skip for a "
-           "title";
+           "title or --header for a header";
 }
 
 /* The slow path, for a cell that the scanner did not convert. */

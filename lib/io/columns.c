@@ -60,9 +60,10 @@ bool list_resolve(const Names *names, const Names *list, Indexes *out, size_t *u
 {
     OWNED bool *taken = NEW(bool, names->count);
     for (*unknown = 0; *unknown < list->count; ++*unknown) {
-        size_t first = name_match(names, names_text(list, *unknown), reporter) + 1, last = first;
-        if (!first && !parse_range(names_at(list, *unknown), &first, &last))
-            return false;
+        const Text item = names_text(list, *unknown);
+        size_t first, last;
+        if (names_find_text(names, item) != NOT_FOUND || !parse_range(item.bytes, &first, &last))
+            first = last = name_match(names, item, reporter) + 1;
         if (first < 1 || first > last || last > names->count)
             return false;
         for (size_t index = first - 1; index < last; taken[index++] = true)
@@ -95,8 +96,14 @@ bool columns_check_unique(const Layout *layout, const Indexes *used, Error *erro
     OWNED size_t *uses = NEW(size_t, layout->names.count);
     for (size_t column = 0; column < layout->names.count; column++)
         uses[names_find_text(&layout->names, names_text(&layout->names, column))]++;
-    for (size_t i = 0; i < used->count; i++) {
+    OWNED bool *taken = NEW(bool, layout->names.count);
+    for (size_t i = 0; i < used->count; taken[used->at[i++]] = true) {
         const Text name = names_text(&layout->names, used->at[i]);
+        if (taken[used->at[i]])
+            return fail(error,
+                        "%s:%zu: column \"%.*s\": it matches two names that are needed, which differ in "
+                        "letter case; give each its own column",
+                        layout->file, layout->line, SHOWN(name));
         if (name.length && uses[names_find_text(&layout->names, name)] > 1)
             return fail(error,
                         "%s:%zu: column \"%.*s\": the name occurs twice; rename one, or use --header --names",

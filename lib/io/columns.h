@@ -26,7 +26,7 @@ bool columns_select(const Layout *layout, const Names *list, Indexes *out, const
                     Error *error);
 /* The error for a name that no column has. */
 bool column_unknown(const Layout *layout, Text name, const char *remedy, Error *error);
-/* Refuses a column whose name occurs twice. */
+/* Refuses a column that is used twice, or whose name occurs twice. */
 bool columns_check_unique(const Layout *layout, const Indexes *used, Error *error);
 /* Appends the columns' names; one that has none is called by its position. */
 void columns_name(const Layout *layout, const Indexes *columns, Names *names);

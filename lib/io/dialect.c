@@ -31,10 +31,10 @@ CellKind cell_kind(const ReadOptions *options, Text cell)
                                                                                             : CELL_OTHER_MARK;
 }
 
-static bool holds_nothing(Text line)
+static bool holds_nothing(Text line, char delimiter)
 {
     for (size_t i = 0; i < line.length; i++)
-        if (!line.bytes[i] || !strchr(" \t\r\n,;|\"", line.bytes[i]))
+        if (!line.bytes[i] || (line.bytes[i] != delimiter && !strchr(" \t\r\n,;|\"", line.bytes[i])))
             return false;
     return true;
 }
@@ -50,10 +50,12 @@ bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Error *
         const size_t quote = line.bytes[0] == '"';
         const Text bare = {line.bytes + quote, line.length - quote};
         if (bare.length > 4 && text_starts_with(bare, "sep=") && !isalnum((unsigned char)bare.bytes[4]) &&
-            !is_line_end(bare.bytes[4]) && holds_nothing((Text){bare.bytes + 5, bare.length - 5})) {
+            !is_line_end(bare.bytes[4]) &&
+            holds_nothing((Text){bare.bytes + 5, bare.length - 5}, bare.bytes[4])) {
             if (!*delimiter)
                 *delimiter = bare.bytes[4];
-        } else if (passed >= skip && !holds_nothing(line) && !text_starts_with(text_trim(line), "#")) {
+        } else if (passed >= skip && !holds_nothing(line, *delimiter) &&
+                   !text_starts_with(text_trim(line), "#")) {
             return true;
         }
         stream_skip(stream, line);

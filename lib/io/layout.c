@@ -124,6 +124,15 @@ static bool names_a_column(const Sample *sample, const Names *wanted)
     return false;
 }
 
+/* Names that are numbers, such as years or pandas's 0, 1, 2, mark a header only if all of them are there. */
+static bool names_each_variable(const Sample *sample, const Names *variables)
+{
+    for (size_t j = 0; variables && j < variables->count; j++)
+        if (names_find_text(&sample->first, names_text(variables, j)) == NOT_FOUND)
+            return false;
+    return variables && variables->count;
+}
+
 /* A header names a needed column, or has too much text to be a row that the model can read. */
 static FirstRow judge_for_prediction(const Sample *sample, const Expectation *expected)
 {
@@ -132,7 +141,9 @@ static FirstRow judge_for_prediction(const Sample *sample, const Expectation *ex
         values += first_kind(sample, column) != CELL_TEXT && (column || names_text(&sample->first, 0).length);
     const bool too_few =
         values < expected->numeric && values < sample->first.count - !names_text(&sample->first, 0).length;
-    return too_few || names_a_column(sample, expected->names) ? FIRST_ROW_HEADER : FIRST_ROW_DATA;
+    const bool named =
+        names_a_column(sample, expected->names) || names_each_variable(sample, expected->variables);
+    return too_few || named ? FIRST_ROW_HEADER : FIRST_ROW_DATA;
 }
 
 static bool refuse_recurring_names(const Sample *sample, const Layout *layout, Error *error)

@@ -74,13 +74,20 @@ static void release_block(void *context, void *slot)
     batch_free(&block->batch);
 }
 
+static size_t block_bytes(const Layout *layout, const Plan *plan, const Consumer *consumer)
+{
+    const size_t wide = consumer->live ? 0 : ROWS_PER_COLUMN * plan->numbers.count * layout->row_bytes;
+    const size_t bytes = larger(BLOCK_BYTES, smaller(wide, MOST_BLOCK_BYTES));
+    if (!consumer->row_output)
+        return bytes;
+    return smaller(bytes, (MOST_BLOCK_BYTES / consumer->row_output + 1) * (layout->row_bytes + 1));
+}
+
 bool reader_run(Reader *reader, const Plan *plan, const Consumer *consumer, Error *error)
 {
     if (!reader->layout.names.count)
         return true;
-    const size_t wide = consumer->live ? 0 : ROWS_PER_COLUMN * plan->numbers.count * reader->layout.row_bytes;
-    Run run = {
-        reader, plan, consumer, larger(BLOCK_BYTES, smaller(wide, MOST_BLOCK_BYTES)), reader->stream.line, 0};
+    Run run = {reader, plan, consumer, block_bytes(&reader->layout, plan, consumer), reader->stream.line, 0};
     const Pipeline pipeline = {&run,
                                sizeof(Block),
                                take_block,

@@ -31,6 +31,8 @@ typedef struct {
     bool (*work)(void *context, Block *block, Error *error);   /* in parallel; optional */
     bool (*commit)(void *context, Block *block, Error *error); /* in the file's order */
     void (*release)(void *context, void *state);               /* optional */
+    size_t
+        row_output; /* optional: about how many bytes it makes of a row, which blocks shrink to allow for */
 } Consumer;
 
 /* The rows before a bad one are committed, and then the bad one is the error. */

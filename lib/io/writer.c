@@ -6,8 +6,7 @@ static bool needs_quotes(Text text, char delimiter)
 {
     if (!text.length)
         return delimiter == ' ';
-    bool special =
-        is_padding(text.bytes[0]) || is_padding(text.bytes[text.length - 1]) || text.bytes[0] == '#';
+    bool special = is_padding(text.bytes[0]) || is_padding(text.bytes[text.length - 1]);
     for (size_t i = 0; i < text.length; i++)
         special |= text.bytes[i] == delimiter || text.bytes[i] == '"' || is_line_end(text.bytes[i]);
     return special;
@@ -26,7 +25,9 @@ static bool looks_like_formula(Text text)
 
 void write_text(Buffer *out, const Style *style, Text text)
 {
-    const bool quoted = needs_quotes(text, style->delimiter);
+    const bool like_comment =
+        text.length && text.bytes[0] == '#' && (!out->length || out->bytes[out->length - 1] == '\n');
+    const bool quoted = like_comment || needs_quotes(text, style->delimiter);
     char *end = buffer_room(out, 2 * text.length + 4);
     if (quoted)
         *end++ = '"';

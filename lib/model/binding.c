@@ -2,6 +2,19 @@
 
 #include "model/provenance.h"
 
+/* Whether a fit on data without a header could have given these names. */
+static bool could_be_positions(const Needs *needs)
+{
+    const Names *names = &needs->inputs->numeric;
+    const char *target = table_text(needs->table, "target");
+    if (!names_are_positions(names) || (target && target[strspn(target, "0123456789")]))
+        return false;
+    for (size_t j = 0; j < names->count; j++)
+        if (names_at(names, j)[0] == '0')
+            return false;
+    return true;
+}
+
 Expectation needs_expectation(const Needs *needs, const Options *options, Names *names)
 {
     const Schema *inputs = needs->inputs;
@@ -9,7 +22,9 @@ Expectation needs_expectation(const Needs *needs, const Options *options, Names 
                                   needs->key_names, &options->columns, &options->group};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         names_add_all(names, lists[i]);
+    table_names(needs->table, "target", FIELD_COMPONENT, names);
     return (Expectation){.names = names,
+                         .variables = could_be_positions(needs) ? NULL : &inputs->numeric,
                          .numeric = inputs->binary ? 0 : inputs->numeric.count,
                          .columns = inputs->numeric.count + inputs->text.count + inputs->trials.count +
                                     needs->key_names->count};
@@ -71,7 +86,8 @@ static bool find_variables(const Needs *needs, const Layout *layout, const Optio
     SCOPED(names_free) Names variables = {0}, chosen = {0};
     names_add_all(&variables, &needs->inputs->numeric);
     names_add_all(&variables, &needs->inputs->text);
-    const bool model_named = !needs->unnamed && !names_are_positions(&variables);
+    const bool model_named =
+        !needs->unnamed && !(names_are_positions(&variables) && could_be_positions(needs));
     if (options->columns.count) {
         SCOPED(indexes_free) Indexes listed = {0};
         if (!columns_select(layout, &options->columns, &listed, reporter, error))

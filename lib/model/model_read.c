@@ -231,6 +231,17 @@ static void make_tables(Draft *draft)
     }
 }
 
+/* Rows without a key are copied to each group. */
+static bool copies_fit_in_memory(const Draft *draft, Error *error)
+{
+    double shared = 0;
+    for (size_t i = 0; i < draft->count; i++)
+        shared += draft->groups[i] == EVERY_GROUP;
+    const double doubles_per_copy = 2.0 * (sizeof(Entry) + sizeof(uint32_t)) / sizeof(double);
+    return memory_admits(shared * (double)draft->file.keys.count * doubles_per_copy, error) ||
+           fail_within(error, "%s: ", draft->file.name);
+}
+
 static Supply read_typed(const char *text, Draft *draft, Error *error)
 {
     SCOPED(table_free) Table table = {0};
@@ -277,6 +288,8 @@ Supply model_reader_next(ModelReader *reader, ModelFile *file, Error *error)
                             .strings = NEW(Names, 1)}};
     const Supply supply =
         reader->typed ? read_typed(reader->typed, &draft, error) : read_rows(reader, &draft, error);
+    if (supply == SUPPLY_READY && !copies_fit_in_memory(&draft, error))
+        return SUPPLY_FAILED;
     if (supply == SUPPLY_READY) {
         make_tables(&draft);
         model_file_free(file);

@@ -72,9 +72,14 @@ bool append_results(Task *task, const ModelFile *file, const Generator *generato
     const Needs needs = {&appender.ensemble.inputs, &file->key_names, file->tables, model->unnamed};
     SCOPED(names_free) Names names = {0};
     const Expectation expected = needs_expectation(&needs, options, &names);
-    const Consumer consumer = {&appender,     options->settings.threads,       true,
-                               sizeof(State), generator ? NULL : format_block, write_block,
-                               release_state};
+    const Consumer consumer = {&appender,
+                               options->settings.threads,
+                               true,
+                               sizeof(State),
+                               generator ? NULL : format_block,
+                               write_block,
+                               release_state,
+                               appender.ensemble.outputs.count * NUMBER_ROOM / 2};
     for (size_t i = 0; i < task_input_count(task); i++) {
         SCOPED(reader_close) Reader reader = {&options->reading, &task->reporter};
         SCOPED(plan_free) Plan plan = {0};
