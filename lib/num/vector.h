@@ -20,6 +20,8 @@
 typedef double Vector __attribute__((vector_size(LANES * sizeof(double))));
 
 #define UNROLLED _Pragma("GCC unroll 16")
+/* A loop whose count is known when it is compiled, so that the arrays that it indexes live in registers. */
+#define UNROLL(i, count) UNROLLED for (size_t i = 0; (i) < (count); (i)++)
 
 ALWAYS_INLINE Vector vector_load(const double *from)
 {
