@@ -9,8 +9,7 @@ enum { MOST_DENSE_DIAGONAL = 1000 };
 
 Shape covariance_shape(CovarianceForm form, size_t width)
 {
-    const bool diagonal = form == COVARIANCE_DIAGONAL || form == COVARIANCE_SPHERICAL;
-    return (Shape){width, diagonal && width > MOST_DENSE_DIAGONAL};
+    return (Shape){width, covariance_is_diagonal(form) && width > MOST_DENSE_DIAGONAL};
 }
 
 void covariance_constrain(CovarianceForm form, Shape shape, double *covariance)
@@ -19,7 +18,7 @@ void covariance_constrain(CovarianceForm form, Shape shape, double *covariance)
     double trace = 0;
     for (size_t i = 0; i < d; i++) {
         trace += covariance[shape_diagonal(shape, i)];
-        if (!shape.diagonal && (form == COVARIANCE_DIAGONAL || form == COVARIANCE_SPHERICAL))
+        if (!shape.diagonal && covariance_is_diagonal(form))
             memset(covariance + i * d + i + 1, 0, (d - i - 1) * sizeof *covariance);
     }
     for (size_t i = 0; form == COVARIANCE_SPHERICAL && i < d; i++)
@@ -107,39 +106,67 @@ static bool init_semidefinite(Normal *normal, Shape shape, const double *mean, d
     return true;
 }
 
-const Normal *normals_load(Arena *arena, const Table *table, const Names *components, const Names *variables,
-                           Use use, Error *error)
+bool covariance_is_semidefinite(Shape shape, const double *covariance)
+{
+    OWNED double *factor = duplicate(covariance, shape_size(shape), sizeof *factor);
+    Normal normal;
+    return init_semidefinite(&normal, shape, NULL, factor);
+}
+
+bool gaussians_read(Gaussians *gaussians, Arena *arena, const Table *table, const Names *components,
+                    const Names *variables, Error *error)
 {
     const Shape shape = {variables->count, !has_correlations(table)};
     const char *owner = table_text(table, "covariance");
     const Names *owners = owner && *owner ? components : NULL;
     const size_t count = components ? components->count : 1, covariance_count = owners ? count : 1;
-    if (shape.width > MOST_VARIABLES) {
-        error_set(error, STATUS_FAILED, "the model passes the limit of 10,000 variables");
-        return NULL;
-    }
+    if (shape.width > MOST_VARIABLES)
+        return fail(error, "the model passes the limit of 10,000 variables");
     if (!memory_admits((double)covariance_count * (double)shape_size(shape) + (double)(count * shape.width),
                        error))
+        return false;
+    *gaussians = (Gaussians){shape, !owners, arena_allocate(arena, count, shape.width * sizeof(double)),
+                             arena_allocate(arena, covariance_count, shape_size(shape) * sizeof(double))};
+    return table_get_array(table, "mean", (Axes){components, variables}, gaussians->means, error) &&
+           table_get_array(table, "covariance", axes_of_shape(shape, owners, variables),
+                           gaussians->covariances, error);
+}
+
+Normal *normals_load(Arena *arena, const Table *table, const Names *components, const Names *variables,
+                     Use use, Error *error)
+{
+    Gaussians read;
+    if (!gaussians_read(&read, arena, table, components, variables, error))
         return NULL;
-    double *means = ARENA_NEW(arena, double, count *shape.width);
-    double *covariances = ARENA_NEW(arena, double, covariance_count *shape_size(shape));
-    if (!table_get_array(table, "mean", (Axes){components, variables}, means, error) ||
-        !table_get_array(table, "covariance", axes_of_shape(shape, owners, variables), covariances, error))
-        return NULL;
+    const size_t count = components ? components->count : 1;
     Normal *normals = ARENA_NEW(arena, Normal, count);
     for (size_t k = 0; k < count; k++) {
-        const double *mean = means + k * shape.width;
-        if (k >= covariance_count) {
+        const double *mean = read.means + k * read.shape.width;
+        if (k && read.shared) {
             normals[k] = normals[0];
             normals[k].mean = mean;
         } else if (!(use == USE_DRAW ? init_semidefinite : normal_init)(
-                       &normals[k], shape, mean, covariances + k * shape_size(shape))) {
+                       &normals[k], read.shape, mean, read.covariances + k * shape_size(read.shape))) {
+            const bool owned = components && !read.shared;
             error_set(error, STATUS_FAILED,
                       "the covariance%s%.60s is not positive definite; correct it, or fit without "
                       "constant and dependent columns",
-                      owners ? " of " : "", owners ? names_at(owners, k) : "");
+                      owned ? " of " : "", owned ? names_at(components, k) : "");
             return NULL;
         }
     }
     return normals;
+}
+
+bool normals_invert(Arena *arena, Normal *normals, size_t count, Error *error)
+{
+    const Shape shape = normals->shape;
+    if (!memory_admits((double)count * (double)shape_size(shape), error))
+        return false;
+    for (size_t k = 0; !shape.diagonal && k < count; k++) {
+        double *precision = ARENA_NEW(arena, double, shape_size(shape));
+        cholesky_inverse(normals[k].factor, shape.width, precision);
+        normals[k].precision = precision;
+    }
+    return true;
 }

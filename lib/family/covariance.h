@@ -4,10 +4,16 @@
 #include "family/family.h"
 #include "num/normal.h"
 
+static inline bool covariance_is_diagonal(CovarianceForm form)
+{
+    return form == COVARIANCE_DIAGONAL || form == COVARIANCE_SPHERICAL;
+}
+
 /* Past 1,000 variables a diagonal or spherical fit keeps, and writes, the diagonal alone. */
 Shape covariance_shape(CovarianceForm form, size_t width);
 /* Completes a covariance from its upper triangle, in the given form. */
 void covariance_constrain(CovarianceForm form, Shape shape, double *covariance);
+bool covariance_is_semidefinite(Shape shape, const double *covariance);
 /* Refuses sums that have overflowed, naming the column. */
 bool scatter_is_finite(Shape shape, const double *scatter, const Names *variables, Error *error);
 
@@ -22,9 +28,17 @@ void means_save(Table *out, const Names *components, const Names *variables, con
 bool means_restore(const Table *table, const Names *components, const Names *variables, double *means,
                    Error *error);
 
-/*
- * The Gaussians of a table's `mean` and `covariance`: one, or one for each component. A covariance without a
- * component serves them all. For draws it may be singular. NULL on failure.
- */
-const Normal *normals_load(Arena *arena, const Table *table, const Names *components, const Names *variables,
-                           Use use, Error *error);
+/* A table's `mean` and `covariance`: one of each, or one for each component. */
+typedef struct {
+    Shape shape; /* diagonal if no variables are correlated */
+    bool shared; /* one covariance serves them all */
+    double *means, *covariances;
+} Gaussians;
+
+bool gaussians_read(Gaussians *gaussians, Arena *arena, const Table *table, const Names *components,
+                    const Names *variables, Error *error);
+/* The same, factored. For draws a covariance may be singular. NULL on failure. */
+Normal *normals_load(Arena *arena, const Table *table, const Names *components, const Names *variables,
+                     Use use, Error *error);
+/* Gives them the precisions that normal_complete needs. */
+bool normals_invert(Arena *arena, Normal *normals, size_t count, Error *error);

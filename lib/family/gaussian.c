@@ -188,11 +188,13 @@ const Estimator gaussian_estimator = {
 
 static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
 {
-    (void)settings;
     Names *variables = arena_names(&model->arena);
     model->unnamed = !table_variables(table, "mean", variables);
-    model->state = normals_load(&model->arena, table, NULL, variables, use, error);
-    model->scratch = variables->count;
+    Normal *normal = normals_load(&model->arena, table, NULL, variables, use, error);
+    if (!normal || (settings->impute && !normals_invert(&model->arena, normal, 1, error)))
+        return false;
+    model->state = normal;
+    model->scratch = settings->impute ? normal_completion_room(normal->shape) : variables->count;
     if (use == USE_DRAW) {
         outputs_add_each(&model->outputs, "", variables);
     } else {
@@ -200,11 +202,18 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
         outputs_add(&model->outputs, "", "log_density", NULL);
         outputs_add(&model->outputs, "", "mahalanobis", NULL);
     }
-    return model->state != NULL;
+    return true;
 }
 
 static void predict(const Model *model, const Query *query)
 {
+    if (has_gaps(query->numbers, model->inputs.numeric.count)) {
+        const Observed observed =
+            normal_complete(model->state, query->numbers, query->numbers, query->scratch);
+        query->out[0] = observed.log_density;
+        query->out[1] = sqrt(observed.squared_distance);
+        return;
+    }
     const double distance = normal_distance(model->state, query->numbers, query->scratch);
     query->out[0] = normal_log_density(model->state, distance);
     query->out[1] = sqrt(distance);
@@ -219,6 +228,7 @@ const Family gaussian_family = {
     .name = "gaussian",
     .vectors = "mean",
     .matrices = "covariance",
+    .options = "impute",
     .load = load,
     .predict = predict,
     .draw = draw,

@@ -6,6 +6,7 @@
     /* Distributions */ \
     ESTIMATOR(gaussian) FAMILY(gaussian) \
     /* Mixtures */ \
+    ESTIMATOR(mixture) FAMILY(mixture) \
     /* Regression */ \
     /* Discriminants */ \
     ESTIMATOR(lda) FAMILY(lda) FAMILY(qda) FAMILY(least_squares)

@@ -6,7 +6,7 @@
 
 bool normal_init(Normal *normal, Shape shape, const double *mean, double *covariance)
 {
-    *normal = (Normal){shape, mean, covariance, 0};
+    *normal = (Normal){shape, mean, covariance, 0, NULL};
     if (!shape.diagonal && !cholesky(covariance, shape.width))
         return false;
     for (size_t j = 0; j < shape.width; j++) {
@@ -63,6 +63,60 @@ void normal_draw(const Normal *normal, Random *random, double *out)
     normal_colour(normal, out);
     for (size_t j = 0; j < normal->shape.width; j++)
         out[j] += normal->mean[j];
+}
+
+bool has_gaps(const double *x, size_t width)
+{
+    bool gaps = false;
+    for (size_t j = 0; j < width; j++)
+        gaps |= isnan(x[j]) != 0;
+    return gaps;
+}
+
+/*
+ * Sets the unknown part of δ = x - μ, which is 0 so far, to -Λaa⁻¹Λab δb (PRML 2.75), and returns ln |Λaa|.
+ * The work is cubic only in the number of gaps.
+ */
+static double regress_gaps(const Normal *normal, const double *x, size_t gaps, double *delta, double *scratch)
+{
+    const size_t d = normal->shape.width;
+    double *shift = scratch, *block = scratch + d, *next = block;
+    for (size_t i = 0, a = 0; i < d; i++) {
+        if (!isnan(x[i]))
+            continue;
+        shift[a++] = -dot(normal->precision + i * d, delta, d);
+        for (size_t j = 0; j < d; j++)
+            if (isnan(x[j]))
+                *next++ = normal->precision[i * d + j];
+    }
+    cholesky_revealing(block, gaps, 0, NULL);
+    cholesky_solve(block, gaps, shift);
+    for (size_t i = 0, a = 0; i < d; i++)
+        if (isnan(x[i]))
+            delta[i] = shift[a++];
+    return cholesky_log_determinant(block, gaps);
+}
+
+/* The completed row is as far from the mean as its known cells are, and |Σbb| = |Σ| |Λaa|. */
+Observed normal_complete(const Normal *normal, const double *x, double *completed, double *scratch)
+{
+    const size_t d = normal->shape.width;
+    double *delta = scratch, log_determinant = normal->log_determinant;
+    size_t gaps = 0;
+    for (size_t j = 0; j < d; j++) {
+        gaps += isnan(x[j]) != 0;
+        delta[j] = isnan(x[j]) ? 0 : x[j] - normal->mean[j];
+        if (normal->shape.diagonal && isnan(x[j]))
+            log_determinant -= 2 * log(normal->factor[j]);
+    }
+    if (!normal->shape.diagonal && gaps < d)
+        log_determinant += regress_gaps(normal, x, gaps, delta, scratch + d);
+    for (size_t j = 0; j < d; j++)
+        completed[j] = isnan(x[j]) ? normal->mean[j] + delta[j] : x[j];
+    normal_whiten(normal, delta);
+    const double distance = dot(delta, delta, d);
+    return (Observed){distance,
+                      gaps < d ? -((double)(d - gaps) * LOG_TWO_PI + log_determinant + distance) / 2 : 0};
 }
 
 size_t index_of_largest(const double *values, size_t count)

@@ -1,0 +1,231 @@
+#include "family/mixture/condition.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/limits.h"
+#include "num/matrix.h"
+
+#define INTERCEPT "(intercept)"
+
+/* p(y|x) = N(Ax + b, noise). */
+typedef struct {
+    Arena arena;
+    Names targets, terms; /* the intercept is the first term */
+    double *slopes;       /* A: by target and variable */
+    double *coefficients; /* by target and term */
+    double *noise;
+} Channel;
+
+static void channel_free(Channel *channel)
+{
+    arena_free(&channel->arena);
+    names_free(&channel->targets);
+    names_free(&channel->terms);
+}
+
+/* A term that the fit left out has an empty coefficient, and counts as 0. */
+static bool read_channel(Channel *channel, const Table *linear, Error *error)
+{
+    if (!table_is(linear, "linear") || table_has(linear, "partial"))
+        return fail(error, "--joint takes a whole linear model, not a %s%s one; fit one with prml-fit linear",
+                    table_has(linear, "partial") ? "partial " : "", linear->family);
+    if (table_option(linear, "basis"))
+        return fail(error,
+                    "the linear model has a basis, so p(x, y) is not Gaussian; fit it without --basis");
+    SCOPED(table_free) Table known = {0};
+    names_add(&channel->terms, INTERCEPT);
+    table_names(linear, "coefficient", FIELD_ROW, &channel->terms);
+    table_names(linear, "coefficient", FIELD_COMPONENT, &channel->targets);
+    if (!channel->targets.count)
+        table_names(linear, "noise_covariance", FIELD_ROW, &channel->targets);
+    if (!channel->targets.count)
+        names_add(&channel->targets, table_has(linear, "target") ? table_text(linear, "target") : "y");
+    FOR_ENTRIES (i, linear, "coefficient")
+        if (!isnan(linear->entries[i].value))
+            table_put_entry(&known, NULL, linear, i);
+    const Names *targets = &channel->targets;
+    if (!known.count)
+        return fail(error, "the linear model lacks its \"coefficient\" rows; add them");
+    if (!memory_admits((double)targets->count * (double)(targets->count + channel->terms.count), error))
+        return false;
+    channel->coefficients =
+        arena_allocate(&channel->arena, targets->count, channel->terms.count * sizeof(double));
+    channel->noise = arena_allocate(&channel->arena, targets->count, targets->count * sizeof(double));
+    if (!table_get_array(&known, "coefficient", (Axes){targets, &channel->terms, .sparse = true},
+                         channel->coefficients, error) ||
+        !table_get_array(linear, "noise_covariance", (Axes){NULL, targets, targets, MATRIX_SYMMETRIC},
+                         channel->noise, error))
+        return false;
+    return covariance_is_semidefinite((Shape){targets->count, false}, channel->noise) ||
+           fail(error, "\"noise_covariance\" is not positive definite; correct the model");
+}
+
+/* Terms bind by name; failing that in order, where a side has no names. Unnamed variables take the terms'. */
+static bool bind_terms(Channel *channel, MixtureNames *names, Error *error)
+{
+    const size_t d = names->variables.count, terms = channel->terms.count - 1;
+    SCOPED(names_free) Names inputs = {0};
+    const char *absent = NULL;
+    for (size_t t = 1; t <= terms; t++) {
+        names_add(&inputs, names_at(&channel->terms, t));
+        if (!absent && names_find(&names->variables, names_at(&channel->terms, t)) == NOT_FOUND)
+            absent = names_at(&channel->terms, t);
+    }
+    const bool nameless = names->unnamed || names_are_positions(&names->variables);
+    SCOPED(buffer_free) Buffer listed = {0};
+    if (absent && !(terms == d && (nameless || names_are_positions(&inputs))))
+        return fail(error,
+                    "the linear model's term \"%.60s\" is not among the variables (%s); fit both to the same "
+                    "numeric columns",
+                    absent, names_listed(&names->variables, &listed));
+    if (absent && names->unnamed) {
+        names_clear(&names->variables);
+        names_add_all(&names->variables, &inputs);
+    }
+    channel->slopes = arena_allocate(&channel->arena, channel->targets.count, d * sizeof(double));
+    for (size_t t = 0; t < terms; t++) {
+        const size_t j = absent ? t : names_find(&names->variables, names_at(&inputs, t));
+        for (size_t i = 0; i < channel->targets.count; i++)
+            channel->slopes[i * d + j] = channel->coefficients[i * (terms + 1) + 1 + t];
+    }
+    return true;
+}
+
+/* E[y] = Aμ + b, cov[y, x] = AΣ and cov[y] = noise + AΣAᵀ. */
+static void join_component(const Mixture *mixture, size_t k, const Channel *channel, Mixture *joint)
+{
+    const size_t d = mixture->shape.width, width = joint->shape.width, targets = width - d;
+    double *mean = mixture_mean(joint, k), *covariance = mixture_covariance(joint, k);
+    joint->proportions[k] = mixture->proportions[k];
+    memcpy(mean, mixture_mean(mixture, k), d * sizeof *mean);
+    for (size_t i = 0; i < d; i++) {
+        double *row = covariance + i * width;
+        for (size_t j = 0; j < d; j++)
+            row[j] = mixture_covariance_at(mixture, k, i, j);
+        multiply(channel->slopes, targets, d, row, row + d);
+    }
+    mirror_upper(covariance, width);
+    for (size_t t = 0; t < targets; t++) {
+        double *row = covariance + (d + t) * width;
+        mean[d + t] = channel->coefficients[t * channel->terms.count] + dot(channel->slopes + t * d, mean, d);
+        multiply(channel->slopes, targets, d, row, row + d);
+        add_scaled(row + d, 1, channel->noise + t * targets, targets);
+    }
+    mirror_upper(covariance, width);
+}
+
+static bool is_finite(const Mixture *mixture, Error *error)
+{
+    bool finite = true;
+    for (size_t at = 0; at < mixture->count * mixture->shape.width; at++)
+        finite &= isfinite(mixture->means[at]) != 0;
+    for (size_t at = 0; at < mixture->count * shape_size(mixture->shape); at++)
+        finite &= isfinite(mixture->covariances[at]) != 0;
+    return finite || fail(error, "the result overflows; rescale the variables");
+}
+
+bool mixture_join(Mixture *mixture, MixtureNames *names, const Table *linear, Error *error)
+{
+    SCOPED(channel_free) Channel channel = {0};
+    if (!read_channel(&channel, linear, error))
+        return false;
+    const Shape shape = {mixture->shape.width + channel.targets.count, false};
+    if (shape.width > MOST_VARIABLES)
+        return fail(error, "the joint distribution passes the limit of 10,000 variables");
+    if (!mixture_admitted(shape, mixture->count, 2, error) || !bind_terms(&channel, names, error))
+        return false;
+    for (size_t t = 0; t < channel.targets.count; t++)
+        if (names_add(&names->variables, names_at(&channel.targets, t)) != mixture->shape.width + t)
+            return fail(error, "the target \"%.60s\" is a variable of p(x) already; fit p(x) without it (-X)",
+                        names_at(&channel.targets, t));
+    names->unnamed = false;
+    Mixture joint = mixture_new(shape, mixture->count);
+    for (size_t k = 0; k < mixture->count; k++)
+        join_component(mixture, k, &channel, &joint);
+    mixture_replace(mixture, joint);
+    return is_finite(mixture, error);
+}
+
+void mixture_marginalise(Mixture *mixture, MixtureNames *names, const size_t *chosen, size_t count)
+{
+    Names kept = {0};
+    for (size_t j = 0; j < count; j++)
+        names_add_text(&kept, names_text(&names->variables, chosen[j]));
+    names_free(&names->variables);
+    names->variables = kept;
+    mixture_replace(mixture, mixture_select(mixture, chosen, (Shape){count, mixture->shape.diagonal}));
+}
+
+/* The variables in two parts: a, which remain, and b, which are given. */
+typedef struct {
+    const size_t *remaining, *given;
+    size_t remaining_count, given_count;
+} Partition;
+
+/* With LLᵀ = Σbb, z = L⁻¹(xb - μb) and B = L⁻¹Σba, in place: μa += Bᵀz and Σaa -= BᵀB. */
+static void condition_component(Mixture *mixture, size_t k, Partition parts, const Normal *given,
+                                const double *z)
+{
+    const size_t d = mixture->shape.width, m = parts.given_count;
+    double *covariance = mixture_covariance(mixture, k);
+    OWNED double *b = allocate(parts.remaining_count, m * sizeof(double));
+    for (size_t i = 0; i < parts.remaining_count; i++) {
+        const size_t row = parts.remaining[i];
+        for (size_t j = 0; j < m; j++)
+            b[i * m + j] = covariance[row * d + parts.given[j]];
+        normal_whiten(given, b + i * m);
+        mixture_mean(mixture, k)[row] += dot(b + i * m, z, m);
+        const double variance = covariance[row * d + row];
+        for (size_t j = 0; j <= i; j++)
+            covariance[parts.remaining[j] * d + row] -= dot(b + i * m, b + j * m, m);
+        if (covariance[row * d + row] <= 8 * DBL_EPSILON * variance)
+            covariance[row * d + row] = 0;
+    }
+    mirror_upper(covariance, d);
+    /* A variable that the given ones determine varies with nothing, whatever rounding has left. */
+    for (size_t i = 0; i < d; i++)
+        for (size_t j = 0; covariance[i * d + i] == 0 && j < d; j++)
+            covariance[i * d + j] = covariance[j * d + i] = 0;
+}
+
+static bool condition_on(Mixture *mixture, Partition parts, const double *values, Error *error)
+{
+    const Shape shape = {parts.given_count, mixture->shape.diagonal};
+    SCOPED(mixture_free) Mixture given = mixture_select(mixture, parts.given, shape);
+    OWNED double *z = NEW(double, shape.width);
+    for (size_t k = 0; k < mixture->count; k++) {
+        Normal normal;
+        if (!normal_init(&normal, shape, mixture_mean(&given, k), mixture_covariance(&given, k)))
+            return fail(error, "the given variables are constant or depend on each other; give fewer");
+        const double distance = normal_distance(&normal, values, z);
+        mixture->proportions[k] = log(mixture->proportions[k]) + normal_log_density(&normal, distance);
+        if (!shape.diagonal)
+            condition_component(mixture, k, parts, &normal, z);
+    }
+    return isfinite(softmax(mixture->proportions, mixture->count)) ||
+           fail(error, "the given values are so far from the mean that their distance overflows; check them");
+}
+
+bool mixture_condition(Mixture *mixture, MixtureNames *names, const double *values, Error *error)
+{
+    const size_t d = mixture->shape.width;
+    OWNED size_t *remaining = NEW(size_t, d);
+    OWNED size_t *given = NEW(size_t, d);
+    OWNED double *given_values = NEW(double, d);
+    Partition parts = {remaining, given, 0, 0};
+    for (size_t j = 0; j < d; j++) {
+        if (isnan(values[j])) {
+            remaining[parts.remaining_count++] = j;
+        } else {
+            given_values[parts.given_count] = values[j];
+            given[parts.given_count++] = j;
+        }
+    }
+    if (!parts.remaining_count)
+        return fail(error, "--given leaves no variable; leave one out, or use --predict for a density");
+    if (!condition_on(mixture, parts, given_values, error))
+        return false;
+    mixture_marginalise(mixture, names, remaining, parts.remaining_count);
+    return is_finite(mixture, error);
+}

@@ -1,0 +1,137 @@
+#include "family/mixture/parameters.h"
+
+#include "base/limits.h"
+
+bool mixture_admitted(Shape shape, size_t count, size_t copies, Error *error)
+{
+    return memory_admits((double)copies * (double)count * (double)(shape_size(shape) + shape.width), error);
+}
+
+Mixture mixture_new(Shape shape, size_t count)
+{
+    return (Mixture){shape, count, NEW(double, count), allocate(count, shape.width * sizeof(double)),
+                     allocate(count, shape_size(shape) * sizeof(double))};
+}
+
+void mixture_free(Mixture *mixture)
+{
+    free(mixture->proportions);
+    free(mixture->means);
+    free(mixture->covariances);
+    *mixture = (Mixture){0};
+}
+
+void mixture_replace(Mixture *mixture, Mixture other)
+{
+    mixture_free(mixture);
+    *mixture = other;
+}
+
+static void copy_component(const Mixture *from, size_t source, const size_t *chosen, Mixture *to, size_t k)
+{
+    const Shape shape = to->shape;
+    double *covariance = mixture_covariance(to, k);
+    to->proportions[k] = from->proportions[source];
+    for (size_t i = 0; i < shape.width; i++) {
+        const size_t row = chosen ? chosen[i] : i;
+        mixture_mean(to, k)[i] = mixture_mean(from, source)[row];
+        covariance[shape_diagonal(shape, i)] = mixture_covariance_at(from, source, row, row);
+        for (size_t j = 0; !shape.diagonal && j < shape.width; j++)
+            covariance[i * shape.width + j] =
+                mixture_covariance_at(from, source, row, chosen ? chosen[j] : j);
+    }
+}
+
+Mixture mixture_select(const Mixture *mixture, const size_t *chosen, Shape shape)
+{
+    Mixture selected = mixture_new(shape, mixture->count);
+    for (size_t k = 0; k < mixture->count; k++)
+        copy_component(mixture, k, chosen, &selected, k);
+    return selected;
+}
+
+static int compare_means(const void *left, const void *right, void *mixture)
+{
+    const double *a = mixture_mean(mixture, *(const size_t *)left);
+    const double *b = mixture_mean(mixture, *(const size_t *)right);
+    for (size_t j = 0; j < ((const Mixture *)mixture)->shape.width; j++)
+        if (a[j] != b[j])
+            return a[j] < b[j] ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+size_t *mixture_sort(Mixture *mixture)
+{
+    size_t *order = NEW(size_t, mixture->count);
+    for (size_t k = 0; k < mixture->count; k++)
+        order[k] = k;
+    qsort_r(order, mixture->count, sizeof *order, compare_means, mixture);
+    Mixture sorted = mixture_new(mixture->shape, mixture->count);
+    for (size_t k = 0; k < mixture->count; k++)
+        copy_component(mixture, order[k], NULL, &sorted, k);
+    mixture_replace(mixture, sorted);
+    return order;
+}
+
+void mixture_names_free(MixtureNames *names)
+{
+    names_free(&names->components);
+    names_free(&names->variables);
+}
+
+double *proportions_load(Arena *arena, const Table *table, Names *components, Error *error)
+{
+    table_names(table, "proportion", FIELD_COMPONENT, components);
+    if (!components->count || components->count > MOST_LABELS) {
+        error_set(error, STATUS_FAILED, "%s",
+                  components->count ? "the model passes the limit of 100,000 components"
+                                    : "the model lacks its rows \"proportion,COMPONENT\"; add them");
+        return NULL;
+    }
+    double *proportions = ARENA_NEW(arena, double, components->count);
+    return table_get_probabilities(table, "proportion", (Axes){components}, components->count, proportions,
+                                   error)
+               ? proportions
+               : NULL;
+}
+
+bool mixture_read(Mixture *mixture, MixtureNames *names, const Table *table, Use use, Error *error)
+{
+    const bool single = table_is(table, "gaussian");
+    if (!single && !table_is(table, "mixture"))
+        return fail(error, "this is a %s model; give a gaussian or a mixture", table->family);
+    if (table_has(table, "partial"))
+        return fail(error, "this is a partial model, with no estimates; finish it with prml-merge");
+    SCOPED(arena_free) Arena arena = {0};
+    const double whole = 1;
+    const double *proportions = single ? &whole : proportions_load(&arena, table, &names->components, error);
+    if (single)
+        names_add(&names->components, "1");
+    names->unnamed = !table_variables(table, "mean", &names->variables);
+    Gaussians read;
+    const Names *components = single ? NULL : &names->components;
+    if (!proportions || !normals_load(&arena, table, components, &names->variables, use, error) ||
+        !gaussians_read(&read, &arena, table, components, &names->variables, error) ||
+        !mixture_admitted(read.shape, names->components.count, 1, error))
+        return false;
+    const size_t count = names->components.count, size = shape_size(read.shape);
+    *mixture = mixture_new(read.shape, count);
+    memcpy(mixture->proportions, proportions, count * sizeof(double));
+    memcpy(mixture->means, read.means, count * read.shape.width * sizeof(double));
+    for (size_t k = 0; k < count; k++)
+        memcpy(mixture_covariance(mixture, k), read.covariances + (read.shared ? 0 : k * size),
+               size * sizeof(double));
+    return true;
+}
+
+void mixture_write(const Mixture *mixture, const Names *components, const Names *variables, Table *out)
+{
+    const CovarianceForm form = mixture->shape.diagonal ? COVARIANCE_DIAGONAL : COVARIANCE_FULL;
+    SCOPED(mixture_free)
+    Mixture shown = mixture_select(mixture, NULL, covariance_shape(form, variables->count));
+    table_set_family(out, components ? "mixture" : "gaussian");
+    if (components)
+        table_put_array(out, "proportion", (Axes){components}, shown.proportions);
+    table_put_array(out, "mean", (Axes){components, variables}, shown.means);
+    table_put_array(out, "covariance", axes_of_shape(shown.shape, components, variables), shown.covariances);
+}
