@@ -1,0 +1,14 @@
+#include "cli.h"
+#include "report/report.h"
+
+static const Command command = {
+    .name = "prml-score",
+    .usage = "[-y LIST] [OPTION...] [FILE...]",
+    .summary = "Compare predictions with the true values: accuracy, confusion, errors or mean log density.",
+    .options = "target weights group prefix " READING_OPTIONS,
+    .examples = "prml-lda -y Species --cv 10 iris.csv | prml-score -y Species | prml-show\n"
+                "prml-fit gaussian faithful.csv | prml-fit --predict - faithful.csv | prml-score",
+    .run = run_score,
+};
+
+int main(int argc, char **argv) { return cli_main(&command, argc, argv); }

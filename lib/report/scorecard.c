@@ -1,0 +1,163 @@
+#include "report/scorecard.h"
+
+#include <math.h>
+
+#include "base/labels.h"
+#include "base/limits.h"
+#include "base/rows.h"
+
+/* Past this, a confusion matrix leaves out its zeros. */
+enum { MOST_DENSE_CLASSES = 1000 };
+
+bool scorecard_group(Scorecard *card, Text key, size_t *group, Error *error)
+{
+    if ((*group = names_find_text(&card->keys, key)) != NOT_FOUND)
+        return true;
+    if (card->keys.count == MOST_GROUPS)
+        return fail(error, "the keys pass the limit of 1,000,000 groups; choose other columns for -g");
+    *group = names_append(&card->keys, key);
+    RESERVE(card->groups, card->groups_capacity, card->keys.count);
+    card->groups[*group] = (GroupScore){
+        .residuals = card->kind == SCORE_REGRESSION ? NEW(Residuals, card->targets.count) : NULL};
+    return true;
+}
+
+void scorecard_add_residuals(Scorecard *card, size_t group, const double *pairs, double weight)
+{
+    const GroupScore *score = &card->groups[group];
+    for (size_t t = 0; t < card->targets.count; t++) {
+        Residuals *sums = &score->residuals[t];
+        const long double target = pairs[2 * t], miss = target - pairs[2 * t + 1], gap = target - sums->mean;
+        sums->mean += weight / score->weight * gap;
+        sums->scatter += weight * gap * (target - sums->mean);
+        sums->squares += weight * miss * miss;
+        sums->magnitudes += weight * fabsl(miss);
+    }
+}
+
+static Text outcome_bytes(const Outcome *outcome) { return (Text){(const char *)outcome, sizeof *outcome}; }
+
+static Outcome outcome_at(const Scorecard *card, size_t index)
+{
+    Outcome outcome;
+    memcpy(&outcome, names_at(&card->outcomes, index), sizeof outcome);
+    return outcome;
+}
+
+void scorecard_add_outcome(Scorecard *card, Outcome outcome, double weight)
+{
+    const size_t known = card->outcomes.count, at = names_add_text(&card->outcomes, outcome_bytes(&outcome));
+    if (at == known) {
+        RESERVE(card->counts, card->counts_capacity, known + 1);
+        card->counts[at] = 0;
+    }
+    card->counts[at] += weight;
+}
+
+static void put_residuals(const Scorecard *card, const GroupScore *score, Table *out)
+{
+    for (size_t t = 0; t < card->targets.count; t++) {
+        const Residuals *sums = &score->residuals[t];
+        const char *target = card->targets.count > 1 ? names_at(&card->targets, t) : NULL;
+        table_put(out, "rmse", target, NULL, NULL, (double)sqrtl(sums->squares / score->weight));
+        table_put(out, "mae", target, NULL, NULL, (double)(sums->magnitudes / score->weight));
+        table_put(out, "r_squared", target, NULL, NULL,
+                  sums->scatter > 0 ? (double)(1 - sums->squares / sums->scatter) : NAN);
+    }
+}
+
+static size_t class_place(const Scorecard *card, const Names *classes, uint32_t class)
+{
+    return names_find_text(classes, names_text(&card->classes, class));
+}
+
+static void put_confusion(const Scorecard *card, const Names *classes, const uint32_t *outcomes, size_t count,
+                          Table *out)
+{
+    const size_t k = classes->count;
+    OWNED double *matrix = k <= MOST_DENSE_CLASSES ? NEW(double, k *k) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const Outcome outcome = outcome_at(card, outcomes[i]);
+        const size_t row = class_place(card, classes, outcome.truth),
+                     column = class_place(card, classes, outcome.predicted);
+        if (matrix)
+            matrix[row * k + column] = card->counts[outcomes[i]];
+        else
+            table_put(out, "confusion", NULL, names_at(classes, row), names_at(classes, column),
+                      card->counts[outcomes[i]]);
+    }
+    if (matrix)
+        table_put_array(out, "confusion", (Axes){NULL, classes, classes}, matrix);
+}
+
+static void put_classes(const Scorecard *card, const GroupScore *score, const uint32_t *outcomes,
+                        size_t count, Table *out)
+{
+    SCOPED(names_free) Names seen = {0}, classes = {0};
+    for (size_t i = 0; i < count; i++) {
+        names_add_text(&seen, names_text(&card->classes, outcome_at(card, outcomes[i]).truth));
+        names_add_text(&seen, names_text(&card->classes, outcome_at(card, outcomes[i]).predicted));
+    }
+    free(labels_sort(&seen, &classes, &(Reporter){0}));
+    const size_t k = classes.count;
+    OWNED double *right = NEW(double, k), *precision = NEW(double, k), *recall = NEW(double, k);
+    double all_right = 0, all = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Outcome outcome = outcome_at(card, outcomes[i]);
+        const size_t truth = class_place(card, &classes, outcome.truth);
+        const double weight = card->counts[outcomes[i]];
+        recall[truth] += weight;
+        precision[class_place(card, &classes, outcome.predicted)] += weight;
+        all += weight;
+        if (outcome.truth == outcome.predicted)
+            all_right += right[truth] = weight;
+    }
+    for (size_t c = 0; c < k; c++) {
+        precision[c] = right[c] / precision[c];
+        recall[c] = right[c] / recall[c];
+    }
+    table_put_value(out, "accuracy", all_right / all);
+    if (card->has_probabilities)
+        table_put_value(out, "log_loss", (double)((0 - score->logs) / score->weight));
+    table_put_array(out, "precision", (Axes){&classes}, precision);
+    table_put_array(out, "recall", (Axes){&classes}, recall);
+    put_confusion(card, &classes, outcomes, count, out);
+}
+
+bool scorecard_report(const Scorecard *card, bool (*take)(void *context, Text key, const Table *, Error *),
+                      void *context, Error *error)
+{
+    OWNED uint32_t *owners = NEW(uint32_t, card->outcomes.count);
+    for (size_t i = 0; i < card->outcomes.count; i++)
+        owners[i] = outcome_at(card, i).group;
+    OWNED size_t *starts = NEW(size_t, card->keys.count + 2), *order = labels_order(&card->keys);
+    OWNED uint32_t *outcomes = order_by_id(owners, card->outcomes.count, card->keys.count, starts);
+    SCOPED(table_free) Table table = {0};
+    for (size_t i = 0; i < card->keys.count; i++) {
+        const size_t group = order[i];
+        const GroupScore *score = &card->groups[group];
+        table_clear(&table);
+        table_put_value(&table, "n", (double)score->weight);
+        if (card->kind == SCORE_DENSITY)
+            table_put_value(&table, "mean_log_density", (double)(score->logs / score->weight));
+        else if (card->kind == SCORE_REGRESSION)
+            put_residuals(card, score, &table);
+        else
+            put_classes(card, score, outcomes + starts[group], starts[group + 1] - starts[group], &table);
+        if (!take(context, names_text(&card->keys, group), &table, error))
+            return false;
+    }
+    return true;
+}
+
+void scorecard_free(Scorecard *card)
+{
+    for (size_t group = 0; group < card->keys.count; group++)
+        free(card->groups[group].residuals);
+    names_free(&card->targets);
+    names_free(&card->classes);
+    names_free(&card->keys);
+    names_free(&card->outcomes);
+    free(card->groups);
+    free(card->counts);
+}

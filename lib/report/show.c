@@ -1,0 +1,193 @@
+/* prml-show. Which of its cells an entry fills decides the table that it goes in, whatever the family. */
+#include <math.h>
+
+#include "base/labels.h"
+#include "family/family.h"
+#include "model/model_file.h"
+#include "num/special.h"
+#include "report/report.h"
+#include "report/tabulation.h"
+
+enum { DEFAULT_DIGITS = 6, P_VALUE_DIGITS = 3, FLUSH_BYTES = 1 << 16 };
+
+/* Rows that name something, and so belong in the heading. */
+#define HEADING_PARAMETERS "likelihood target baseline"
+#define SUMMARY_PARAMETERS "estimate mode sd lower upper"
+
+/* The tables of one group. A title that starts with a space only keeps its table apart. */
+typedef struct {
+    const Table *model;
+    int digits, p_digits;
+    bool has_errors, has_summary;
+    Names titles;
+    Tabulation *sections;
+    size_t capacity;
+} Page;
+
+static void page_free(Page *page)
+{
+    for (size_t i = 0; i < page->titles.count; i++)
+        tabulation_free(&page->sections[i]);
+    names_free(&page->titles);
+    free(page->sections);
+}
+
+static Tabulation *section(Page *page, const char *title, const char *joint, const char *component)
+{
+    SCOPED(buffer_free) Buffer name = {0};
+    buffer_printf(&name, "%s%s%s", title, *component ? joint : "", component);
+    const size_t known = page->titles.count, index = names_add_text(&page->titles, buffer_text(&name));
+    RESERVE(page->sections, page->capacity, page->titles.count);
+    if (index == known)
+        page->sections[index] = (Tabulation){0};
+    return &page->sections[index];
+}
+
+static bool is_hidden(const char *parameter)
+{
+    static const char *const prefixes[] = {"stat_", "prior_", "first_", "init_", "term_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts_with(text_of(parameter), prefixes[i]))
+            return true;
+    return word_listed(HEADING_PARAMETERS " estimator variable option unnamed partial centre score_at_centre",
+                       parameter);
+}
+
+/* Student's t on the residual degrees of freedom; without those, Wald's z. */
+static void add_tests(const Page *page, Tabulation *table)
+{
+    const bool student = table_has(page->model, "residual_dof");
+    const double dof = student ? table_value(page->model, "residual_dof") : INFINITY;
+    const size_t count = table->count, errors = names_find(&table->columns, "Std. Error");
+    OWNED double *estimates = NEW(double, table->rows.count);
+    for (size_t i = 0; i < count; i++)
+        if (table->cells[i].column != errors)
+            estimates[table->cells[i].row] = table->cells[i].value;
+    for (size_t i = 0; i < count; i++) {
+        const Cell cell = table->cells[i];
+        const char *term = names_at(&table->rows, cell.row);
+        const double statistic = estimates[cell.row] / cell.value;
+        if (cell.column != errors)
+            continue;
+        tabulation_put(table, term, student ? "t value" : "z value", statistic, page->digits);
+        tabulation_put(table, term, student ? "Pr(>|t|)" : "Pr(>|z|)",
+                       dof > 0 ? student_two_sided(statistic, dof) : NAN, page->p_digits);
+    }
+}
+
+static void place_summary(Page *page, const char *const *fields, double value)
+{
+    const char *level = table_option(page->model, "interval");
+    SCOPED(buffer_free) Buffer title = {0}, row = {0};
+    buffer_printf(&title, "posterior of %s, with its central %.10g%% interval", fields[FIELD_COMPONENT],
+                  100 * (level ? number_parse(level, strlen(level), '.') : 0.95));
+    buffer_printf(&row, "%s%s%s", fields[FIELD_ROW], *fields[FIELD_COLUMN] ? ", " : "", fields[FIELD_COLUMN]);
+    tabulation_put(section(page, buffer_string(&title), "", ""), buffer_string(&row), fields[FIELD_PARAMETER],
+                   value, page->digits);
+}
+
+static void place_entry(Page *page, size_t entry)
+{
+    const char *fields[FIELD_COUNT];
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        fields[field] = table_field(page->model, entry, field);
+    const char *parameter = fields[FIELD_PARAMETER], *component = fields[FIELD_COMPONENT],
+               *row = fields[FIELD_ROW], *column = fields[FIELD_COLUMN];
+    const double value = page->model->entries[entry].value;
+    const bool coefficient = strcmp(parameter, "coefficient") == 0;
+    if (is_hidden(parameter) || (coefficient && page->has_summary))
+        return;
+    if (page->has_summary && word_listed(SUMMARY_PARAMETERS, parameter)) {
+        place_summary(page, fields, value);
+    } else if (page->has_errors && (coefficient || strcmp(parameter, "std_error") == 0)) {
+        tabulation_put(section(page, "coefficients", " of ", component), row,
+                       coefficient ? "Estimate" : "Std. Error", value, page->digits);
+    } else if (*column) {
+        const bool confusion = strcmp(parameter, "confusion") == 0;
+        Tabulation *matrix = section(page, confusion ? "confusion (rows true, columns predicted)" : parameter,
+                                     " of ", component);
+        matrix->square = true;
+        matrix->symmetric = !confusion;
+        tabulation_put(matrix, row, column, value, page->digits);
+    } else if (*component && *row) {
+        tabulation_put(section(page, parameter, "", " "), row, component, value, page->digits);
+    } else if (*component || *row) {
+        tabulation_put(section(page, *row ? " rows" : " components", "", ""), *row ? row : component,
+                       parameter, value, page->digits);
+    } else {
+        tabulation_put(section(page, " scalars", "", ""), parameter, "", value, page->digits);
+    }
+}
+
+static void write_page(const Table *model, size_t digits, Buffer *out)
+{
+    SCOPED(page_free)
+    Page page = {model, digits ? (int)digits : DEFAULT_DIGITS, digits ? (int)digits : P_VALUE_DIGITS,
+                 table_has(model, "std_error"), table_has(model, "estimate")};
+    for (size_t entry = 0; entry < model->count; entry++)
+        place_entry(&page, entry);
+    for (size_t i = 0; i < page.titles.count; i++) {
+        const Text title = names_text(&page.titles, i);
+        buffer_add_byte(out, '\n');
+        if (title.bytes[0] != ' ') {
+            label_display(text_trim(title), out);
+            buffer_printf(out, ":\n");
+        }
+        if (page.has_errors && text_starts_with(title, "coefficients"))
+            add_tests(&page, &page.sections[i]);
+        tabulation_write(&page.sections[i], out);
+    }
+}
+
+static void write_heading(const ModelFile *file, size_t group, Buffer *out)
+{
+    const Table *model = &file->tables[group];
+    SCOPED(buffer_free) Buffer line = {0};
+    buffer_printf(&line, "%s%s%s", table_has(model, "partial") ? "partial " : "", model->family,
+                  table_is(model, "scores")                                               ? ""
+                  : table_has(model, "likelihood") && !strstr(model->family, "posterior") ? " posterior"
+                                                                                          : " model");
+    for (size_t i = 0; i < model->count; i++)
+        if (word_listed(HEADING_PARAMETERS, table_field(model, i, FIELD_PARAMETER)))
+            buffer_printf(&line, ", %s %s", table_field(model, i, FIELD_PARAMETER),
+                          table_field(model, i, FIELD_COMPONENT));
+    const char *part = names_at(&file->keys, group);
+    for (size_t j = 0; names_text(&file->keys, group).length && j < file->key_names.count;
+         j++, part += strlen(part) + 1)
+        buffer_printf(&line, "%s%s = %s", j ? ", " : ", for ", names_at(&file->key_names, j), part);
+    if (table_has(model, "partial"))
+        buffer_printf(&line, "; prml-merge gives its estimates");
+    label_display(buffer_text(&line), out);
+    buffer_add_byte(out, '\n');
+}
+
+/* A model is sound if it can predict or draw: a singular Gaussian does only the second. */
+static bool validate(const Table *table, const Settings *settings, Error *error)
+{
+    if (table_is(table, "scores") || table_has(table, "partial"))
+        return true;
+    SCOPED(model_free) Model predicting = {0}, drawing = {0};
+    return model_load(&drawing, table, settings, USE_DRAW, error) ||
+           model_load(&predicting, table, settings, USE_PREDICT, error);
+}
+
+bool run_show(Task *task, const char *model, Error *error)
+{
+    SCOPED(model_file_free) ModelFile file = {0};
+    if (!model_file_read(&file, model, error))
+        return false;
+    for (size_t group = 0; group < file.keys.count; group++)
+        if (!validate(&file.tables[group], &task->options.settings, error)) {
+            error->status = STATUS_FAILED;
+            return model_file_blame(&file, group, error);
+        }
+    SCOPED(buffer_free) Buffer text = {0};
+    for (size_t group = 0; group < file.keys.count; group++) {
+        buffer_printf(&text, "%s", group ? "\n" : "");
+        write_heading(&file, group, &text);
+        write_page(&file.tables[group], task->options.style.digits, &text);
+        if (text.length >= FLUSH_BYTES && !output_drain(&task->output, &text, error))
+            return false;
+    }
+    return output_drain(&task->output, &text, error);
+}
