@@ -5,62 +5,116 @@
 #include "base/pipeline.h"
 #include "io/file.h"
 
-enum { CHUNK_BYTES = 1 << 18, FEWEST_CHUNK_ROWS = 256 };
+enum { CHUNK_BYTES = 1 << 18, FEWEST_CHUNK_ROWS = 256, FEWEST_SPOOLED_BYTES = 1 << 11 };
 
-/* Spooled if `rows` has no numbers; its other members still describe them. */
-struct Chunk {
+/* Rows within one chunk. They are in the file if `rows` has no numbers; its other members describe them. */
+struct Extent {
     RowList rows;
     bool weighted;
     size_t offset;
 };
 
-static size_t row_bytes(const RowList *rows)
-{
-    return (rows->stride + 1) * sizeof(double) + rows->label_columns * sizeof(uint32_t);
-}
+enum { NUMBERS, WEIGHTS, LABELS, ARRAYS };
 
-static bool is_full(const RowList *rows)
-{
-    return rows->count == rows->capacity && rows->count >= FEWEST_CHUNK_ROWS &&
-           2 * rows->count * row_bytes(rows) > CHUNK_BYTES;
-}
-
-/* A chunk's three arrays, in the order of the file. */
+/* A list's arrays, in the order of the file. */
 typedef struct {
-    void *bytes[3];
-    size_t sizes[3];
+    char *bytes[ARRAYS];
+    size_t row_sizes[ARRAYS];
 } Arrays;
 
 static Arrays arrays_of(const RowList *rows, bool weighted)
 {
-    return (Arrays){{rows->numbers, rows->weights, rows->labels},
-                    {rows->count * rows->stride * sizeof(double), weighted ? rows->count * sizeof(double) : 0,
-                     rows->count * rows->label_columns * sizeof(uint32_t)}};
+    return (Arrays){{(char *)rows->numbers, (char *)rows->weights, (char *)rows->labels},
+                    {rows->stride * sizeof(double), weighted ? sizeof(double) : 0,
+                     rows->label_columns * sizeof(uint32_t)}};
 }
 
-static bool close_chunk(Spool *spool, Pile *pile, Error *error)
+static size_t row_bytes(const RowList *rows, bool weighted)
 {
-    RowList *rows = &pile->open;
-    RESERVE(pile->chunks, pile->capacity, pile->chunk_count + 1);
-    struct Chunk *chunk = &pile->chunks[pile->chunk_count++];
-    *chunk = (struct Chunk){{rows->count, rows->count, rows->stride, rows->label_columns},
-                            rows->weights != NULL,
-                            spool->file_size};
-    if (rows->count * row_bytes(rows) <= spool->budget) {
-        spool->budget -= rows->count * row_bytes(rows);
-        chunk->rows = *rows;
-        *rows = (RowList){0};
-        return true;
-    }
+    return (rows->stride + weighted) * sizeof(double) + rows->label_columns * sizeof(uint32_t);
+}
+
+/* A power of two. */
+static size_t chunk_rows(const RowList *rows)
+{
+    size_t count = FEWEST_CHUNK_ROWS;
+    while (2 * count * row_bytes(rows, true) <= CHUNK_BYTES)
+        count *= 2;
+    return count;
+}
+
+/* The list has its stride and label columns already. */
+static void make_room(RowList *list, size_t capacity, bool weighted)
+{
+    list->capacity = capacity;
+    list->numbers = reallocate(list->numbers, capacity, list->stride * sizeof(double));
+    if (weighted)
+        list->weights = reallocate(list->weights, capacity, sizeof(double));
+    if (list->label_columns)
+        list->labels = reallocate(list->labels, capacity, list->label_columns * sizeof(uint32_t));
+}
+
+static void append_rows(RowList *list, const Rows *rows)
+{
+    memcpy(list->numbers + list->count * list->stride, rows->numbers,
+           rows->count * list->stride * sizeof(double));
+    for (size_t row = 0; list->weights && row < rows->count; row++)
+        list->weights[list->count + row] = rows_weight(rows, row);
+    if (list->label_columns)
+        memcpy(list->labels + list->count * list->label_columns, rows->labels,
+               rows->count * list->label_columns * sizeof(uint32_t));
+    list->count += rows->count;
+}
+
+static bool write_rows(Spool *spool, const RowList *rows, Error *error)
+{
     if (spool->descriptor < 0 && (spool->descriptor = temporary_open(error)) < 0)
         return false;
-    const Arrays arrays = arrays_of(rows, chunk->weighted);
-    for (size_t i = 0; i < COUNT_OF(arrays.sizes); i++) {
-        if (!temporary_write(spool->descriptor, (Text){arrays.bytes[i], arrays.sizes[i]}, error))
+    const Arrays arrays = arrays_of(rows, rows->weights);
+    for (size_t i = 0; i < ARRAYS; i++) {
+        const Text bytes = {arrays.bytes[i], rows->count * arrays.row_sizes[i]};
+        if (!temporary_write(spool->descriptor, bytes, error))
             return false;
-        spool->file_size += arrays.sizes[i];
+        spool->file_size += bytes.length;
+        spool->held -= bytes.length;
     }
-    row_list_free(rows);
+    return true;
+}
+
+static bool close_extent(Spool *spool, Pile *pile, Error *error)
+{
+    SCOPED(row_list_free) RowList rows = pile->open;
+    pile->open = (RowList){0};
+    pile->closed_rows += rows.count;
+    RESERVE(pile->extents, pile->capacity, pile->extent_count + 1);
+    struct Extent *extent = &pile->extents[pile->extent_count++];
+    *extent = (struct Extent){
+        {rows.count, rows.count, rows.stride, rows.label_columns}, rows.weights != NULL, spool->file_size};
+    if (spool->held > spool->budget)
+        return write_rows(spool, &rows, error);
+    extent->rows = rows;
+    rows = (RowList){0};
+    return true;
+}
+
+static bool pile_add(Spool *spool, Pile *pile, const Rows *rows, Error *error)
+{
+    RowList *open = &pile->open;
+    for (size_t first = 0; first < rows->count;) {
+        open->stride = rows->stride;
+        open->label_columns = rows->label_columns;
+        const size_t chunk = chunk_rows(open), room = chunk - pile->closed_rows % chunk;
+        const Rows part = rows_slice(rows, first, smaller(rows->count - first, room - open->count));
+        const size_t count = open->count + part.count, row_size = row_bytes(open, rows->weights);
+        if (count > open->capacity)
+            make_room(open, smaller(2 * count, room), rows->weights);
+        append_rows(open, &part);
+        first += part.count;
+        spool->held += part.count * row_size;
+        const bool spills = spool->held > spool->budget && count * row_size >= FEWEST_SPOOLED_BYTES;
+        if ((count == room || spills) && !close_extent(spool, pile, error))
+            return false;
+    }
     return true;
 }
 
@@ -79,12 +133,7 @@ bool spool_add(Spool *spool, Pile *pile, const Rows *rows, Error *error)
     }
     Rows relabelled = *rows;
     relabelled.labels = labels;
-    for (size_t row = 0; row < rows->count; row++) {
-        row_list_add(&pile->open, &relabelled, row);
-        if (is_full(&pile->open) && !close_chunk(spool, pile, error))
-            return false;
-    }
-    return true;
+    return pile_add(spool, pile, &relabelled, error);
 }
 
 void spool_free(Spool *spool)
@@ -98,9 +147,9 @@ void spool_free(Spool *spool)
 
 void pile_free(Pile *pile)
 {
-    for (size_t i = 0; i < pile->chunk_count; i++)
-        row_list_free(&pile->chunks[i].rows);
-    free(pile->chunks);
+    for (size_t i = 0; i < pile->extent_count; i++)
+        row_list_free(&pile->extents[i].rows);
+    free(pile->extents);
     row_list_free(&pile->open);
 }
 
@@ -111,35 +160,71 @@ typedef struct {
 } Run;
 
 typedef struct {
-    size_t chunk;
+    size_t first, end; /* its chunk's extents */
     RowList loaded, kept;
     Rows rows;
     void *part;
 } Slot;
 
-static Supply take_chunk(void *context, void *slot, Error *error)
+/* The open rows come last. */
+static struct Extent extent_at(const Pile *pile, size_t index)
+{
+    return index < pile->extent_count ? pile->extents[index]
+                                      : (struct Extent){pile->open, pile->open.weights != NULL, 0};
+}
+
+static Supply take_chunk(void *context, void *contents, Error *error)
 {
     (void)error;
     Run *run = context;
-    ((Slot *)slot)->chunk = run->next;
-    return run->next++ < run->store->pile->chunk_count + (run->store->pile->open.count > 0) ? SUPPLY_READY
-                                                                                            : SUPPLY_ENDED;
+    Slot *slot = contents;
+    const Pile *pile = run->store->pile;
+    slot->first = run->next;
+    for (size_t rows = 0; run->next < pile->extent_count + (pile->open.count > 0);) {
+        const struct Extent extent = extent_at(pile, run->next++);
+        if ((rows += extent.rows.count) == chunk_rows(&extent.rows))
+            break;
+    }
+    slot->end = run->next;
+    return slot->end > slot->first ? SUPPLY_READY : SUPPLY_ENDED;
 }
 
-static bool load_chunk(const Spool *spool, const struct Chunk *chunk, RowList *into, Error *error)
+static bool load_extent(const Spool *spool, const struct Extent *extent, RowList *into, Error *error)
 {
-    if (!into->numbers) {
-        const Arrays wanted = arrays_of(&chunk->rows, chunk->weighted);
-        *into = chunk->rows;
-        into->numbers = allocate(wanted.sizes[0], 1);
-        into->weights = chunk->weighted ? allocate(wanted.sizes[1], 1) : NULL;
-        into->labels = allocate(wanted.sizes[2], 1);
+    const Rows held = row_list_view(&extent->rows, NULL);
+    if (into->count + held.count > into->capacity) {
+        into->stride = held.stride;
+        into->label_columns = held.label_columns;
+        make_room(into, larger(into->count + held.count, 2 * into->count), extent->weighted);
     }
-    const Arrays arrays = arrays_of(into, chunk->weighted);
-    for (size_t i = 0, offset = chunk->offset; i < COUNT_OF(arrays.sizes); offset += arrays.sizes[i++])
-        if (arrays.sizes[i] &&
-            !temporary_read(spool->descriptor, arrays.bytes[i], arrays.sizes[i], offset, error))
+    if (held.numbers) {
+        append_rows(into, &held);
+        return true;
+    }
+    const Arrays arrays = arrays_of(into, extent->weighted);
+    for (size_t i = 0, offset = extent->offset; i < ARRAYS; i++) {
+        const size_t size = held.count * arrays.row_sizes[i];
+        if (size && !temporary_read(spool->descriptor, arrays.bytes[i] + into->count * arrays.row_sizes[i],
+                                    size, offset, error))
             return false;
+        offset += size;
+    }
+    into->count += held.count;
+    return true;
+}
+
+/* Sets the slot's rows. A chunk that is whole in memory is not copied. */
+static bool load_chunk(const PileStore *store, Slot *slot, Error *error)
+{
+    struct Extent extent = extent_at(store->pile, slot->first);
+    const bool in_place = slot->end == slot->first + 1 && extent.rows.numbers;
+    slot->loaded.count = 0;
+    for (size_t i = slot->first; !in_place && i < slot->end; i++) {
+        extent = extent_at(store->pile, i);
+        if (!load_extent(store->spool, &extent, &slot->loaded, error))
+            return false;
+    }
+    slot->rows = row_list_view(in_place ? &extent.rows : &slot->loaded, store->spool->levels);
     return true;
 }
 
@@ -148,11 +233,8 @@ static bool work_on_chunk(void *context, void *contents, Error *error)
     const Run *run = context;
     const PileStore *store = run->store;
     Slot *slot = contents;
-    const RowList *list =
-        slot->chunk < store->pile->chunk_count ? &store->pile->chunks[slot->chunk].rows : &store->pile->open;
-    if (!list->numbers && !load_chunk(store->spool, &store->pile->chunks[slot->chunk], &slot->loaded, error))
+    if (!load_chunk(store, slot, error))
         return false;
-    slot->rows = row_list_view(list->numbers ? list : &slot->loaded, store->spool->levels);
     if (store->held_out != HOLD_OUT_NONE) {
         slot->kept.count = 0;
         for (size_t row = 0; row < slot->rows.count; row++)
@@ -193,7 +275,7 @@ static bool run_pass(const Store *store, const Pass *pass, Error *error)
     Run run = {(const PileStore *)store, pass, 0};
     const Pipeline pipeline = {&run,         sizeof(Slot), take_chunk, work_on_chunk,
                                commit_chunk, release_slot, NULL};
-    return pipeline_run(&pipeline, run.store->pile->chunk_count ? run.store->spool->threads : 1, error);
+    return pipeline_run(&pipeline, run.store->pile->extent_count ? run.store->spool->threads : 1, error);
 }
 
 PileStore pile_store(const Spool *spool, const Pile *pile, uint32_t held_out, size_t count, double weight)

@@ -3,16 +3,21 @@
 
 #include "family/family.h"
 
-/* One group's rows, in chunks of a fixed number. An all-zero Pile is empty. */
+/*
+ * One group's rows. Passes take them in chunks of a fixed number, so that sums do not depend on the budget. A
+ * chunk is one extent, unless the budget ran out while it was open. An all-zero Pile is empty.
+ */
 typedef struct {
-    struct Chunk *chunks; /* the full ones */
-    size_t chunk_count, capacity;
-    RowList open;
+    struct Extent *extents;
+    size_t extent_count, capacity;
+    size_t closed_rows; /* in the extents */
+    RowList open;       /* the rows after them */
 } Pile;
 
 typedef struct {
     size_t budget, threads;
     int descriptor; /* -1 until the budget is spent */
+    size_t held;    /* the bytes of rows in memory */
     size_t file_size, label_columns;
     Names *levels; /* by label column, for all piles */
 } Spool;
