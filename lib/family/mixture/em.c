@@ -7,8 +7,7 @@
 
 /* A component's variance in a column, given the columns before it, is at least this share of the column's. */
 #define RELATIVE_FLOOR 1e-10
-/* A component on a single point is a feature of the data, and no accident, if it has this much of them. */
-#define LEAST_ATOM_SHARE 0.1
+#define LEAST_ATOM_SHARE 0.2
 #define LEAST_ATOM_WEIGHT 10
 
 void climb_free(Climb *climb)
@@ -173,19 +172,23 @@ bool climb_run(Climb *climb, const Store *rows, const Rules *rules, Error *error
     return true;
 }
 
+bool is_atom(double weight, double total)
+{
+    return weight >= fmax(LEAST_ATOM_SHARE * total, LEAST_ATOM_WEIGHT);
+}
+
 /*
  * A component that shrinks onto a few rows, or onto a plane of rounded values, gains likelihood that only the
- * floor bounds (PRML 9.2.1). So each floored variance is scored as if it were the column's.
+ * floor bounds (PRML 9.2.1). So each floored variance is scored as if it were the column's, but for an
+ * atom's.
  */
 double climb_merit(const Climb *climb, double weight)
 {
     double merit = climb->log_likelihood;
     for (size_t k = 0; k < climb->mixture.count; k++) {
-        const double share = climb->mixture.proportions[k];
-        const bool atom = climb->floored[k] == climb->mixture.shape.width && share >= LEAST_ATOM_SHARE &&
-                          share * weight >= LEAST_ATOM_WEIGHT;
-        if (!atom)
-            merit += share * weight * (double)climb->floored[k] * log(RELATIVE_FLOOR) / 2;
+        const double own = climb->mixture.proportions[k] * weight;
+        if (climb->floored[k] < climb->mixture.shape.width || !is_atom(own, weight))
+            merit += own * (double)climb->floored[k] * log(RELATIVE_FLOOR) / 2;
     }
     return merit;
 }

@@ -32,6 +32,8 @@ double column_scale(double mean, double variance);
 bool maximise(Climb *climb, const Statistics *statistics, const Rules *rules, Error *error);
 /* Iterates from the climb's mixture. The log likelihood is that of the mixture that it leaves. */
 bool climb_run(Climb *climb, const Store *rows, const Rules *rules, Error *error);
+/* Whether so much weight on a single point is a feature of the data, and no accident. */
+bool is_atom(double weight, double total);
 /* The log likelihood of rows of this total weight, less what collapsing gained: what climbs compete on. */
 double climb_merit(const Climb *climb, double weight);
 void climb_report(const Climb *climb, const Reporter *reporter);

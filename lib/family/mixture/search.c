@@ -24,6 +24,8 @@ enum {
 #define HARD_VARIANCE 1e-9
 /* The part of a starting covariance that is the clusters' average, so that a lone row is no spike. */
 #define POOLED_SHARE 0.1
+/* A repeated row stands out if it has this many times the weight of any other. */
+#define STANDING_OUT 5
 
 typedef struct {
     size_t count, restarts, taken;
@@ -102,6 +104,45 @@ static void blend_covariances(Mixture *mixture)
                 POOLED_SHARE * (pooled[at] - mixture_covariance(mixture, k)[at]);
 }
 
+/* The row that is repeated enough to be an atom, and far more than others are; or NULL. */
+static const double *find_atom(const Sample *sample)
+{
+    const Rows rows = row_list_view(&sample->rows, NULL);
+    SCOPED(names_free) Names distinct = {0};
+    OWNED double *weights = NEW(double, rows.count);
+    const double *heaviest = NULL;
+    size_t top = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        const Text bytes = {(const char *)rows_at(&rows, i), rows.stride * sizeof(double)};
+        const size_t id = names_add_text(&distinct, bytes);
+        weights[id] += rows.weights[i];
+        if (weights[id] >= weights[top]) {
+            top = id;
+            heaviest = rows_at(&rows, i);
+        }
+    }
+    const double weight = weights[top];
+    weights[top] = 0;
+    const double runner_up = weights[index_of_largest(weights, distinct.count)];
+    return is_atom(weight, sample->store.weight) && weight >= STANDING_OUT * runner_up ? heaviest : NULL;
+}
+
+/* Amid other rows EM seldom finds an atom by itself, so the nearest component is put on it. */
+static void start_on_atom(const Search *search, Mixture *mixture)
+{
+    const double *atom = find_atom(&search->sample);
+    if (!atom)
+        return;
+    size_t nearest = 0;
+    for (size_t k = 1; k < mixture->count; k++)
+        if (survey_distance(search->survey, atom, mixture_mean(mixture, k)) <
+            survey_distance(search->survey, atom, mixture_mean(mixture, nearest)))
+            nearest = k;
+    memcpy(mixture_mean(mixture, nearest), atom, mixture->shape.width * sizeof *atom);
+    for (size_t at = 0; at < shape_size(mixture->shape); at++)
+        mixture_covariance(mixture, nearest)[at] *= HARD_VARIANCE;
+}
+
 static Shape shape_under(const Rules *rules)
 {
     return (Shape){rules->variables->count, covariance_is_diagonal(rules->form)};
@@ -128,6 +169,8 @@ static bool make_start(const Search *search, size_t number, Climb *climb, Error 
         !maximise(climb, &statistics, &search->rules, error))
         return false;
     blend_covariances(&climb->mixture);
+    if (number == 1 && search->rules.form != COVARIANCE_TIED)
+        start_on_atom(search, &climb->mixture);
     return true;
 }
 

@@ -27,7 +27,7 @@ typedef struct {
     double *weights;  /* one line */
     double *x;        /* a line for each variable */
     double *shares;   /* a line for each component: first log₂ πₖN(x), then wγ */
-    double *products; /* a line of wγδ for each variable, or two panels */
+    double *products; /* a line of wγδ for each variable of a block, or two panels */
     double *lanes;    /* the sums, with a vector for each number */
 } Tile;
 
@@ -40,8 +40,7 @@ static bool sums_in_lanes(const Sweep *sweep)
 
 static size_t products_room(const Sweep *sweep)
 {
-    return sums_in_lanes(sweep) ? sweep->shape.width * LINE
-                                : 2 * TILE_ROWS * panel_stride(sweep->shape.width);
+    return sums_in_lanes(sweep) ? MOMENT_BLOCK * LINE : 2 * TILE_ROWS * panel_stride(sweep->shape.width);
 }
 
 size_t KERNEL(kernel_sweep_room)(const Sweep *sweep)
@@ -57,12 +56,9 @@ static void transpose(const Rows *rows, size_t width, Tile *tile)
     tile->rows = (count + STRIP_ROWS - 1) / STRIP_ROWS * STRIP_ROWS;
     for (size_t row = 0; row < whole; row += LANES) {
         const double *from = rows_at(rows, row);
-        for (size_t j = 0; j < width; j++) {
-            Vector column = {0};
-            UNROLL (lane, LANES)
-                column[lane] = from[lane * stride + j];
-            vector_store(x + j * LINE + row, column);
-        }
+        for (size_t j = 0; j < width; j++)
+            UNROLL (lane, LANES) /* as integers, which leaves the floating-point units free */
+                memcpy(x + j * LINE + row + lane, from + lane * stride + j, sizeof *x);
         vector_store(tile->weights + row, rows->weights ? vector_load(rows->weights + row) : vector_of(1));
     }
     for (size_t row = whole; row < tile->rows; row++) {
@@ -113,13 +109,28 @@ ALWAYS_INLINE void whiten_diagonal(const double *x, const double *mean, const do
     }
 }
 
-static void score_component(const Sweep *sweep, size_t k, const Tile *tile)
+/* The next tile is fetched a few cache lines at each strip; asking for all at once would stall. */
+typedef struct {
+    const double *numbers;
+    size_t next, end, lines;
+} Ahead;
+
+ALWAYS_INLINE void fetch_ahead(Ahead *ahead)
+{
+    for (size_t line = 0; line < ahead->lines && ahead->next < ahead->end; line++) {
+        __builtin_prefetch(ahead->numbers + ahead->next, 0, 2);
+        ahead->next += PANEL_ALIGNMENT;
+    }
+}
+
+static void score_component(const Sweep *sweep, size_t k, const Tile *tile, Ahead *ahead)
 {
     const size_t d = sweep->shape.width, odd = d % WHITEN_BLOCK;
     const double *mean = sweep->means + k * d, *w = sweep->whiteners + k * shape_size(sweep->shape);
     for (size_t row = 0; row < tile->rows; row += STRIP_ROWS) {
         const double *x = tile->x + row;
         Vector scores[STRIP];
+        fetch_ahead(ahead);
         UNROLL (v, STRIP)
             scores[v] = vector_of(sweep->offsets[k]);
         if (sweep->shape.diagonal) {
@@ -197,7 +208,7 @@ ALWAYS_INLINE void sum_triangle(Summing s, size_t top, size_t size, bool diagona
             const Vector product = share * gap[i];
             first[i] += product;
             if (!diagonal)
-                vector_store(s.products + (top + i) * LINE + row, product);
+                vector_store(s.products + i * LINE + row, product);
             UNROLL (j, size)
                 if (diagonal ? j == i : j <= i)
                     second[j][i] = vector_fma(product, gap[j], second[j][i]);
@@ -223,7 +234,7 @@ ALWAYS_INLINE void sum_rectangle(Summing s, size_t top, size_t size, size_t left
     for (size_t row = 0; row < s.rows; row += LANES) {
         Vector products[MOMENT_BLOCK];
         UNROLL (i, size)
-            products[i] = vector_load(s.products + (top + i) * LINE + row);
+            products[i] = vector_load(s.products + i * LINE + row);
         UNROLL (j, MOMENT_BLOCK) {
             const Vector gap = vector_load(s.x + (left + j) * LINE + row) - origin[j];
             UNROLL (i, size)
@@ -315,9 +326,11 @@ double KERNEL(kernel_sweep)(const Sweep *sweep, const Rows *rows, double *worksp
     Vector likelihood = {0};
     for (size_t first = 0; first < rows->count; first += TILE_ROWS) {
         const Rows part = rows_slice(rows, first, smaller(TILE_ROWS, rows->count - first));
+        Ahead ahead = {rows->numbers, (first + part.count) * rows->stride, rows->count * rows->stride,
+                       STRIP_ROWS * rows->stride / sweep->count / PANEL_ALIGNMENT + 1};
         transpose(&part, sweep->shape.width, &tile);
         for (size_t k = 0; k < sweep->count; k++)
-            score_component(sweep, k, &tile);
+            score_component(sweep, k, &tile, &ahead);
         for (size_t row = 0; row < tile.rows; row += STRIP_ROWS)
             likelihood += normalise_strip(tile.shares + row, sweep->count, tile.weights + row);
         for (size_t k = 0; k < sweep->count; k++) {
