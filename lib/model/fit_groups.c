@@ -1,4 +1,5 @@
 #include "base/limits.h"
+#include "family/covariance.h"
 #include "model/fit.h"
 
 /* Fewer rows of one group than this are added in order, since a summary of their own would cost more. */
@@ -54,7 +55,8 @@ static bool groups_fit_in_memory(const Fit *fit, Error *error)
 {
     const double width = (double)fit->roles.schema.numeric.count;
     const bool dense = fit->estimator->target || word_listed(fit->estimator->options, "covariance");
-    return memory_admits((double)fit->keys.count * width * (dense && width <= 1000 ? width : 1), error);
+    const Shape shape = covariance_shape(fit->job.settings->covariance, fit->roles.schema.numeric.count);
+    return memory_admits((double)fit->keys.count * width * (dense && !shape.diagonal ? width : 1), error);
 }
 
 void *fit_summary(Fit *fit, Group *group, Error *error)
@@ -139,6 +141,11 @@ static bool deliver(Fit *fit, Group *group, const Rows *rows, void **summary, Er
 
 bool delivery_commit(Delivery *delivery, Fit *fit, const Names *keys, Error *error)
 {
+    /* Counting the groups first refuses too many of them before their summaries are made. */
+    for (size_t kind = 0; keys->count && kind < delivery->kinds; kind++)
+        if (delivery->starts[kind] < delivery->starts[kind + 1] &&
+            !fit_group(fit, names_text(keys, kind), error))
+            return false;
     for (size_t kind = 0; kind < delivery->kinds; kind++) {
         if (delivery->starts[kind] == delivery->starts[kind + 1])
             continue;
