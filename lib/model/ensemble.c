@@ -41,8 +41,28 @@ bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Settin
     return true;
 }
 
+/* Gathers the columns that have a prefix and a class's name where the first stands, in the classes' order. */
+static void gather_classes(Names *outputs, const char *prefix)
+{
+    SCOPED(names_free) Names classes = {0}, old = *outputs;
+    *outputs = (Names){0};
+    for (size_t j = 0; j < old.count; j++)
+        if (text_starts_with(names_text(&old, j), prefix))
+            names_add(&classes, names_at(&old, j) + strlen(prefix));
+    OWNED size_t *order = labels_order(&classes);
+    for (size_t j = 0, k = 0; j < old.count; j++) {
+        for (; k < classes.count && text_starts_with(names_text(&old, j), prefix); k++)
+            names_add_format(outputs, "%s%s", prefix, names_at(&classes, order[k]));
+        names_add_text(outputs, names_text(&old, j));
+    }
+}
+
 void ensemble_finish(Ensemble *ensemble)
 {
+    if (ensemble->keys.count && ensemble->members->model.outputs.names.count < ensemble->outputs.count) {
+        gather_classes(&ensemble->outputs, "p_");
+        gather_classes(&ensemble->outputs, "score_");
+    }
     for (size_t i = 0; i < ensemble->keys.count; i++) {
         Member *member = &ensemble->members[i];
         member->outputs = ARENA_NEW(&member->model.arena, size_t, ensemble->outputs.count);
