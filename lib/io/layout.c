@@ -66,7 +66,7 @@ static bool split_sample(Sample *sample, Layout *layout, char delimiter, Error *
     const Text first = next_record(&rest);
     names_clear(&sample->first);
     if (!record_parse(first, layout->delimiter, &sample->first))
-        return fail(error, "%s:%zu: %s", layout->file, layout->line, BAD_QUOTE);
+        return fail(error, "%s:%zu: %s, or use --skip for a title", layout->file, layout->line, BAD_QUOTE);
 
     buffer_add(grid_begin(&sample->rest), rest);
     buffer_add_byte(&sample->rest.text, '\n');
