@@ -1,5 +1,5 @@
-# The checks beyond `make test`: linters and sanitizers.
-.PHONY: deps-lint test-asan test-tsan
+# The checks beyond `make test`: linters, sanitizers and fuzzers.
+.PHONY: deps-lint deps-fuzz test-asan test-tsan fuzz
 
 SOURCES = $(shell find cmd lib tests -name '*.[ch]' -o -name '*.cpp' | sort)
 SCRIPTS = .ci/run $(shell find tests -name '*.bats' -o -name '*.bash' | sort) $(shell grep -rlI '^\#!/bin/sh' cmd tests)
@@ -33,3 +33,23 @@ test-asan:
 test-tsan:
 	TSAN_OPTIONS=halt_on_error=1:exitcode=99 PRML_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/tsan CPPFLAGS=-DPORTABLE_ONLY \
 		CFLAGS='$(SANITIZED) -fsanitize=thread' BATS_FLAGS='--filter-tags threads' test
+
+# libFuzzer on the parsers, one after another. FUZZERS chooses among them; findings land in $(BUILD)/fuzz.
+FUZZ_SECONDS = 600
+FUZZERS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
+
+deps-fuzz:
+	@sh cmd/packaging/install-packages clang libclang-rt-14-dev
+
+$(BUILD)/fuzzers/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/cmd/diagnostics.o $(BUILD)/libprml.a
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+fuzz: all
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CXX=clang++ WARNINGS=-w \
+		CFLAGS='$(SANITIZED) -fsanitize=fuzzer-no-link,address,undefined' $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
+	cd data && PATH="$(abspath $(BUILD))/bin:$$PATH" sh ../tests/fuzz/seed $(abspath $(BUILD))/fuzz/corpus
+	cd $(BUILD)/fuzz && for name in $(FUZZERS); do \
+		fuzzers/$$name -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=20 -close_fd_mask=1 \
+			-artifact_prefix=$$name- corpus/$$name || exit; \
+	done

@@ -1,0 +1,77 @@
+/* Puts a model, from a file or typed, to each use that the commands have for one. */
+#pragma once
+
+#include "harness.h"
+#include "model/ensemble.h"
+
+enum { SETTING_VARIANTS = 3 };
+
+static void vary_settings(Task *task, size_t variant)
+{
+    Settings *settings = &task->options.settings;
+    settings->scores = settings->labels = settings->predictive = settings->impute = variant == 1;
+    settings->project = settings->uniform_priors = variant == 2;
+    if (variant == 1)
+        settings->interval = 0.9;
+}
+
+/* A header and rows of plain, odd and missing values for what the model reads. */
+static void write_inputs(const Ensemble *ensemble, const ModelFile *file, Buffer *data)
+{
+    static const double values[] = {1, 0, 0.5, 3, -2, 1e300, __builtin_nan("")};
+    const Schema *inputs = &ensemble->inputs;
+    const Names *const columns[] = {&inputs->numeric, &inputs->trials, &inputs->text, &file->key_names};
+    write_text(data, &MODEL_STYLE, text_of("other"));
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        write_names(data, &MODEL_STYLE, columns[i]);
+    write_row_end(data, NOT_FOUND);
+    for (size_t row = 0; row < COUNT_OF(values); row++) {
+        write_number(data, &MODEL_STYLE, 0);
+        for (size_t j = 0; j < inputs->numeric.count + inputs->trials.count; j++)
+            write_number(data, &MODEL_STYLE, j % 2 ? 1 : values[row]);
+        for (size_t j = 0; j < inputs->text.count; j++)
+            write_text(data, &MODEL_STYLE, names_text(file->strings, (row + j) % file->strings->count));
+        write_key(data, &MODEL_STYLE, names_text(&file->keys, row % file->keys.count), file->key_names.count);
+        write_row_end(data, NOT_FOUND);
+    }
+}
+
+static void predict_or_draw(const char *model, const ModelFile *file, Use use, size_t variant)
+{
+    SCOPED(task_close) Task task = quiet_task(NULL, 0);
+    SCOPED(ensemble_free) Ensemble ensemble = {0};
+    SCOPED(buffer_free) Buffer data = {0};
+    Error error;
+    vary_settings(&task, variant);
+    if (!ensemble_load(&ensemble, file, &task.options.settings, use, &error))
+        return;
+    write_inputs(&ensemble, file, &data);
+    SCOPED(memory_file_close) MemoryFile rows = memory_file(buffer_text(&data));
+    const char *const operand = rows.path;
+    task.operands = &operand;
+    task.operand_count = 1;
+    task.options.count = 3;
+    set_option(&task, "seed", "1");
+    if (use == USE_DRAW && (ensemble.inputs.numeric.count || ensemble.inputs.text.count))
+        task.options.at = duplicate_string(rows.path);
+    if (use == USE_DRAW)
+        run_sample(&task, model, &error);
+    else
+        run_predict(&task, model, "", &error);
+}
+
+static void use_model(const char *model)
+{
+    SCOPED(model_file_free) ModelFile file = {0};
+    Error error;
+    if (!model_file_read(&file, model, &error))
+        return;
+    for (size_t variant = 0; variant < SETTING_VARIANTS; variant++) {
+        predict_or_draw(model, &file, USE_PREDICT, variant);
+        predict_or_draw(model, &file, USE_DRAW, variant);
+    }
+    const char *const twice[] = {model, model};
+    SCOPED(task_close) Task bounding = quiet_task(NULL, 0), merging = quiet_task(twice, 2);
+    run_boundaries(&bounding, model, &error);
+    run_merge(&merging, &error);
+}
