@@ -1,0 +1,82 @@
+load helpers
+
+IRIS=$DATA/iris.csv
+
+@test "every command has --help with examples, and --version" {
+    for command in "$BUILD"/bin/*; do
+        run -0 "$command" -h
+        assert_line --index 0 --partial "usage: ${command##*/}"
+        assert_line Examples:
+        run -0 "$command" --version
+        assert_output --regexp "^${command##*/} [0-9]+\.[0-9]+"
+        refuses 2 "^${command##*/}: unknown option --frobnicate" "$command" --frobnicate
+    done
+}
+
+@test "--help after a family is that family's" {
+    run -0 prml-fit gaussian --help
+    assert_output --partial --unbiased
+    refute_output --partial --ridge
+}
+
+@test "options may follow operands, whatever POSIXLY_CORRECT says, and -- ends them" {
+    prml-lda --target=Species <"$IRIS" >expected
+    POSIXLY_CORRECT=1 prml-lda "$IRIS" -qy Species | cmp - expected
+    cp "$IRIS" ./-q
+    prml-lda -y Species -- -q | cmp - expected
+}
+
+@test "options are never abbreviated, and their arguments are checked" {
+    for option in --unbias --meth=qda --quiet=1 -Z --method=svm -j0 --seed=-1 --shrink=2 --every=1.5 -dab \
+        --missing=keep --priors=a '-x"' -y; do
+        refuses 2 'see prml-lda --help$' prml-lda -y Species "$IRIS" "$option"
+    done
+    refuses 2 'name a family' prml-fit
+    refuses 2 '"normal" is no family' prml-fit normal "$IRIS"
+    refuses 2 'do not go together' prml-lda -y Species --header --no-header "$IRIS"
+}
+
+@test "an option that does not apply is bad usage" {
+    prml-lda -y Species "$IRIS" >model
+    for option in --scores --bare --impute --interval=0.9 --prefix=p; do
+        refuses 2 'does not apply' prml-lda -y Species "$option" "$IRIS"
+    done
+    for option in --unbiased --impute --interval=0.9 -ySpecies --every=2 --project=model --boundaries=model; do
+        refuses 2 'does not apply' prml-lda --predict model "$option" "$IRIS"
+    done
+    refuses 2 'does not apply' prml-lda --project model --scores "$IRIS"
+    refuses 2 'does not apply' prml-fit gaussian --scores "$IRIS"
+    refuses 2 'no FILE' prml-lda --boundaries model "$IRIS"
+}
+
+@test "a diagnostic is one line: command, file, line, column, cause and remedy" {
+    printf 'x\n1\n"\033[2J\n!"\n' >data.csv
+    run -1 prml-fit gaussian data.csv
+    assert_output --regexp '^prml-fit: data.csv:3: column "x": "\\x1b\[2J\\x0a!" is not a number; [ -~]*$'
+    refuses 1 '^prml-fit: absent.csv: cannot read: No such file' prml-fit gaussian absent.csv
+    refuses 1 'Is a directory' prml-fit gaussian .
+}
+
+@test "-q silences warnings and not errors, and --progress reports on stderr" {
+    prml-fit gaussian -q "$IRIS" >expected 2>err
+    assert [ ! -s err ]
+    refuses 1 'no column' prml-fit gaussian -q -x absent "$IRIS"
+    prml-fit gaussian --progress "$IRIS" 2>err | cmp - expected
+    grep -q '150 rows' err
+}
+
+@test "-o replaces a file, through a link and with its mode, even if it is the input" {
+    prml-lda -y Species "$IRIS" >expected
+    install -m 640 "$IRIS" file
+    ln -s file link
+    run -0 prml-lda -y Species -o link file
+    assert_output ''
+    cmp file expected
+    assert_equal "$(stat -c %a file),$(readlink link)" 640,file
+    refuses 1 'absent/model: cannot write' prml-lda -y Species -o absent/model "$IRIS"
+}
+
+@test "with stderr closed, warnings stay out of -o's file" {
+    prml-fit gaussian -o model "$IRIS" 2>&-
+    prml-fit gaussian -q "$IRIS" | cmp - model
+}
