@@ -8,6 +8,9 @@
     /* Mixtures */ \
     ESTIMATOR(mixture) FAMILY(mixture) \
     /* Regression */ \
+    ESTIMATOR(linear) FAMILY(linear) \
+    ESTIMATOR(logistic) FAMILY(logistic) \
+    ESTIMATOR(linear_posterior) FAMILY(linear_posterior) \
     /* Discriminants */ \
     ESTIMATOR(lda) FAMILY(lda) FAMILY(qda) FAMILY(least_squares)
 /* clang-format on */

@@ -47,7 +47,9 @@ typedef struct {
     uint64_t seed;
     size_t threads;
     bool partial;
-    bool has_init; /* there is an --init model */
+    bool has_factors; /* known once the columns are chosen */
+    bool at_rows;     /* draws are for the rows of --at */
+    bool has_init;    /* there is an --init model */
 
     char *success;
     ColumnOrCount trials;

@@ -39,6 +39,10 @@ DECLARE_KERNEL(void, kernel_sum, const Selection *rows, const double *origin, si
 DECLARE_KERNEL(void, kernel_centre, const Selection *rows, const double *origin, size_t width, double *panel,
                double *weighted);
 
+/* Sets each row of a panel of width + 1 to 1, then x - origin. It writes up to a vector past the last row. */
+DECLARE_KERNEL(void, kernel_centre_after_one, const double *numbers, size_t stride, size_t rows,
+               const double *origin, size_t width, double *panel);
+
 DECLARE_KERNEL(double, kernel_dot, const double *a, const double *b, size_t count);
 /* y += a·x */
 DECLARE_KERNEL(void, kernel_add_scaled, double *y, double a, const double *x, size_t count);

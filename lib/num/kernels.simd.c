@@ -101,6 +101,16 @@ void KERNEL(kernel_centre)(const Selection *rows, const double *origin, size_t w
     }
 }
 
+void KERNEL(kernel_centre_after_one)(const double *numbers, size_t stride, size_t rows, const double *origin,
+                                     size_t width, double *panel)
+{
+    for (size_t i = 0; i < rows; i++, numbers += stride, panel += panel_stride(width + 1)) {
+        panel[0] = 1;
+        for (size_t j = 0; j < width; j += LANES)
+            vector_store(panel + 1 + j, load_part(numbers + j, width - j) - load_part(origin + j, width - j));
+    }
+}
+
 ALWAYS_INLINE void dots(const double *matrix, size_t stride, size_t rows, const double *x, size_t count,
                         double *y)
 {

@@ -1,0 +1,139 @@
+/* Least squares (PRML 3.1), plain or penalised. The residual deviation and the standard errors are R's. */
+#include "family/regression/least_squares.h"
+
+#include "num/matrix.h"
+#include "num/normal.h"
+
+/* R's lm leaves out a column that keeps less than 1e-7 of its norm. */
+#define RANK_TOLERANCE 1e-14
+
+static void put_noise(const Job *job, const System *system, double *residuals, double dof, Table *out)
+{
+    const Names *targets = &job->schema->targets;
+    const size_t count = targets->count;
+    const double n = system_weight(system);
+    for (size_t t = 0; t < count; t++)
+        table_put(out, "residual_sd", names_at(targets, t), NULL, NULL,
+                  dof > 0 ? sqrt(residuals[t * count + t] / dof) : NAN);
+    for (size_t t = 0; t < count; t++) {
+        const size_t column = system->width + t;
+        const double scale = system_target(system, t).scale;
+        const double total = job->settings->no_intercept ? system->products[packed_at(column, column)].high
+                                                         : system_spread(system, column);
+        table_put(out, "r_squared", names_at(targets, t), NULL, NULL,
+                  1 - residuals[t * count + t] / (total * scale * scale));
+    }
+    for (size_t at = 0; at < count * count; at++)
+        residuals[at] /= n;
+    table_put_array(out, "noise_covariance", (Axes){NULL, targets, targets, MATRIX_SYMMETRIC}, residuals);
+    Normal noise;
+    const bool regular = normal_init(&noise, (Shape){count, false}, NULL, residuals);
+    table_put_value(out, "log_likelihood", regular ? n * normal_log_density(&noise, (double)count) : NAN);
+}
+
+void put_linear_model(const Job *job, const System *system, const bool *active, Wide *weights, Table *out)
+{
+    OWNED double *residuals = NEW(double, system->targets * system->targets);
+    system_residuals(system, weights, residuals);
+    system_uncentre(system, weights);
+    double rank = 0;
+    for (size_t j = 0; j < system->width; j++)
+        rank += active[j];
+    table_set_family(out, "linear");
+    design_put_weights(system->design, system->frame, active, &job->schema->targets, weights, out);
+    put_noise(job, system, residuals, system_weight(system) - rank, out);
+    table_put_value(out, "rank", rank);
+    table_put_value(out, "residual_dof", fmax(system_weight(system) - rank, 0));
+    design_save(system->design, active, out);
+}
+
+static void solve_plain(const Job *job, const System *system, const Screening *screening, Table *out)
+{
+    const size_t n = system->width;
+    const Names *targets = &job->schema->targets;
+    OWNED Wide *weights = NEW(Wide, n * targets->count);
+    for (size_t t = 0; t < targets->count; t++) {
+        system_moments(system, t, weights + t * n);
+        wide_solve(screening->factor, n, weights + t * n);
+    }
+    put_linear_model(job, system, screening->active, weights, out);
+    OWNED double *deviations = NEW(double, targets->count);
+    size_t t = 0;
+    FOR_ENTRIES (i, out, "residual_sd")
+        deviations[t++] = out->entries[i].value;
+    OWNED double *spread = NEW(double, n *n);
+    system_put_spread(system, screening->factor, spread, out);
+    for (t = 0; t < targets->count; t++)
+        for (size_t j = 0; j < n; j++)
+            if (screening->active[j])
+                table_put(out, "std_error", names_at(targets, t), names_at(&system->design->names, j), NULL,
+                          deviations[t] * sqrt(dot(spread + j * n, spread + j * n, n)));
+}
+
+static void put_penalties(const Settings *settings, Penalty penalty, Table *out)
+{
+    if (!isnan(settings->lasso) || !isnan(settings->bridge))
+        table_put(out, "lambda", NULL,
+                  isnan(settings->ridge)   ? NULL
+                  : isnan(settings->lasso) ? "bridge"
+                                           : "lasso",
+                  NULL, penalty.strength);
+    if (!isnan(settings->ridge))
+        table_put(out, "lambda", NULL, isnan(settings->lasso) && isnan(settings->bridge) ? NULL : "ridge",
+                  NULL, penalty.ridge);
+}
+
+static bool solve_penalised(const Job *job, const Design *design, const Gram *all, const Grams *grams,
+                            const bool *active, Table *out, Error *error)
+{
+    const Settings *settings = job->settings;
+    SCOPED(system_free) System system = {0};
+    system_init(&system, design, all, all, raw_kind(settings));
+    OWNED double *units = NEW(double, system.width);
+    OWNED Wide *weights = NEW(Wide, system.width * system.targets);
+    system_penalty_units(&system, settings, units);
+    PenaltyProblem problem = {active, units, penalty_of(settings)};
+    if (!system_is_finite(&system, error) ||
+        (penalty_is_chosen(problem.penalty) &&
+         !penalty_choose(&system, all, grams->grams, raw_kind(settings), &problem, error)))
+        return false;
+    const size_t sweeps = penalty_solve(&system, &problem, weights);
+    put_linear_model(job, &system, active, weights, out);
+    put_penalties(settings, problem.penalty, out);
+    if (problem.penalty.strength > 0) {
+        table_put_value(out, "iterations", sweeps ? (double)sweeps : NAN);
+        table_put_value(out, "converged", sweeps > 0);
+    }
+    if (!sweeps)
+        report_warning(job->reporter,
+                       "the penalised fit did not converge; try --standardize or a larger penalty");
+    return true;
+}
+
+bool least_squares_solve(const Job *job, const Grams *grams, Table *out, Error *error)
+{
+    const Settings *settings = job->settings;
+    SCOPED(gram_release) Gram *all = gram_copy(grams->grams[0]);
+    for (size_t fold = 1; fold < grams->count; fold++)
+        if (!gram_merge(all, grams->grams[fold], error))
+            return false;
+    gram_recentre(all);
+    SCOPED(design_free) Design design = {0};
+    SCOPED(system_free) System system = {0};
+    SCOPED(screening_free) Screening screening = {0};
+    if (!design_from_gram(&design, all, job, error))
+        return false;
+    system_init(&system, &design, all, all, settings->no_intercept ? FRAME_RAW : FRAME_CENTRED);
+    if (!system_is_finite(&system, error))
+        return false;
+    const bool plain = penalty_is_zero(penalty_of(settings));
+    system_screen(&system, !settings->no_intercept, plain ? RANK_TOLERANCE : 0, &screening);
+    if (!memchr(screening.active, true, system.width))
+        return fail(error, "no term is left to fit; give variables, or leave out --no-intercept");
+    warn_left_out(job->reporter, &screening.constant, &screening.dependent);
+    if (!plain)
+        return solve_penalised(job, &design, all, grams, screening.active, out, error);
+    solve_plain(job, &system, &screening, out);
+    put_penalties(settings, penalty_of(settings), out);
+    return true;
+}

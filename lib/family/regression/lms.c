@@ -1,0 +1,186 @@
+#include "family/regression/lms.h"
+
+#include "family/regression/least_squares.h"
+#include "num/matrix.h"
+
+enum { MOST_COPIES = 10000, ROWS_PER_TERM_AT_FULL_STEP = 100 };
+
+/* Steps that overshoot have diverged if they leave this many times the squared error that they began with. */
+#define DIVERGED 4
+
+typedef struct {
+    Grams *grams; /* for the residuals of the final weights */
+    const Job *job;
+    Design design;
+    double *weights, *initial; /* by target and column */
+    double *row, *scratch;
+    Text *labels;
+    double decay;         /* --ridge over the total weight */
+    double seen, longest; /* the weight so far, and the largest ‖φ‖² */
+    bool overshot;
+} Learner;
+
+void lms_destroy(void *summary)
+{
+    Learner *learner = summary;
+    grams_destroy(learner->grams);
+    design_free(&learner->design);
+    free(learner->weights);
+    free(learner->labels);
+    free(learner);
+}
+
+/* Takes over `grams`, whose levels are all that there will be. */
+static Learner *learner_new(const Job *job, Grams *grams, Error *error)
+{
+    if (!grams)
+        return NULL;
+    Learner *learner = NEW(Learner, 1);
+    Design *design = &learner->design;
+    learner->grams = grams;
+    bool ok = design_from_gram(design, grams->grams[0], job, error);
+    const size_t n = design_width(design), size = n * job->schema->targets.count;
+    learner->weights = NEW(double, 2 * size + n + design_scratch(design));
+    learner->initial = learner->weights + size;
+    learner->row = learner->initial + size;
+    learner->scratch = learner->row + n;
+    learner->labels = NEW(Text, design->factors.count);
+    if (ok && job->given)
+        ok = (table_is(job->given, "linear") ||
+              fail(error, "--init is a %s model; give a linear one", job->given->family)) &&
+             (table_get_array(job->given, "coefficient",
+                              (Axes){&job->schema->targets, &design->names, .sparse = true}, learner->weights,
+                              error) ||
+              fail_within(error, "--init has other terms or targets: "));
+    memcpy(learner->initial, learner->weights, size * sizeof(double));
+    if (ok)
+        return learner;
+    lms_destroy(learner);
+    return NULL;
+}
+
+/* Without --step, η‖φ‖² ≤ 1, so no step overshoots; it falls as 1/√N, so that the noise averages out. */
+static double step_size(const Learner *learner, const Settings *settings)
+{
+    const double full_step_rows = ROWS_PER_TERM_AT_FULL_STEP * (double)design_width(&learner->design);
+    return !isnan(settings->step)
+               ? settings->step
+               : 1 / ((learner->longest + learner->decay) * sqrt(1 + learner->seen / full_step_rows));
+}
+
+static void update(Learner *learner, const Job *job, const double *targets, double length, double weight)
+{
+    const size_t n = design_width(&learner->design);
+    const double step = step_size(learner, job->settings);
+    /* More than one copy at a time only for huge weights, where the copies' steps sum as a geometric series.
+     */
+    const double gain = weight <= 1 ? step * weight : (1 - pow(1 - step * length, round(weight))) / length;
+    const double kept =
+        weight <= 1 ? 1 - step * weight * learner->decay : pow(1 - step * learner->decay, round(weight));
+    learner->overshot |= step * (length + learner->decay) > 2;
+    learner->seen += weight;
+    for (size_t t = 0; t < job->schema->targets.count; t++) {
+        double *w = learner->weights + t * n;
+        const double residual = targets[t] - dot(w, learner->row, n);
+        for (size_t j = !job->settings->penalize_intercept; learner->decay > 0 && j < n; j++)
+            w[j] *= kept;
+        add_scaled(w, gain * residual, learner->row, n);
+    }
+}
+
+static void learn(Learner *learner, const Job *job, const Rows *rows)
+{
+    const Design *design = &learner->design;
+    for (size_t i = 0; i < rows->count; i++) {
+        for (size_t f = 0; f < design->factors.count; f++)
+            learner->labels[f] = rows_label(rows, i, f);
+        design_row(design, NULL, rows_at(rows, i), learner->labels, learner->scratch, learner->row);
+        learner->row[0] = !job->settings->no_intercept;
+        const double length = dot(learner->row, learner->row, design_width(design)),
+                     weight = rows_weight(rows, i);
+        const size_t copies = (size_t)fmin(ceil(weight), MOST_COPIES);
+        learner->longest = fmax(learner->longest, length);
+        for (size_t copy = 0; length > 0 && copy < copies; copy++)
+            update(learner, job, rows_at(rows, i) + design->variables.count, length, weight / (double)copies);
+    }
+}
+
+void *lms_start(const Job *job, Error *error) { return learner_new(job, grams_new(job, NULL, error), error); }
+
+static bool refuse_divergence(const Job *job, Error *error)
+{
+    return isnan(job->settings->step)
+               ? fail(error, "the terms overflow; rescale the data")
+               : fail(error, "LMS diverged; use a smaller --step, or leave it out for a normalised one");
+}
+
+static bool check_finite(const Learner *learner, const Job *job, Error *error)
+{
+    const size_t size = design_width(&learner->design) * job->schema->targets.count;
+    return isfinite(dot(learner->weights, learner->weights, size)) || refuse_divergence(job, error);
+}
+
+bool lms_add(const Job *job, void *summary, const Rows *rows, Error *error)
+{
+    Learner *learner = summary;
+    learn(learner, job, rows);
+    return check_finite(learner, job, error) && grams_add(job, learner->grams, rows, error);
+}
+
+static double squared_error(const System *system, const double *weights, Wide *widened)
+{
+    OWNED double *residuals = NEW(double, system->targets * system->targets);
+    for (size_t at = 0; at < system->width * system->targets; at++)
+        widened[at] = wide(weights ? weights[at] : 0);
+    system_residuals(system, widened, residuals);
+    double sum = 0;
+    for (size_t t = 0; t < system->targets; t++)
+        sum += residuals[t * system->targets + t];
+    return sum;
+}
+
+bool lms_solve(const Job *job, const void *summary, Table *out, Error *error)
+{
+    const Learner *learner = summary;
+    const Gram *gram = learner->grams->grams[0];
+    SCOPED(system_free) System system = {0};
+    system_init(&system, &learner->design, gram, gram, FRAME_RAW);
+    if (!system_is_finite(&system, error))
+        return false;
+    OWNED Wide *weights = NEW(Wide, system.width * system.targets);
+    const double at_start =
+        fmax(squared_error(&system, NULL, weights), squared_error(&system, learner->initial, weights));
+    if (!(squared_error(&system, learner->weights, weights) <= DIVERGED * at_start) && learner->overshot)
+        return refuse_divergence(job, error);
+    OWNED bool *active = memset(NEW(bool, system.width), true, system.width);
+    active[0] = !job->settings->no_intercept;
+    put_linear_model(job, &system, active, weights, out);
+    if (!isnan(job->settings->ridge))
+        table_put_value(out, "lambda", job->settings->ridge);
+    table_put_value(out, "iterations", (double)larger(job->settings->epochs, 1));
+    return true;
+}
+
+static void learn_chunk(void *context, void *part, const Rows *rows)
+{
+    (void)part;
+    learn(context, ((Learner *)context)->job, rows);
+}
+
+bool lms_iterate(const Job *job, const Store *rows, Table *out, Error *error)
+{
+    Learner *learner = learner_new(job, grams_of_store(job, rows, error), error);
+    if (!learner)
+        return false;
+    learner->job = job;
+    learner->decay = penalty_of(job->settings).ridge / rows->weight;
+    bool ok = true;
+    for (size_t epoch = 0; ok && epoch < larger(job->settings->epochs, 1); epoch++) {
+        report_progress(job->reporter, "epoch %zu", epoch + 1);
+        ok = rows->run(rows, &(Pass){learner, .commit = learn_chunk}, error) &&
+             check_finite(learner, job, error);
+    }
+    ok = ok && lms_solve(job, learner, out, error);
+    lms_destroy(learner);
+    return ok;
+}

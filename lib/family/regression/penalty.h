@@ -1,0 +1,34 @@
+/* Penalised least squares from the sums alone: ½Σ(t - wᵀφ)² + (ridge/2)Σw² + (strength/2)Σ|w|^power. */
+#pragma once
+
+#include "family/regression/system.h"
+
+enum { CV_FOLDS = 10 };
+
+typedef struct {
+    double ridge, strength, power;
+} Penalty;
+
+/* One part may be CHOOSE_FOR_ME. */
+Penalty penalty_of(const Settings *settings);
+static inline bool penalty_is_chosen(Penalty penalty)
+{
+    return penalty.ridge == CHOOSE_FOR_ME || penalty.strength == CHOOSE_FOR_ME;
+}
+static inline bool penalty_is_zero(Penalty penalty) { return penalty.ridge == 0 && penalty.strength == 0; }
+
+typedef struct {
+    const bool *active;
+    const double *units; /* see system_penalty_units */
+    Penalty penalty;
+} PenaltyProblem;
+
+/* Improves `weights`, by target and column of a raw system. Returns the sweeps taken, or 0 if it did not
+ * settle. */
+size_t penalty_solve(const System *system, const PenaltyProblem *problem, Wide *weights);
+
+/* The fold of a row, by its contents, so that copies of a row fall together and the order does not matter. */
+size_t fold_of_row(const Job *job, const Rows *rows, size_t row);
+/* Replaces the part that is CHOOSE_FOR_ME by the value that predicts held-out folds best. */
+bool penalty_choose(const System *whole, const Gram *all, Gram *const *folds, FrameKind kind,
+                    PenaltyProblem *problem, Error *error);

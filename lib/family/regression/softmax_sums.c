@@ -1,0 +1,204 @@
+#include "family/regression/penalty.h"
+#include "family/regression/softmax.h"
+#include "num/matrix.h"
+#include "num/normal.h"
+
+typedef struct {
+    Evaluation *evaluation;
+    size_t *classes;             /* by level of the stored label: its class */
+    size_t *variables, *factors; /* by the design's input: its column in the rows */
+    bool unknown_level;
+} Summing;
+
+typedef struct {
+    Arena arena;
+    double *sums, *blocks; /* blocks: the Hessian's, one for each pair of classes */
+    double *panel, *weighted, *probabilities, *complements, *numbers, *scratch;
+    Text *labels;
+    double moved;
+    bool unknown_level;
+} Part;
+
+static size_t block_count(const Softmax *model) { return packed_row(model->others.count); }
+
+static void part_prepare(Part *part, const Softmax *model)
+{
+    const Design *design = &model->design;
+    const size_t n = design_width(design), panel = PANEL_ROWS * panel_stride(n),
+                 classes = model->classes.count;
+    const size_t summed = SUM_SCALARS + softmax_size(model) + block_count(model) * n * n;
+    if (!part->sums) {
+        part->sums = ARENA_NEW(&part->arena, double, summed);
+        part->blocks = part->sums + SUM_SCALARS + softmax_size(model);
+        part->panel = panel_aligned(ARENA_NEW(&part->arena, double, 2 * panel + PANEL_ALIGNMENT));
+        part->weighted = part->panel + panel;
+        part->probabilities = ARENA_NEW(&part->arena, double, PANEL_ROWS *classes);
+        part->complements = ARENA_NEW(&part->arena, double, PANEL_ROWS *classes);
+        part->numbers = ARENA_NEW(&part->arena, double, design->variables.count);
+        part->scratch = ARENA_NEW(&part->arena, double, larger(design_scratch(design), classes));
+        part->labels = ARENA_NEW(&part->arena, Text, design->factors.count);
+    }
+    memset(part->sums, 0, summed * sizeof(double));
+    part->moved = 0;
+}
+
+static void expand(const Summing *summing, Part *part, const Rows *rows, size_t row, double *columns)
+{
+    const Softmax *model = summing->evaluation->model;
+    const Design *design = &model->design;
+    for (size_t j = 0; j < design->variables.count; j++)
+        part->numbers[j] = rows_at(rows, row)[summing->variables[j]];
+    for (size_t f = 0; f < design->factors.count; f++)
+        part->labels[f] = rows_label(rows, row, summing->factors[f]);
+    part->unknown_level |=
+        !design_row(design, softmax_frame(model), part->numbers, part->labels, part->scratch, columns);
+}
+
+/* Turns scores into probabilities, and their complements without cancelling. Returns the label's log
+ * probability. */
+static double to_probabilities(double *p, double *complements, size_t classes, size_t label)
+{
+    const size_t best = index_of_largest(p, classes);
+    const double top = p[best], gap = p[label] - top;
+    double rest = 0;
+    for (size_t k = 0; k < classes; k++)
+        rest += k == best ? 0 : (p[k] = exp(p[k] - top));
+    p[best] = 1;
+    for (size_t k = 0; k < classes; k++) {
+        p[k] /= 1 + rest;
+        complements[k] = k == best ? rest / (1 + rest) : 1 - p[k];
+    }
+    return gap - log1p(rest);
+}
+
+/* Returns the row's weight in the Hessian. */
+static double add_row(const Summing *summing, Part *part, const Rows *rows, size_t row, size_t at)
+{
+    const Evaluation *evaluation = summing->evaluation;
+    const Softmax *model = evaluation->model;
+    const size_t n = design_width(&model->design), classes = model->classes.count;
+    const size_t label =
+        summing->classes[rows->labels[row * rows->label_columns + evaluation->job->schema->text.count]];
+    double *columns = part->panel + at * panel_stride(n), *p = part->probabilities + at * classes;
+    double *complements = part->complements + at * classes;
+    const double weight = rows_weight(rows, row);
+    expand(summing, part, rows, row, columns);
+    p[0] = 0;
+    multiply(model->weights, classes - 1, n, columns, p + 1);
+    if (evaluation->step)
+        multiply(evaluation->step, classes - 1, n, columns, part->scratch);
+    bool mistaken = false;
+    for (size_t k = 0; k < classes; k++) {
+        mistaken |= k != label && p[k] >= p[label];
+        if (k && evaluation->step && fabs(part->scratch[k - 1]) > part->moved * (1 + fabs(p[k])))
+            part->moved = fabs(part->scratch[k - 1]) / (1 + fabs(p[k]));
+    }
+    const double log_probability = to_probabilities(p, complements, classes, label);
+    if (evaluation->held_out != NOT_FOUND &&
+        fold_of_row(evaluation->job, rows, row) == evaluation->held_out) {
+        part->sums[SUM_HELD_OUT] += weight * log_probability;
+        return 0;
+    }
+    part->sums[SUM_LOG_LIKELIHOOD] += weight * log_probability;
+    part->sums[SUM_MISTAKES] += mistaken;
+    for (size_t k = 1; k < classes; k++)
+        add_scaled(part->sums + SUM_SCALARS + (k - 1) * n, weight * (k == label ? complements[k] : -p[k]),
+                   columns, n);
+    return weight;
+}
+
+static void sum_chunk(void *context, void *contents, const Rows *rows)
+{
+    const Summing *summing = context;
+    const Softmax *model = summing->evaluation->model;
+    const size_t n = design_width(&model->design), stride = panel_stride(n), classes = model->classes.count;
+    Part *part = contents;
+    part_prepare(part, model);
+    for (size_t first = 0; first < rows->count; first += PANEL_ROWS) {
+        const size_t count = smaller(PANEL_ROWS, rows->count - first);
+        double weights[PANEL_ROWS];
+        for (size_t i = 0; i < count; i++)
+            weights[i] = add_row(summing, part, rows, first + i, i);
+        for (size_t k = 1; k < classes; k++) {
+            for (size_t l = 1; l <= k; l++) {
+                memset(part->weighted, 0, count * stride * sizeof(double));
+                for (size_t i = 0; i < count; i++) {
+                    const double *p = part->probabilities + i * classes;
+                    const double curvature = p[k] * (k == l ? part->complements[i * classes + k] : -p[l]);
+                    add_scaled(part->weighted + i * stride, weights[i] * curvature, part->panel + i * stride,
+                               stride);
+                }
+                DISPATCH(kernel_gram)
+                (part->weighted, part->panel, count, n, part->blocks + packed_at(k - 1, l - 1) * n * n);
+            }
+        }
+    }
+}
+
+static void merge_chunk(void *context, void *contents, const Rows *rows)
+{
+    (void)rows;
+    Summing *summing = context;
+    Evaluation *evaluation = summing->evaluation;
+    const Part *part = contents;
+    const size_t n = design_width(&evaluation->model->design), size = softmax_size(evaluation->model);
+    double *hessian = evaluation->sums + SUM_SCALARS + size;
+    add_scaled(evaluation->sums, 1, part->sums, SUM_SCALARS + size);
+    for (size_t a = 0; a < size; a++)
+        for (size_t b = a; b < size; b++)
+            hessian[a * size + b] += part->blocks[packed_at(a / n, b / n) * n * n +
+                                                  smaller(a % n, b % n) * n + larger(a % n, b % n)];
+    evaluation->moved = fmax(evaluation->moved, part->moved);
+    summing->unknown_level |= part->unknown_level;
+}
+
+static void release_part(void *context, void *part)
+{
+    (void)context;
+    arena_free(&((Part *)part)->arena);
+}
+
+static bool locate(const Names *wanted, const Names *among, size_t *places, Error *error)
+{
+    for (size_t j = 0; j < wanted->count; j++)
+        if ((places[j] = names_find_text(among, names_text(wanted, j))) == NOT_FOUND)
+            return fail(error, "--init has the variable \"%.60s\", which the data lacks; use the same terms",
+                        names_at(wanted, j));
+    return true;
+}
+
+static void note_unknown_class(void *context, void *part, const Rows *rows)
+{
+    (void)part;
+    Summing *summing = context;
+    const size_t column = summing->evaluation->job->schema->text.count;
+    for (size_t row = 0; row < rows->count; row++)
+        summing->unknown_level |=
+            summing->classes[rows->labels[row * rows->label_columns + column]] == NOT_FOUND;
+}
+
+bool softmax_evaluate(Evaluation *evaluation, const Store *rows, Error *error)
+{
+    const Softmax *model = evaluation->model;
+    const Design *design = &model->design;
+    const Schema *schema = evaluation->job->schema;
+    const Names *levels = &rows->levels[schema->text.count];
+    OWNED size_t *places = NEW(size_t, levels->count + design->variables.count + design->factors.count);
+    Summing summing = {evaluation, places, places + levels->count,
+                       places + levels->count + design->variables.count};
+    bool all_known = true; /* other groups' classes are among the levels too */
+    for (size_t level = 0; level < levels->count; level++)
+        all_known &=
+            (places[level] = names_find_text(&model->classes, names_text(levels, level))) != NOT_FOUND;
+    if (!locate(&design->variables, &schema->numeric, summing.variables, error) ||
+        !locate(&design->factors, &schema->text, summing.factors, error) ||
+        (!all_known && !rows->run(rows, &(Pass){&summing, .commit = note_unknown_class}, error)))
+        return false;
+    memset(evaluation->sums, 0, sums_length(softmax_size(model)) * sizeof(double));
+    evaluation->moved = 0;
+    if (!summing.unknown_level &&
+        !rows->run(rows, &(Pass){&summing, sizeof(Part), sum_chunk, merge_chunk, release_part}, error))
+        return false;
+    return !summing.unknown_level || fail(error, "the data has a class or level that the --init model lacks; "
+                                                 "start from a fit to rows of all of them");
+}
