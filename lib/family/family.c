@@ -5,9 +5,6 @@
 #include "base/limits.h"
 #include "family/registry.h"
 
-/* Probabilities typed to two places, such as three of 0.33, are off by this much. */
-#define ROUNDING_SLACK 0.0201
-
 void schema_free(Schema *schema)
 {
     names_free(&schema->numeric);
@@ -36,9 +33,12 @@ void outputs_add_each(Outputs *outputs, const char *prefix, const Names *names)
 
 bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
 {
-    *model = (Model){.family = family_find(table->family)};
+    *model = (Model){.family = family_of(table)};
     if (table_has(table, "partial"))
         return fail(error, "this is a partial model, with no estimates; finish it with prml-merge");
+    if (!model->family && family_find(table->family))
+        return fail(error, "a %s model is no posterior of the likelihood \"%.60s\"; correct the model",
+                    table->family, table_text(table, "likelihood"));
     if (!model->family)
         return fail(error, "\"%s\" is no model family; prml-model(5) lists them", table->family);
     if (use == USE_DRAW && !model->family->draw)

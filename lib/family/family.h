@@ -149,6 +149,9 @@ typedef struct {
 
 typedef struct Family {
     const char *name;
+    /* Where a plain distribution has the same name: the `likelihood` row that makes a table this posterior.
+     */
+    const char *likelihood;
     /* The parameters that a typed distribution takes: single, one a variable, and symmetric. None: not typed.
      */
     const char *scalars, *vectors, *matrices;
@@ -163,6 +166,9 @@ typedef struct Family {
 /* Call model_free even if this fails. */
 bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error);
 void model_free(Model *model);
+
+/* Probabilities typed to two places, such as three of 0.33, are off by this much. */
+#define ROUNDING_SLACK 0.0201
 
 /* Reads probabilities that sum to 1 but for rounding, and renormalises them. */
 bool table_get_probabilities(const Table *table, const char *parameter, Axes axes, size_t count,

@@ -4,7 +4,23 @@
 /* clang-format off */
 #define REGISTRY(ESTIMATOR, FAMILY) \
     /* Distributions */ \
-    ESTIMATOR(gaussian) FAMILY(gaussian) \
+    ESTIMATOR(bernoulli) FAMILY(bernoulli) \
+    ESTIMATOR(binomial) FAMILY(binomial) \
+    ESTIMATOR(categorical) FAMILY(categorical) \
+    ESTIMATOR(multinomial) FAMILY(multinomial) \
+    ESTIMATOR(poisson) FAMILY(poisson) \
+    ESTIMATOR(beta) FAMILY(beta) \
+    ESTIMATOR(gamma) FAMILY(gamma) FAMILY(inverse_gamma) \
+    ESTIMATOR(dirichlet) FAMILY(dirichlet) \
+    ESTIMATOR(gaussian) FAMILY(gaussian) FAMILY(wishart) \
+    /* Their posteriors */ \
+    ESTIMATOR(bernoulli_posterior) FAMILY(bernoulli_posterior) \
+    ESTIMATOR(binomial_posterior) FAMILY(binomial_posterior) \
+    ESTIMATOR(categorical_posterior) FAMILY(categorical_posterior) \
+    ESTIMATOR(multinomial_posterior) FAMILY(multinomial_posterior) \
+    ESTIMATOR(poisson_posterior) FAMILY(poisson_posterior) \
+    ESTIMATOR(gaussian_posterior) FAMILY(mean_posterior) FAMILY(precision_posterior) FAMILY(variance_posterior) \
+    FAMILY(wishart_posterior) FAMILY(normal_gamma) FAMILY(normal_wishart) \
     /* Mixtures */ \
     ESTIMATOR(mixture) FAMILY(mixture) \
     /* Regression */ \
@@ -40,9 +56,23 @@ const Estimator *estimator_find(CommandKind command, const char *name)
 const Family *family_find(const char *name)
 {
     const Family *const *found = families;
-    while (*found && strcmp((*found)->name, name) != 0)
+    while (*found && ((*found)->likelihood || strcmp((*found)->name, name) != 0))
         found++;
     return *found;
+}
+
+const Family *family_of(const Table *table)
+{
+    const char *likelihood = table_text(table, "likelihood");
+    bool has_posteriors = false;
+    for (const Family *const *family = families; likelihood && *family; family++) {
+        if (!(*family)->likelihood || !table_is(table, (*family)->name))
+            continue;
+        if (strcmp((*family)->likelihood, likelihood) == 0)
+            return *family;
+        has_posteriors = true;
+    }
+    return has_posteriors ? NULL : family_find(table->family);
 }
 
 const char *command_name(CommandKind command)

@@ -10,5 +10,7 @@ const Family *family_at(size_t index);
 /* NULL if there is none. */
 const Estimator *estimator_find(CommandKind command, const char *name);
 const Family *family_find(const char *name);
+/* By a table's family and, where that may be plain or a posterior, by its likelihood. */
+const Family *family_of(const Table *table);
 
 const char *command_name(CommandKind command);

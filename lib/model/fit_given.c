@@ -37,17 +37,38 @@ bool fit_configure(Fit *fit, Error *error)
            fail_usage(error, "--every is for fits of one pass, and this one needs several");
 }
 
-/* A model fitted to data lists its variables; a typed or hand-written one shows them in its mean. */
-static void suggest(const ModelFile *given, const Layout *layout, Suggestion *suggestion)
+/* The variables of a typed or hand-written model are the rows of its parameters. */
+static void suggest_rows(const Table *table, Names *variables)
 {
+    const Family *family = family_find(table->family);
+    for (size_t i = 0; i < table->count; i++) {
+        const char *parameter = table_field(table, i, FIELD_PARAMETER),
+                   *row = table_field(table, i, FIELD_ROW);
+        if (*row &&
+            (strcmp(parameter, "mean") == 0 || (family && (word_listed(family->vectors, parameter) ||
+                                                           word_listed(family->matrices, parameter)))))
+            names_add(variables, row);
+    }
+}
+
+/* Without -x, a run takes the variables of its prior or --init model. */
+static void suggest(const Fit *fit, const Layout *layout, Suggestion *suggestion)
+{
+    const Table *table = fit->given.tables;
+    const VariableKind kind = fit->estimator->variables;
     Schema *schema = &suggestion->schema;
-    suggestion->key_names = &given->key_names;
-    if (!given->tables)
+    suggestion->key_names = &fit->given.key_names;
+    if (!table)
         return;
-    provenance_schema(given->tables, schema);
-    if (!table_has(given->tables, "variable") &&
-        (!table_has(given->tables, "unnamed") || !layout->names.count))
-        table_names(given->tables, "mean", FIELD_ROW, &schema->numeric);
+    provenance_schema(table, schema);
+    if (kind == VARIABLES_NUMERIC || kind == VARIABLES_BINARY)
+        names_clear(&schema->text);
+    if (!schema->numeric.count && !schema->text.count &&
+        (!table_has(table, "unnamed") || !layout->names.count))
+        suggest_rows(table, &schema->numeric);
+    /* A prior that is open to new categories does not limit the columns of counts. */
+    if (kind == VARIABLES_LABEL || (layout->has_rows && table_has(table, "alpha_new")))
+        names_clear(&schema->numeric);
 }
 
 static bool settle_first(Fit *fit, Error *error)
@@ -67,28 +88,43 @@ static bool settle_first(Fit *fit, Error *error)
            (shared && error->status == STATUS_FAILED && model_file_blame(given, 0, error));
 }
 
+/* Checks each group's prior, and adds the group, since one without new rows keeps its prior. */
+static bool admit_groups(Fit *fit, Error *error)
+{
+    const Names *keys = &fit->given.keys;
+    SCOPED(table_free) Table scratch = {0};
+    for (size_t i = 0; fit->estimator->adopt && fit->given.key_names.count && i < keys->count; i++) {
+        Job job;
+        if (!fit_job(fit, names_text(keys, i), NULL, &scratch, &job, error) ||
+            (names_text(keys, i).length && !fit_group(fit, names_text(keys, i), error)))
+            return false;
+        if (!table_is(&fit->first, scratch.family)) /* a model has one family, so new groups have no start */
+            table_clear(&fit->first);
+    }
+    return true;
+}
+
 bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
 {
     const ModelFile *given = &fit->given;
     Suggestion suggestion = {0};
-    suggest(given, layout, &suggestion);
+    suggest(fit, layout, &suggestion);
     fit->has_roles = roles_choose(&fit->roles, layout, fit->estimator, &fit->task->options, &suggestion,
                                   fit->job.reporter, error);
     schema_free(&suggestion.schema);
-    if (!fit->has_roles || !settle_first(fit, error))
+    if (!fit->has_roles)
         return false;
-    if (!given->key_names.count)
-        return true;
-    if (given->key_names.count != fit->roles.key_names.count)
+    if (given->key_names.count && given->key_names.count != fit->roles.key_names.count)
         return fail(error, "%s: the model has %zu key columns and -g names %zu; group by the same columns",
                     given->name, given->key_names.count, fit->roles.key_names.count);
-    /* Groups without new rows keep their prior. */
-    for (size_t i = 0; fit->estimator->adopt && i < given->keys.count; i++)
-        if (names_text(&given->keys, i).length && !fit_group(fit, names_text(&given->keys, i), error))
-            return false;
-    SCOPED(table_free) Table scratch = {0};
-    Job job;
-    return fit_job(fit, names_text(&given->keys, 0), NULL, &scratch, &job, error);
+    if (settle_first(fit, error))
+        return admit_groups(fit, error);
+    if (layout->has_rows || !fit->job.settings->partial)
+        return false;
+    /* An empty shard cannot tell its variables, and a merge does not read its prior. */
+    table_clear(&fit->first);
+    table_set_family(&fit->first, fit->estimator->name);
+    return true;
 }
 
 bool fit_job(const Fit *fit, Text key, const Group *group, Table *scratch, Job *job, Error *error)
@@ -97,13 +133,14 @@ bool fit_job(const Fit *fit, Text key, const Group *group, Table *scratch, Job *
     *job = fit->job;
     if (index == NOT_FOUND) {
         job->given = group && group->given ? group->given : fit->first.family[0] ? &fit->first : NULL;
-        return job->given || !job->settings->has_init ||
-               fail(error, "the --init model lacks this group; add it there");
+        return job->given || !(job->settings->has_init || fit->estimator->adopt) ||
+               fail(error, "the %s lacks this group; add it there",
+                    fit->estimator->adopt ? "prior" : "--init model");
     }
     const Table *own = &fit->given.tables[index];
     table_clear(scratch);
     if (fit->estimator->adopt && !fit->estimator->adopt(job, own, scratch, error))
-        return model_file_blame(&fit->given, index, error);
+        return error->status == STATUS_FAILED && model_file_blame(&fit->given, index, error);
     job->given = fit->estimator->adopt ? scratch : own;
     return true;
 }

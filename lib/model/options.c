@@ -61,8 +61,8 @@ static const OptionSpec table[] = {
 
     {"prior", 0, "MODEL", parse_text, AT(prior), 0, "the prior: a model, or a typed distribution"},
     {"strength", 0, "NU", parse_positive, SET(strength), 0, "take a fitted --prior as worth NU rows"},
-    {"known-covariance", 0, "V,...", parse_numbers, SET(known_covariance), CARRIED, "the data's covariance, row by row"},
-    {"known-mean", 0, "M,...", parse_numbers, SET(known_mean), CARRIED, "the data's mean"},
+    {"known-covariance", 0, "V,...", parse_numbers, SET(known_covariance), RECORDED, "the data's covariance, row by row"},
+    {"known-mean", 0, "M,...", parse_numbers, SET(known_mean), RECORDED, "the data's mean"},
     {"alpha", 0, "A", parse_positive, SET(alpha), RECORDED, "the precision of the weights' prior"},
     {"beta", 0, "B", parse_positive, SET(beta), RECORDED, "the precision of the noise"},
     {"interval", 0, "LEVEL", parse_level, SET(interval), RECORDED, "the probability within the central interval"},

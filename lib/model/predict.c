@@ -10,7 +10,7 @@ bool model_open(const Task *task, const char *path, const char *options, Use use
 {
     if (!model_file_read(file, path, error))
         return false;
-    const Family *family = family_find(file->tables->family);
+    const Family *family = family_of(file->tables);
     if (!family)
         return true; /* loading it says what is wrong */
     SCOPED(buffer_free) Buffer what = {0};

@@ -78,6 +78,14 @@ static size_t implied_width(const Typed *typed, size_t index)
                                                         : count;
 }
 
+/* One `alpha` of a Dirichlet serves every category: those that names= lists, and new ones. */
+static void put_shared_alpha(const Names *categories, double alpha, Table *table)
+{
+    for (size_t k = 0; k < categories->count; k++)
+        table_put(table, "alpha", NULL, names_at(categories, k), NULL, alpha);
+    table_put_value(table, "alpha_new", alpha);
+}
+
 static bool put_parameter(const Typed *typed, size_t index, Table *table, Error *error)
 {
     const char *name = names_at(&typed->parameters, index);
@@ -87,6 +95,10 @@ static bool put_parameter(const Typed *typed, size_t index, Table *table, Error 
     const bool scalar = word_listed(typed->family->scalars, name),
                matrix = word_listed(typed->family->matrices, name);
     const size_t needed = scalar ? 1 : matrix ? d * d : d;
+    if (count == 1 && strcmp(name, "alpha") == 0) {
+        put_shared_alpha(variables, values[0], table);
+        return true;
+    }
     if (count != needed)
         return fail(error, "\"%s\" has %zu value%s; it needs %zu%s", name, count, count == 1 ? "" : "s",
                     needed, matrix ? ", row by row" : "");

@@ -1,0 +1,41 @@
+/* One of K labels (PRML 2.2). Maximum likelihood gives their shares; ηₖ = ln pₖ/p_K. */
+#include "family/distribution/categories.h"
+#include "family/distribution/parameters.h"
+
+static bool solve(const Job *job, const void *summary, Table *out, Error *error)
+{
+    (void)error;
+    SCOPED(names_free) Names labels = {0};
+    OWNED double *counts = categories_sorted(summary, &labels, job->reporter);
+    table_set_family(out, "categorical");
+    table_put_shares(out, &labels, counts);
+    table_put_value(out, "log_likelihood", categories_log_likelihood(counts, labels.count));
+    return true;
+}
+
+const Estimator categorical_estimator = {
+    .command = COMMAND_FIT,
+    .name = "categorical",
+    .summary = "the share of each label in one column",
+    .example = "prml-fit categorical -x Species iris.csv",
+    .options = "",
+    CATEGORIES_SUMMARY,
+    .solve = solve,
+};
+
+static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+{
+    (void)settings;
+    Parameters *p = probabilities_load(model, table, error);
+    if (p)
+        model_use_categories(model, table, p, use);
+    return p;
+}
+
+const Family categorical_family = {
+    .name = "categorical",
+    .vectors = "p",
+    .load = load,
+    .predict = categories_predict,
+    .draw = categories_draw,
+};

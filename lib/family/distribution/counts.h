@@ -1,0 +1,38 @@
+/* The summary of columns of counts, which a fit and its posterior share. */
+#pragma once
+
+#include "family/family.h"
+
+typedef enum { COUNTS_BERNOULLI, COUNTS_BINOMIAL, COUNTS_MULTINOMIAL, COUNTS_POISSON } CountsKind;
+
+typedef struct {
+    CountsKind kind;
+    double exposure;       /* the trials; for a Poisson, the rows */
+    double log_likelihood; /* see counts_log_likelihood */
+    double fewest_trials, most_trials;
+    double totals[]; /* by column */
+} Counts;
+
+void *bernoulli_start(const Job *job, Error *error);
+void *binomial_start(const Job *job, Error *error);
+void *multinomial_start(const Job *job, Error *error);
+void *poisson_start(const Job *job, Error *error);
+bool counts_add(const Job *job, void *summary, const Rows *rows, Error *error);
+bool counts_merge(const Job *job, void *summary, const void *other, Error *error);
+void counts_save(const Job *job, const void *summary, Table *out);
+bool counts_restore(const Job *job, void *summary, const Table *table, Error *error);
+
+/* An Estimator's slots, but for `start`. */
+#define COUNTS_SUMMARY \
+    .add = counts_add, .merge = counts_merge, .destroy = free, .save = counts_save, .restore = counts_restore
+
+/* At its maximum. */
+double counts_log_likelihood(const Job *job, const Counts *counts);
+/* Puts `trials` if they are constant. Without rows, they are the prior's. */
+void counts_put_trials(const Job *job, const Counts *counts, Table *out);
+/* For bernoulli and binomial: puts `p`, its log odds and the log likelihood. */
+void counts_put_chances(const Job *job, const Counts *counts, Table *out);
+
+bool check_trials_given(const Settings *settings, Error *error);
+/* For multinomial and dirichlet. */
+bool check_several_columns(const Job *job, Error *error);

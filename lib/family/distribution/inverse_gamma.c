@@ -1,0 +1,44 @@
+/* Independent values whose reciprocals are gamma, with the scale as their rate. */
+#include <math.h>
+
+#include "family/distribution/parameters.h"
+#include "family/distribution/plain.h"
+#include "family/distribution/support.h"
+#include "num/densities.h"
+
+static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+{
+    (void)settings;
+    const Parameters *gammas = parameters_load(model, table, "shape", "scale", BOUND_POSITIVE, error);
+    if (gammas)
+        model_use_variables(model, gammas->names, use);
+    return gammas;
+}
+
+static void predict(const Model *model, const Query *query)
+{
+    const Parameters *gammas = model->state;
+    query->out[0] = 0;
+    for (size_t j = 0; j < gammas->names->count; j++) {
+        const double x = query->numbers[j];
+        query->out[0] += isinf(1 / x)
+                             ? -INFINITY
+                             : gamma_log_density(1 / x, gammas->first[j], gammas->second[j]) - 2 * log(x);
+    }
+}
+
+static void draw(const Model *model, const Query *query)
+{
+    const Parameters *gammas = model->state;
+    for (size_t j = 0; j < gammas->names->count; j++)
+        query->out[j] = exp(log(gammas->second[j]) - random_log_gamma(query->random, gammas->first[j]));
+}
+
+const Family inverse_gamma_family = {
+    .name = "inverse-gamma",
+    .vectors = "shape scale",
+    .load = load,
+    .predict = predict,
+    .draw = draw,
+    .reject = reject_negative,
+};

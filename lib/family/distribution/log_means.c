@@ -1,0 +1,140 @@
+/*
+ * A gap is the mean of r - 1 - ln r, for r = x / mean. Those terms are never negative, so concentrated data
+ * keep their digits, and gaps merge as variances do: within the parts, plus between them.
+ */
+#include "family/distribution/log_means.h"
+
+#include <math.h>
+
+#include "family/distribution/parameters.h"
+#include "num/densities.h"
+#include "num/special.h"
+
+void *log_means_start(const Job *job, PartsKind kind)
+{
+    const size_t parts = job->schema->numeric.count * (kind == PARTS_COMPLEMENTS ? 2 : 1);
+    LogMeans *summary = allocate(1, sizeof *summary + 2 * parts * sizeof(double));
+    summary->kind = kind;
+    summary->parts = parts;
+    summary->gaps = summary->means + parts;
+    return summary;
+}
+
+static double gap_of(double x, double mean) { return half_deviance(mean, 1, x) / mean; }
+
+static void merge_part(LogMeans *summary, size_t j, double weight, double mean, double gap)
+{
+    const long double total = (long double)summary->weight + weight;
+    const long double ours = summary->weight / total, theirs = weight / total;
+    const double pooled = (double)(ours * summary->means[j] + theirs * mean);
+    if (summary->weight > 0)
+        gap = (double)(ours * (summary->gaps[j] + gap_of(summary->means[j], pooled)) +
+                       theirs * (gap + gap_of(mean, pooled)));
+    summary->means[j] = pooled;
+    summary->gaps[j] = gap;
+}
+
+static double part_of(PartsKind kind, const double *row, size_t j, double whole)
+{
+    return kind != PARTS_COMPLEMENTS ? row[j] / whole : j % 2 ? 1 - row[j / 2] : row[j / 2];
+}
+
+bool log_means_add(const Job *job, void *summary, const Rows *rows, Error *error)
+{
+    (void)job, (void)error;
+    LogMeans *ours = summary;
+    const double weight = rows_total_weight(rows);
+    OWNED double *wholes = NEW(double, 2 * rows->count);
+    double *values = wholes + rows->count;
+    for (size_t i = 0; i < rows->count; i++)
+        wholes[i] = ours->kind == PARTS_SHARES ? sum_of(rows_at(rows, i), ours->parts) : 1;
+    for (size_t j = 0; j < ours->parts; j++) {
+        long double sum = 0, gaps = 0;
+        for (size_t i = 0; i < rows->count; i++) {
+            values[i] = part_of(ours->kind, rows_at(rows, i), j, wholes[i]);
+            sum += (long double)rows_weight(rows, i) * values[i];
+        }
+        const double mean = (double)(sum / weight);
+        for (size_t i = 0; i < rows->count; i++)
+            gaps += rows_weight(rows, i) * gap_of(values[i], mean);
+        merge_part(ours, j, weight, mean, (double)(gaps / weight));
+    }
+    ours->weight += weight;
+    return true;
+}
+
+bool log_means_merge(const Job *job, void *summary, const void *other, Error *error)
+{
+    (void)job, (void)error;
+    LogMeans *ours = summary;
+    const LogMeans *theirs = other;
+    for (size_t j = 0; j < ours->parts; j++)
+        merge_part(ours, j, theirs->weight, theirs->means[j], theirs->gaps[j]);
+    ours->weight += theirs->weight;
+    return true;
+}
+
+/* Complements are a second column of each variable's row. `columns` comes to hold their names. */
+static Axes axes_of(const Job *job, const LogMeans *summary, Names *columns)
+{
+    if (summary->kind != PARTS_COMPLEMENTS)
+        return (Axes){.rows = &job->schema->numeric};
+    names_add(columns, "x");
+    names_add(columns, "1-x");
+    return (Axes){.rows = &job->schema->numeric, .columns = columns};
+}
+
+void log_means_save(const Job *job, const void *summary, Table *out)
+{
+    const LogMeans *ours = summary;
+    SCOPED(names_free) Names columns = {0};
+    const Axes axes = axes_of(job, ours, &columns);
+    table_put_value(out, "stat_weight", ours->weight);
+    table_put_array(out, "stat_mean", axes, ours->means);
+    table_put_array(out, "stat_log_gap", axes, ours->gaps);
+}
+
+bool log_means_restore(const Job *job, void *summary, const Table *table, Error *error)
+{
+    LogMeans *ours = summary;
+    SCOPED(names_free) Names columns = {0};
+    const Axes axes = axes_of(job, ours, &columns);
+    if (!table_get_bounded(table, "stat_weight", NULL, BOUND_POSITIVE, &ours->weight, error) ||
+        !table_get_array(table, "stat_mean", axes, ours->means, error) ||
+        !table_get_array(table, "stat_log_gap", axes, ours->gaps, error))
+        return false;
+    for (size_t j = 0; j < ours->parts; j++)
+        if (!(ours->means[j] > 0 && ours->gaps[j] >= 0))
+            return fail(error, "\"stat_mean\" or \"stat_log_gap\" is out of range; fit the shard again");
+    return true;
+}
+
+bool log_means_fit(const LogMeans *summary, size_t first, size_t count, const char *name, double *shapes,
+                   ShapeFit *fit, Error *error)
+{
+    const double *means = summary->means + first, *gaps = summary->gaps + first;
+    if (sum_of(gaps, count) <= (double)count * rounding_variance(1))
+        return fail(error, "column \"%.60s\" is constant, so no shape is likeliest; give rows that differ",
+                    name);
+    const Convergence newton =
+        count == 1 ? gamma_shape(gaps[0], shapes) : dirichlet_shapes(means, gaps, count, shapes);
+    /* The mean log density is that of the mean, less what the logarithms fall short by. */
+    double log_density = count == 1 ? gamma_log_density(means[0], shapes[0], shapes[0] / means[0])
+                                    : dirichlet_log_density(means, shapes, count);
+    for (size_t k = 0; k < count; k++)
+        log_density -= (shapes[k] - 1) * gaps[k];
+    fit->log_likelihood += summary->weight * log_density;
+    fit->iterations = larger(fit->iterations, newton.iterations);
+    fit->unconverged |= !newton.converged;
+    return isfinite(log_density) ||
+           fail(error, "column \"%.60s\": its parameters are too large for a double; rescale it", name);
+}
+
+void shape_fit_put(const Job *job, const ShapeFit *fit, Table *out)
+{
+    table_put_value(out, "log_likelihood", fit->log_likelihood);
+    table_put_value(out, "iterations", (double)fit->iterations);
+    table_put_value(out, "converged", !fit->unconverged);
+    if (fit->unconverged)
+        report_warning(job->reporter, "Newton's method did not converge, so the shapes are approximate");
+}

@@ -1,0 +1,79 @@
+#include "family/distribution/support.h"
+
+#include <math.h>
+
+#include "num/densities.h"
+
+bool is_count(double x) { return x >= 0 && x <= 0x1p53 && x == (double)(int64_t)x; }
+
+static bool is_outcome(double x) { return x == 0 || x == 1; }
+static bool is_nonnegative(double x) { return x >= 0; }
+static bool is_positive(double x) { return x > 0; }
+static bool is_within_unit(double x) { return x >= 0 && x <= 1; }
+static bool is_inside_unit(double x) { return x > 0 && x < 1; }
+
+static inline const char *unless_all(bool (*allowed)(double), const Schema *schema, const double *numbers,
+                                     size_t *column, const char *cause)
+{
+    for (*column = 0; *column < schema->numeric.count + schema->trials.count; ++*column)
+        if (!allowed(numbers[*column]))
+            return cause;
+    return NULL;
+}
+
+#define REJECTION(name, allowed, cause)                                                                     \
+    const char *name(const Settings *settings, const Schema *schema, const double *numbers, size_t *column) \
+    {                                                                                                       \
+        (void)settings;                                                                                     \
+        return unless_all(allowed, schema, numbers, column, cause);                                         \
+    }
+
+REJECTION(reject_non_outcome, is_outcome,
+          "is not 0/1, true/false or yes/no; name the outcome that counts with --success, or choose columns "
+          "with -x")
+REJECTION(reject_non_count, is_count,
+          "is not a count, a whole number from 0 to 2^53; correct it, or choose columns with -x")
+REJECTION(reject_negative, is_nonnegative, "is negative, outside the distribution's support; correct it")
+REJECTION(reject_non_positive, is_positive,
+          "is not above 0, as the distribution's support is; correct it, or choose columns with -x")
+REJECTION(reject_outside_unit, is_within_unit, "is outside the distribution's support, 0 to 1; correct it")
+REJECTION(reject_not_inside_unit, is_inside_unit,
+          "is not strictly between 0 and 1, as the distribution's support is; correct it, or choose columns "
+          "with -x")
+
+const char *reject_non_successes(const Settings *settings, const Schema *schema, const double *numbers,
+                                 size_t *column)
+{
+    const char *cause = reject_non_count(settings, schema, numbers, column);
+    if (cause || (!schema->trials.count && !settings->trials.count))
+        return cause;
+    const double trials =
+        schema->trials.count ? numbers[schema->numeric.count] : (double)settings->trials.count;
+    for (*column = 0; *column < schema->numeric.count; ++*column)
+        if (numbers[*column] > trials)
+            return "is more than the trials; correct it, or check --trials";
+    return NULL;
+}
+
+static const char *unless_whole(const Schema *schema, const double *numbers, size_t *column)
+{
+    *column = schema->numeric.count - 1;
+    return !schema->numeric.count || fabs(sum_of(numbers, schema->numeric.count) - 1) <= ROUNDING_SLACK
+               ? NULL
+               : "ends a row of shares that do not sum to 1; divide them by their sum, or choose columns "
+                 "with -x";
+}
+
+const char *reject_off_simplex(const Settings *settings, const Schema *schema, const double *numbers,
+                               size_t *column)
+{
+    const char *cause = reject_outside_unit(settings, schema, numbers, column);
+    return cause ? cause : unless_whole(schema, numbers, column);
+}
+
+const char *reject_not_inside_simplex(const Settings *settings, const Schema *schema, const double *numbers,
+                                      size_t *column)
+{
+    const char *cause = reject_non_positive(settings, schema, numbers, column);
+    return cause ? cause : unless_whole(schema, numbers, column);
+}

@@ -1,0 +1,12 @@
+/* The values that each distribution can give. A fit also refuses the ends of an interval: it takes
+ * logarithms. */
+#pragma once
+
+#include "family/family.h"
+
+bool is_count(double x);
+
+Rejection reject_non_outcome, reject_non_count, reject_non_successes;
+Rejection reject_negative, reject_non_positive;
+Rejection reject_outside_unit, reject_not_inside_unit;
+Rejection reject_off_simplex, reject_not_inside_simplex;

@@ -1,0 +1,167 @@
+/* The chance of a success (PRML 2.1.1): Beta(a, b) becomes Beta(a + successes, b + failures). */
+#include <math.h>
+
+#include "family/distribution/counts.h"
+#include "family/distribution/plain.h"
+#include "family/distribution/support.h"
+#include "family/posterior/figures.h"
+#include "family/posterior/prior.h"
+#include "num/densities.h"
+#include "num/variates.h"
+
+static const Conjugacy conjugacy = {"beta", "bernoulli binomial", "a chance of success"};
+
+static bool get_shapes(const Job *job, const Table *table, Bound bound, double *a, double *b, Error *error)
+{
+    return prior_get_each(job, table, "a", bound, a, error) &&
+           prior_get_each(job, table, "b", bound, b, error);
+}
+
+static void put_shapes(const Job *job, const double *a, const double *b, Table *out)
+{
+    table_put_array(out, "a", (Axes){.rows = &job->schema->numeric}, a);
+    table_put_array(out, "b", (Axes){.rows = &job->schema->numeric}, b);
+}
+
+static bool adopt(const Job *job, const Table *model, Table *prior, Error *error)
+{
+    const size_t width = job->schema->numeric.count;
+    const double strength = job->settings->strength;
+    OWNED double *a = NEW(double, 2 * width);
+    double *b = a + width;
+    const PriorKind kind = prior_kind(job, model, &conjugacy, error);
+    if (kind == PRIOR_WRONG ||
+        (kind == PRIOR_CONJUGATE && !get_shapes(job, model, BOUND_POSITIVE, a, b, error)) ||
+        (kind == PRIOR_FITTED && !prior_get_each(job, model, "p", BOUND_PROBABILITY, a, error)))
+        return false;
+    for (size_t j = 0; kind != PRIOR_CONJUGATE && j < width; j++) {
+        b[j] = kind == PRIOR_FITTED ? strength * (1 - a[j]) : 1;
+        a[j] = kind == PRIOR_FITTED ? strength * a[j] : 1;
+    }
+    table_set_family(prior, "beta");
+    put_shapes(job, a, b, prior);
+    if (model)
+        table_copy(prior, model, "trials");
+    return true;
+}
+
+static bool solve(const Job *job, const void *summary, Table *out, Error *error)
+{
+    const Counts *counts = summary;
+    const Names *variables = &job->schema->numeric;
+    OWNED double *a = NEW(double, 2 * variables->count);
+    double *b = a + variables->count, evidence = counts_log_likelihood(job, counts);
+    if (!get_shapes(job, job->given, BOUND_NONNEGATIVE, a, b, error))
+        return false;
+    for (size_t j = 0; j < variables->count; j++) {
+        const double seen[] = {counts->totals[j], counts->exposure - counts->totals[j]},
+                     prior[] = {a[j], b[j]};
+        evidence += a[j] > 0 && b[j] > 0 ? dirichlet_log_occam(seen, prior, 2) : NAN;
+        a[j] += seen[0];
+        b[j] += seen[1];
+        if (a[j] == 0 || b[j] == 0)
+            return fail(error,
+                        "the posterior would be improper: it needs at least 1 row with a %s in \"%.60s\"; "
+                        "give more rows, or a proper --prior",
+                        a[j] == 0 ? "success" : "failure", names_at(variables, j));
+    }
+    posterior_begin(out, "beta", counts->kind == COUNTS_BERNOULLI ? "bernoulli" : "binomial");
+    put_shapes(job, a, b, out);
+    counts_put_trials(job, counts, out);
+    for (size_t j = 0; j < variables->count; j++)
+        figures_put(out, "p", names_at(variables, j), NULL,
+                    beta_figures(a[j], b[j], interval_tail(job->settings)));
+    if (!isnan(evidence))
+        table_put_value(out, "log_evidence", evidence);
+    return true;
+}
+
+const Estimator bernoulli_posterior_estimator = {
+    .command = COMMAND_POSTERIOR,
+    .name = "bernoulli",
+    .summary = "a beta posterior of the chance of a yes, for each column",
+    .example = "prml-posterior bernoulli -x clicked -g variant --prior beta:a=2:b=20 visits.csv",
+    .options = "success " POSTERIOR_OPTIONS,
+    .variables = VARIABLES_BINARY,
+    .reject = reject_non_outcome,
+    .adopt = adopt,
+    .start = bernoulli_start,
+    COUNTS_SUMMARY,
+    .solve = solve,
+};
+
+const Estimator binomial_posterior_estimator = {
+    .command = COMMAND_POSTERIOR,
+    .name = "binomial",
+    .summary = "a beta posterior of the chance of a success, from successes and trials",
+    .example = "prml-sample -n 100 binomial:p=0.3:trials=20 | prml-posterior binomial --trials 20",
+    .options = "trials " POSTERIOR_OPTIONS,
+    .check = check_trials_given,
+    .reject = reject_non_successes,
+    .adopt = adopt,
+    .start = binomial_start,
+    COUNTS_SUMMARY,
+    .solve = solve,
+};
+
+static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+{
+    Parameters *shapes = parameters_load(model, table, "a", "b", BOUND_POSITIVE, error);
+    if (!shapes)
+        return false;
+    shapes->predictive = use == USE_PREDICT || settings->predictive;
+    if (strcmp(model->family->likelihood, "bernoulli") == 0) {
+        model_use_outcomes(model, table, shapes->names, use);
+        return true;
+    }
+    model_use_variables(model, shapes->names, use);
+    return !shapes->predictive || model_use_trials(model, table, shapes, use, error);
+}
+
+/* The beta-binomial: the evidence of one row. */
+static double log_predictive(double successes, double trials, double a, double b)
+{
+    const double seen[] = {successes, trials - successes}, prior[] = {a, b};
+    if (seen[1] < 0)
+        return -INFINITY;
+    if (trials == 1)
+        return binomial_log_density(successes, 1, a / (a + b), b / (a + b));
+    return multinomial_log_density(seen, seen, trials, 2) + dirichlet_log_occam(seen, prior, 2);
+}
+
+static void predict(const Model *model, const Query *query)
+{
+    const Parameters *shapes = model->state;
+    query->out[0] = 0;
+    for (size_t j = 0; j < shapes->names->count; j++)
+        query->out[0] +=
+            log_predictive(query->numbers[j], trials_of(model, query), shapes->first[j], shapes->second[j]);
+}
+
+static void draw(const Model *model, const Query *query)
+{
+    const Parameters *shapes = model->state;
+    beta_family.draw(model, query);
+    for (size_t j = 0; shapes->predictive && j < shapes->names->count; j++)
+        query->out[j] = random_binomial(query->random, trials_of(model, query), query->out[j]);
+}
+
+const Family bernoulli_posterior_family = {
+    .name = "beta",
+    .likelihood = "bernoulli",
+    .options = "predictive",
+    .load = load,
+    .predict = predict,
+    .draw = draw,
+    .reject = reject_non_outcome,
+};
+
+const Family binomial_posterior_family = {
+    .name = "beta",
+    .likelihood = "binomial",
+    .options = "predictive",
+    .load = load,
+    .predict = predict,
+    .draw = draw,
+    .reject = reject_non_successes,
+};

@@ -1,0 +1,203 @@
+/*
+ * A Gaussian's mean under a known covariance Σ (PRML 2.141). The sample mean is N(μ, Σ/N), so with G = C +
+ * Σ/N the prior N(m, C) becomes N(m + CG⁻¹(x̄ - m), CG⁻¹Σ/N). A prior with a `flat` row becomes N(x̄, Σ/N).
+ */
+#include <math.h>
+
+#include "family/distribution/wishart.h"
+#include "family/posterior/figures.h"
+#include "family/posterior/gaussian.h"
+#include "family/posterior/prior.h"
+#include "num/matrix.h"
+#include "num/normal.h"
+
+static const Conjugacy conjugacy = {"gaussian", "gaussian", "a mean with a known covariance"};
+
+typedef struct {
+    size_t width;
+    bool flat;
+    double *mean; /* owns the rest */
+    double *covariance, *factor, *known, *known_factor;
+} Belief;
+
+static Belief belief_new(size_t d)
+{
+    double *mean = NEW(double, d + 4 * d * d), *matrices = mean + d;
+    return (Belief){d, true, mean, matrices, matrices + d * d, matrices + 2 * d * d, matrices + 3 * d * d};
+}
+
+static void belief_free(Belief *belief) { free(belief->mean); }
+
+static bool take_known_option(Belief *belief, const Numbers *option, Error *error)
+{
+    const size_t d = belief->width;
+    if (option->count != d * d)
+        return fail_usage(error,
+                          "--known-covariance has %zu value%s; the data's variables need %zu, row by row",
+                          option->count, option->count == 1 ? "" : "s", d * d);
+    for (size_t at = 0; at < d * d; at++) {
+        const double value = belief->known[at] = belief->known_factor[at] = option->values[at];
+        if (fabs(value - option->values[at % d * d + at / d]) > 1e-9 * fabs(value))
+            return fail_usage(error, "--known-covariance is not symmetric; give it row by row");
+    }
+    return cholesky(belief->known_factor, d) ||
+           fail_usage(error, "--known-covariance is not positive definite; correct it");
+}
+
+/* `table` may be NULL. The option replaces the covariance that it records. */
+static bool belief_read(Belief *belief, const Job *job, const Table *table, Error *error)
+{
+    const Numbers *option = &job->settings->known_covariance;
+    SCOPED(names_free) Names rows = {0};
+    belief->flat = !table || table_has(table, "flat");
+    if (table && !prior_rows(job, table, belief->flat ? "known_covariance" : "mean", &rows, error))
+        return false;
+    if (!belief->flat &&
+        !(table_get_bounded(table, "mean", &rows, BOUND_NONE, belief->mean, error) &&
+          table_get_definite(table, "covariance", &rows, belief->covariance, belief->factor, error)))
+        return false;
+    return option->count || !table ? take_known_option(belief, option, error)
+                                   : table_get_definite(table, "known_covariance", &rows, belief->known,
+                                                        belief->known_factor, error);
+}
+
+static void belief_put(const Belief *belief, const Names *variables, Table *out)
+{
+    const Axes square = axes_of_shape((Shape){belief->width, false}, NULL, variables);
+    if (belief->flat) {
+        table_put_value(out, "flat", 1);
+    } else {
+        table_put_array(out, "mean", (Axes){.rows = variables}, belief->mean);
+        table_put_array(out, "covariance", square, belief->covariance);
+    }
+    table_put_array(out, "known_covariance", square, belief->known);
+}
+
+bool mean_adopt(const Job *job, const Table *model, Table *prior, Error *error)
+{
+    const size_t d = job->schema->numeric.count;
+    SCOPED(belief_free) Belief belief = belief_new(d);
+    const PriorKind kind = prior_kind(job, model, &conjugacy, error);
+    if (kind == PRIOR_WRONG || !belief_read(&belief, job, model, error))
+        return false;
+    for (size_t at = 0; kind == PRIOR_FITTED && at < d * d; at++)
+        belief.covariance[at] = belief.known[at] / job->settings->strength;
+    table_set_family(prior, "gaussian");
+    belief_put(&belief, &job->schema->numeric, prior);
+    return true;
+}
+
+/* ln p(rows | their mean) */
+static double log_density_about_mean(const Belief *belief, const Sample *sample)
+{
+    const size_t d = belief->width;
+    OWNED double *precision = NEW(double, d *d);
+    cholesky_inverse(belief->known_factor, d, precision);
+    return -((sample->weight - 1) *
+                 ((double)d * LOG_TWO_PI + cholesky_log_determinant(belief->known_factor, d)) +
+             (double)d * log(sample->weight) + dot(precision, sample->scatter, d * d)) /
+           2;
+}
+
+static bool absorb(Belief *belief, const Sample *sample, double *evidence, Error *error)
+{
+    const size_t d = belief->width;
+    OWNED double *sum = NEW(double, d *d + 2 * d);
+    double *gap = sum + d * d, *gain = gap + d;
+    for (size_t at = 0; at < d * d; at++)
+        sum[at] = belief->covariance[at] + belief->known[at] / sample->weight;
+    Normal marginal;
+    if (!normal_init(&marginal, (Shape){d, false}, belief->mean, sum))
+        return fail(error,
+                    "the covariances are too large or too nearly singular to add; rescale the variables");
+    sample_gap(sample, belief->mean, d, gap);
+    normal_whiten(&marginal, gap);
+    *evidence = normal_log_density(&marginal, dot(gap, gap, d)) + log_density_about_mean(belief, sample);
+    normal_whiten_transposed(&marginal, gap);
+    for (size_t i = 0; i < d; i++) {
+        double *row = belief->covariance + i * d;
+        /* The step is taken from whichever end is nearer. */
+        if (row[i] * sample->weight < belief->known[i * d + i])
+            belief->mean[i] += dot(row, gap, d);
+        else
+            belief->mean[i] = sample->mean[i] - dot(belief->known + i * d, gap, d) / sample->weight;
+        memcpy(gain, row, d * sizeof *gain);
+        cholesky_solve(sum, d, gain);
+        for (size_t j = 0; j < d; j++)
+            row[j] = dot(belief->known + j * d, gain, d) / sample->weight;
+    }
+    return true;
+}
+
+bool mean_update(const Job *job, const Sample *sample, Table *out, Error *error)
+{
+    const Names *variables = &job->schema->numeric;
+    const size_t d = variables->count;
+    SCOPED(belief_free) Belief belief = belief_new(d);
+    if (!belief_read(&belief, job, job->given, error))
+        return false;
+    const bool proper = !belief.flat;
+    double evidence = 0;
+    if (belief.flat) {
+        if (sample->weight == 0)
+            return refuse_too_few_rows(1, 0, error);
+        memcpy(belief.mean, sample->mean, d * sizeof(double));
+        for (size_t at = 0; at < d * d; at++)
+            belief.covariance[at] = belief.known[at] / sample->weight;
+        belief.flat = false;
+    } else if (sample->weight > 0 && !absorb(&belief, sample, &evidence, error)) {
+        return false;
+    }
+    posterior_begin(out, "gaussian", "gaussian");
+    belief_put(&belief, variables, out);
+    for (size_t j = 0; j < d; j++)
+        figures_put(out, "mean", names_at(variables, j), NULL,
+                    student_figures(belief.mean[j], sqrt(belief.covariance[j * d + j]), INFINITY,
+                                    interval_tail(job->settings)));
+    if (proper)
+        table_put_value(out, "log_evidence", evidence);
+    return true;
+}
+
+/* The mean is N(m, C), and new data are N(m, C + Σ). */
+static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+{
+    SCOPED(names_free) Names variables = {0};
+    model->unnamed = !table_variables(table, "mean", &variables);
+    const size_t d = model->scratch = variables.count;
+    if (!matrices_admitted(d, 4, error))
+        return false;
+    double *mean = ARENA_NEW(&model->arena, double, d + d * d), *covariance = mean + d;
+    OWNED double *known = NEW(double, 2 * d * d);
+    if (!table_get_bounded(table, "mean", &variables, BOUND_NONE, mean, error) ||
+        !table_get_definite(table, "covariance", &variables, covariance, known + d * d, error) ||
+        ((use == USE_PREDICT || settings->predictive) &&
+         !table_get_definite(table, "known_covariance", &variables, known, known + d * d, error)))
+        return false;
+    add_scaled(covariance, 1, known, d * d);
+    model_use_variables(model, &variables, use);
+    Normal *normal = ARENA_NEW(&model->arena, Normal, 1);
+    model->state = normal;
+    return normal_init(normal, (Shape){d, false}, mean, covariance) ||
+           fail(error, "the covariances are too large or too nearly singular to add; correct them");
+}
+
+static void predict(const Model *model, const Query *query)
+{
+    query->out[0] =
+        normal_log_density(model->state, normal_distance(model->state, query->numbers, query->scratch));
+}
+
+static void draw(const Model *model, const Query *query)
+{
+    normal_draw(model->state, query->random, query->out);
+}
+
+const Family mean_posterior_family = {
+    .name = "gaussian",
+    .likelihood = "gaussian",
+    .options = "predictive",
+    .load = load,
+    .predict = predict,
+    .draw = draw,
+};
