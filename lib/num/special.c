@@ -2,6 +2,7 @@
  */
 #include "num/special.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 
@@ -75,7 +76,8 @@ double beta_quantile(double tail, double a, double b, int upper)
         return a < b ? -expm1(-gamma_quantile(tail, a, rate, upper))
                      : exp(-gamma_quantile(tail, b, rate, !upper));
     }
-    return qbeta(tail, a, b, !upper, 0);
+    const double x = qbeta(tail, a, b, !upper, 0);
+    return x < DBL_MIN ? 0 : x; /* where the quantile underflows, Rmath stops at DBL_MIN / 4 */
 }
 
 double gamma_quantile(double tail, double shape, double rate, int upper)
@@ -85,5 +87,6 @@ double gamma_quantile(double tail, double shape, double rate, int upper)
     const double z = qnorm(tail, 0, 1, !upper, 0);
     return (shape + z * sqrt(shape) + (z * z - 1) / 3) / rate;
 }
+double gamma_probability(double x, double shape, int upper) { return pgamma(x, shape, 1, !upper, 0); }
 double student_quantile(double tail, double dof, int upper) { return qt(tail, dof, !upper, 0); }
 double student_two_sided(double t, double dof) { return 2 * pt(-fabs(t), dof, 1, 0); }

@@ -19,5 +19,7 @@ double half_deviance(double count, double exposure, double rate);
 double beta_quantile(double tail, double a, double b, int upper);
 double gamma_quantile(double tail, double shape, double rate, int upper);
 double student_quantile(double tail, double dof, int upper);
+/* The probability above x, or below it, at rate 1. */
+double gamma_probability(double x, double shape, int upper);
 /* P(|T| > |t|) */
 double student_two_sided(double t, double dof);

@@ -22,6 +22,8 @@ Figures beta_figures(double a, double b, double tail)
     if (b == 0)
         return (Figures){1, 1, 0, 1, 1};
     const double total = a + b;
+    if (isinf(total))
+        return (Figures){NAN, NAN, NAN, NAN, NAN};
     return (Figures){a / total, beta_mode(a, b), sqrt(a / total * (b / total)) / sqrt(total + 1),
                      beta_quantile(tail, a, b, false), beta_quantile(tail, a, b, true)};
 }

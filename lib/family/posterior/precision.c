@@ -11,6 +11,7 @@
 #include "family/posterior/normal_wishart.h"
 #include "family/posterior/prior.h"
 #include "num/matrix.h"
+#include "num/product_sum.h"
 #include "num/special.h"
 
 /* By whether the mean is known, and whether there are several variables. The first family is the default. */
@@ -180,8 +181,10 @@ static void put_wishart_figures(const NormalWishart *belief, const Names *variab
             Figures figures = {dof * scale, past_mode >= 0 ? past_mode * scale : NAN,
                                sqrt(dof) * hypot(scale, size), scale * chi_squared.lower,
                                scale * chi_squared.upper};
-            if (i != j)
-                figures.lower = figures.upper = NAN;
+            if (i != j) {
+                figures.lower = size * product_sum_quantile(tail, dof, scale / size);
+                figures.upper = -size * product_sum_quantile(tail, dof, -scale / size);
+            }
             figures_put(out, "precision", names_at(variables, i), names_at(variables, j), figures);
         }
     }
