@@ -1,0 +1,22 @@
+#include "cli.h"
+#include "report/report.h"
+
+static bool run(Task *task, Error *error)
+{
+    const char *model = task_shift(task, NULL);
+    return model ? run_plot(task, model, error) : fail_usage(error, "name a model, or - for standard input");
+}
+
+static const Command command = {
+    .name = "prml-plot",
+    .usage = "MODEL [-T svg|png|text|gnuplot] [OPTION...] [FILE...]\n"
+             "MODEL --no-data [-T svg|png|text|gnuplot] [OPTION...]",
+    .summary = "Draw a model over its data, a posterior, or a confusion matrix, through gnuplot.",
+    .options = "terminal no-data interval columns target group weights " READING_OPTIONS,
+    .examples = "prml-lda -y Species iris.csv | prml-plot - iris.csv -o iris.png\n"
+                "prml-posterior bernoulli -x clicked -g variant visits.csv | prml-plot - -T text\n"
+                "prml-plot beta:a=2:b=5 --no-data > beta.svg",
+    .run = run,
+};
+
+int main(int argc, char **argv) { return cli_main(&command, argc, argv); }

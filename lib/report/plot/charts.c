@@ -1,0 +1,155 @@
+/* Pictures with an axis of names: probabilities as bars, coefficients, and the confusion matrix. */
+#include "report/plot/scene.h"
+
+static void fit_names(Axis *axis) { axis->range = (Extent){-0.5, (double)axis->ticks.count - 0.5}; }
+
+/* The share of each name among the rows: of a label, of all counts, of the trials, or of outcomes that are 1. */
+static void draw_observed(Scene *scene, const Subject *subject, Panel *panel, double shift, double width)
+{
+    const Schema *inputs = &scene->ensemble.inputs;
+    const size_t count = panel->x.ticks.count, columns = inputs->numeric.count;
+    const bool pooled = table_is(subject->table, "multinomial");
+    OWNED double *sums = NEW(double, count + 1);
+    double total = 0;
+    FOR_ROWS (row, scene, subject) {
+        const double weight = scene_weight(scene, row), *numbers = scene_row(scene, row);
+        if (inputs->text.count) {
+            const Text label = names_text(scene->data.levels, *scene_labels(scene, row));
+            sums[smaller(names_find_text(&panel->x.ticks, label), count)] += weight;
+        }
+        for (size_t j = 0; j < columns; j++) {
+            sums[smaller(names_find_text(&panel->x.ticks, names_text(&inputs->numeric, j)), count)] +=
+                weight * numbers[j];
+            total += pooled ? weight * numbers[j] : 0;
+        }
+        total += pooled ? 0 : weight * (inputs->trials.count ? numbers[columns] : 1);
+    }
+    Layer *layer = figure_layer(&scene->figure, panel, LAYER_HISTOGRAM, NEUTRAL, subject->ink.index ? "" : "data");
+    for (size_t i = 0; i < count; i++)
+        layer_add(layer, (double[]){(double)i + shift, sums[i] / total, width});
+}
+
+static bool draw_shares(Scene *scene, Error *error)
+{
+    (void)error;
+    Panel *panel = figure_panel(&scene->figure, "");
+    const Names *text = &scene->ensemble.inputs.text;
+    panel->x.label = text->count ? names_at(text, 0) : "";
+    panel->y.label = "probability";
+    FOR_SUBJECTS (subject, scene)
+        table_variables(subject->table, "p", &panel->x.ticks);
+    const double width = 0.85 / (double)scene->count;
+    FOR_SUBJECTS (subject, scene) {
+        const Table *table = subject->table;
+        const double shift = width * ((double)subject->ink.index - ((double)scene->count - 1) / 2);
+        Layer *layer = figure_layer(&scene->figure, panel, LAYER_BARS, subject->ink,
+                                    *subject->title ? subject->title : table->family);
+        FOR_ENTRIES (i, table, "p") {
+            const size_t place = names_find(&panel->x.ticks, table_field(table, i, FIELD_ROW));
+            layer_add(layer, (double[]){(place == NOT_FOUND ? 0 : (double)place) + shift, table->entries[i].value,
+                                        0.6 * width});
+        }
+        if (scene->data.rows.count)
+            draw_observed(scene, subject, panel, shift, width);
+    }
+    fit_names(&panel->x);
+    panel_fit_height(panel, true);
+    return true;
+}
+
+const Picture shares_picture = {"the picture of probabilities", draw_shares, MOST_BINNED_ROWS};
+
+static void draw_component(Scene *scene, const Subject *subject, const char *component, Panel *panel)
+{
+    const Table *table = subject->table;
+    const double shift = 0.5 * (((double)subject->ink.index + 0.5) / (double)scene->count - 0.5);
+    Layer *layer = figure_layer(&scene->figure, panel, LAYER_INTERVALS, subject->ink, subject->title);
+    FOR_ENTRIES (i, table, "coefficient") {
+        const char *term = table_field(table, i, FIELD_ROW);
+        if (strcmp(table_field(table, i, FIELD_COMPONENT), component) != 0)
+            continue;
+        const double value = table->entries[i].value,
+                     spread = fmax(fmax(table_lookup(table, "std_error", component, term, NULL),
+                                        table_lookup(table, "sd", "coefficient", term, NULL)), 0);
+        layer_add(layer, (double[]){value, (double)names_add(&panel->y.ticks, term) + shift, value - 2 * spread,
+                                    value + 2 * spread});
+        extent_take(&panel->x.range, value - 2 * spread);
+        extent_take(&panel->x.range, value + 2 * spread);
+        if (spread > 0)
+            panel->x.label = "coefficient, within two standard errors";
+    }
+}
+
+bool draw_coefficients(Scene *scene, Error *error)
+{
+    (void)error;
+    Figure *figure = &scene->figure;
+    FOR_SUBJECTS (subject, scene) {
+        SCOPED(names_free) Names components = {0};
+        table_names(subject->table, "coefficient", FIELD_COMPONENT, &components);
+        for (size_t k = 0; k < components.count; k++) {
+            Panel *panel = figure_panel(figure, names_at(&components, k));
+            if (!panel)
+                break;
+            panel->title = figure_text(figure, "%s", names_at(&components, k));
+            panel->x.label = *panel->x.label ? panel->x.label : "coefficient";
+            draw_component(scene, subject, names_at(&components, k), panel);
+        }
+    }
+    for (Panel *panel = figure->panels; panel < figure->panels + figure->keys.count; panel++) {
+        fit_names(&panel->y);
+        panel->y.reversed = true;
+        extent_take(&panel->x.range, 0);
+        panel->x.range = extent_padded(panel->x.range, 0.06);
+        Layer *zero = figure_layer(figure, panel, LAYER_LINE, NEUTRAL, "");
+        layer_add_point(zero, 0, panel->y.range.low);
+        layer_add_point(zero, 0, panel->y.range.high);
+    }
+    return true;
+}
+
+/* A cell's shade is its share of the true class. */
+static void draw_matrix(Figure *figure, const Table *table, Panel *panel)
+{
+    Names *classes = &panel->y.ticks;
+    FOR_ENTRIES (i, table, "confusion") {
+        names_add(classes, table_field(table, i, FIELD_ROW));
+        names_add(classes, table_field(table, i, FIELD_COLUMN));
+    }
+    names_add_all(&panel->x.ticks, classes);
+    OWNED double *totals = NEW(double, classes->count);
+    FOR_ENTRIES (i, table, "confusion")
+        totals[names_find(classes, table_field(table, i, FIELD_ROW))] += table->entries[i].value;
+    Layer *cells = figure_layer(figure, panel, LAYER_CELLS, NEUTRAL, "");
+    FOR_ENTRIES (i, table, "confusion") {
+        const size_t row = names_find(classes, table_field(table, i, FIELD_ROW));
+        const double count = table->entries[i].value;
+        if (count != 0 || classes->count <= MOST_NUMBERED_CLASSES)
+            layer_add(cells, (double[]){(double)names_find(classes, table_field(table, i, FIELD_COLUMN)), (double)row,
+                                        count, fmin(fmax(count / totals[row], 0), 1)});
+    }
+    fit_names(&panel->x);
+    fit_names(&panel->y);
+    panel->x.label = "predicted";
+    panel->y.label = "true";
+    panel->y.reversed = true;
+}
+
+static bool draw_confusion(Scene *scene, Error *error)
+{
+    FOR_SUBJECTS (subject, scene) {
+        if (!table_has(subject->table, "confusion")) {
+            error_set(error, STATUS_FAILED, "there is no confusion matrix to draw; read the figures with prml-show");
+            return scene_blame(scene, subject, error);
+        }
+        Panel *panel = figure_panel(&scene->figure, subject->title);
+        if (!panel)
+            break;
+        panel->title = figure_text(&scene->figure, "%s%saccuracy %.4g", subject->title, *subject->title ? ": " : "",
+                                   table_value(subject->table, "accuracy"));
+        draw_matrix(&scene->figure, subject->table, panel);
+    }
+    return true;
+}
+
+const Picture confusion_picture = {"a confusion matrix", draw_confusion};

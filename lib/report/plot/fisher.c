@@ -1,0 +1,186 @@
+/*
+ * Each axis is a direction p with pᵀWp = 1, W being the spread of the data, and the two are orthogonal under
+ * W. A step along the axis is then Wp, which leaves every direction orthogonal to the plane at its mean.
+ */
+#include "report/plot/fisher.h"
+
+#include "num/matrix.h"
+
+typedef struct {
+    Scene *scene;
+    const Subject *subject;
+    const Clouds *clouds;
+    Plane *plane;
+    size_t found;
+} Search;
+
+static double prior_of(const Search *search, size_t k)
+{
+    return table_lookup(search->subject->table, "prior", names_at(search->clouds->components, k), NULL, NULL);
+}
+
+/* W is the covariance within classes; without Gaussians, that of the data; without data, the identity. */
+static void apply_spread(const Search *search, const double *direction, double *out)
+{
+    const Plane *plane = search->plane;
+    const size_t d = plane->width;
+    memset(out, 0, d * sizeof *out);
+    for (size_t k = 0; k < search->clouds->count; k++)
+        clouds_apply(search->clouds, k, prior_of(search, k), direction, out);
+    if (search->clouds->count)
+        return;
+    OWNED double *gap = NEW(double, d);
+    size_t rows = 0;
+    FOR_ROWS (row, search->scene, search->subject) {
+        add_scaled(memcpy(gap, scene_row(search->scene, row), d * sizeof *gap), -1, plane->origin, d);
+        add_scaled(out, dot(gap, direction, d), gap, d);
+        rows++;
+    }
+    for (size_t j = 0; j < d; j++)
+        out[j] = rows > 2 ? out[j] / (double)rows : direction[j];
+}
+
+/* Takes what is new in a direction as the next axis, if there is any. */
+static void offer(Search *search, const double *direction, const char *label)
+{
+    Plane *plane = search->plane;
+    const size_t d = plane->width, axis = search->found;
+    if (axis == 2)
+        return;
+    double *across = memcpy(plane->across[axis], direction, d * sizeof *direction), *along = plane->along[axis];
+    apply_spread(search, across, along);
+    const double before = dot(across, along, d);
+    if (axis) {
+        add_scaled(across, -dot(direction, plane->along[0], d), plane->across[0], d);
+        apply_spread(search, across, along);
+    }
+    const double variance = dot(across, along, d);
+    const double scale = variance > 1e-10 * before && isfinite(variance) ? 1 / sqrt(variance) : 0;
+    for (size_t j = 0; j < d; j++) {
+        across[j] = scale ? across[j] * scale : 0;
+        along[j] = scale ? along[j] * scale : 0;
+    }
+    if (scale)
+        plane->labels[search->found++] = label;
+}
+
+/* Fisher's coordinates are linear, so a step of one standard deviation in each variable gives their slopes. */
+static void offer_fisher(Search *search)
+{
+    const Clouds *clouds = search->clouds;
+    const Normal *first = clouds->normals;
+    const size_t d = first->shape.width, width = search->plane->width;
+    Settings settings = search->scene->task->options.settings;
+    settings.project = true;
+    SCOPED(model_free) Model model = {0};
+    if (!model_load(&model, search->subject->table, &settings, USE_PREDICT, &(Error){STATUS_OK}))
+        return; /* the classes have one mean */
+    const size_t count = model.outputs.names.count;
+    OWNED double *x = duplicate(first->mean, d, sizeof(double)), *slopes = NEW(double, 2 * width);
+    OWNED double *base = NEW(double, count), *out = NEW(double, count), *scratch = NEW(double, model.scratch);
+    model.family->predict(&model, &(Query){x, NULL, base, scratch});
+    for (size_t j = 0; j < d; j++) {
+        x[j] += first->factor[shape_diagonal(first->shape, j)];
+        model.family->predict(&model, &(Query){x, NULL, out, scratch});
+        for (size_t axis = 0; axis < smaller(count, 2); axis++)
+            slopes[axis * width + clouds->places[j]] = (out[axis] - base[axis]) / (x[j] - first->mean[j]);
+        x[j] = first->mean[j];
+    }
+    offer(search, slopes, "ld1");
+    offer(search, slopes + width, "ld2");
+}
+
+/* δₖ - δ₀ at x. */
+static double contrast(Scene *scene, const Subject *subject, size_t k, const double *x)
+{
+    const Outputs *outputs = &scene_member(scene, subject)->model.outputs;
+    size_t first = 0;
+    while (first < outputs->names.count && !text_starts_with(names_text(&outputs->names, first), "score_"))
+        first++;
+    if (first + k >= outputs->names.count)
+        return NAN;
+    const double *out = scene_predict(scene, subject, x, scene->data.rows.count ? scene_labels(scene, 0) : NULL);
+    return out[first + k] - out[first];
+}
+
+static void contrast_slopes(Scene *scene, const Subject *subject, size_t k, const double *centre,
+                            const double *steps, double *slopes)
+{
+    const size_t d = scene->ensemble.inputs.numeric.count;
+    OWNED double *x = duplicate(centre, d, sizeof(double));
+    const double base = contrast(scene, subject, k, x);
+    for (size_t j = 0; j < d; j++) {
+        x[j] += steps[j];
+        slopes[j] = x[j] > centre[j] ? (contrast(scene, subject, k, x) - base) / (x[j] - centre[j]) : 0;
+        x[j] = centre[j];
+    }
+}
+
+/* With nothing to go by: the point of the first boundary that is nearest the centre, and the way to certainty. */
+static void seek_boundary(Scene *scene, const Subject *subject, double *centre, double *reach)
+{
+    const size_t d = scene->ensemble.inputs.numeric.count;
+    OWNED double *slopes = NEW(double, d);
+    contrast_slopes(scene, subject, 1, centre, reach, slopes);
+    const double square = dot(slopes, slopes, d), height = contrast(scene, subject, 1, centre);
+    if (!(square > 0 && isfinite(square) && isfinite(height)))
+        return;
+    const bool centred = table_has(subject->table, "centre");
+    add_scaled(centre, centred ? 0 : -height / square, slopes, d);
+    for (size_t j = 0; j < d; j++)
+        reach[j] = (centred ? 2 : 5) / fmax(fabs(slopes[j]), sqrt(square) / 100);
+}
+
+void classifier_centre(Scene *scene, const Subject *subject, double *centre, double *reach)
+{
+    const Names *variables = &scene->ensemble.inputs.numeric;
+    bool located = true;
+    for (size_t j = 0; j < variables->count; j++) {
+        Extent range = NO_EXTENT;
+        double mean = 0, rows = 0;
+        FOR_ROWS (row, scene, subject) {
+            mean += (scene_row(scene, row)[j] - mean) / ++rows;
+            extent_take(&range, scene_row(scene, row)[j]);
+        }
+        range = rows ? range : model_range(subject->table, names_at(variables, j));
+        const double recorded = table_lookup(subject->table, "centre", NULL, names_at(variables, j), NULL);
+        const bool known = range.low <= range.high;
+        located &= known;
+        centre[j] = rows ? mean : known ? extent_at(range, 0.5) : isnan(recorded) ? 0 : recorded;
+        reach[j] = range.low < range.high ? (range.high - range.low) / 2 : 1;
+    }
+    if (!located)
+        seek_boundary(scene, subject, centre, reach);
+}
+
+static void offer_discriminants(Search *search)
+{
+    Scene *scene = search->scene;
+    const size_t d = search->plane->width, classes = scene_member(scene, search->subject)->model.outputs.labels[0]->count;
+    OWNED double *steps = NEW(double, d), *slopes = NEW(double, d);
+    classifier_centre(scene, search->subject, search->plane->origin, steps);
+    for (size_t k = 1; k < classes && search->found < 2; k++) {
+        contrast_slopes(scene, search->subject, k, search->plane->origin, steps, slopes);
+        offer(search, slopes, search->found ? "discriminant 2" : "discriminant 1");
+    }
+}
+
+bool plane_of_classes(Scene *scene, const Subject *subject, const Clouds *clouds, Plane *plane, Error *error)
+{
+    Search search = {scene, subject, clouds, plane};
+    for (size_t k = 0; k < clouds->count; k++) {
+        const double prior = prior_of(&search, k);
+        for (size_t j = 0; j < clouds->normals->shape.width; j++)
+            plane->origin[clouds->places[j]] += prior * clouds->normals[k].mean[j];
+    }
+    (clouds->count ? offer_fisher : offer_discriminants)(&search);
+    /* Two classes have one direction. The other axis is then what that leaves of a variable. */
+    OWNED double *unit = NEW(double, plane->width);
+    for (size_t j = 0; j < plane->width && search.found < 2; unit[j++] = 0) {
+        unit[j] = 1;
+        offer(&search, unit,
+              figure_text(&scene->figure, "%s, standardised%s%s", names_at(&scene->ensemble.inputs.numeric, j),
+                          search.found ? " and apart from " : "", search.found ? plane->labels[0] : ""));
+    }
+    return search.found || fail(error, "the data does not vary, so there is no plane to draw; use --no-data");
+}

@@ -1,0 +1,34 @@
+/* The distribution of one coordinate of a model, in closed form. */
+#pragma once
+
+#include "report/plot/scene.h"
+
+typedef enum { LAW_BETA, LAW_GAMMA, LAW_INVERSE_GAMMA, LAW_STUDENT, LAW_POISSON, LAW_BINOMIAL } Law;
+
+typedef struct {
+    Law law;
+    /* a and b; shape and rate; shape and scale; location and scale; the rate; p and the trials */
+    double first, second;
+    double dof;          /* Student's; infinite for a Gaussian */
+    double weight;       /* a mixture component's proportion, else 1 */
+    const char *unknown; /* what it is the distribution of, if the model is a posterior */
+    const char *variable, *component;
+} Marginal;
+
+/* An all-zero Marginals is empty. Those of one variable are adjacent. */
+typedef struct {
+    Marginal *at;
+    size_t count, capacity;
+    Names variables, components;
+} Marginals;
+
+bool has_marginals(const Table *table);
+/* Of a table that has loaded. */
+bool marginals_find(Marginals *marginals, const Table *table, Error *error);
+void marginals_free(Marginals *marginals);
+
+static inline bool marginal_is_discrete(const Marginal *marginal) { return marginal->law >= LAW_POISSON; }
+/* The density or probability, times the weight. */
+double marginal_density(const Marginal *marginal, double x);
+/* Where nearly all of it lies. */
+Extent marginal_extent(const Marginal *marginal);

@@ -1,0 +1,111 @@
+#include "report/plot/plane.h"
+
+#include "family/covariance.h"
+#include "num/matrix.h"
+
+enum { ELLIPSE_POINTS = 72 };
+
+Plane plane_of_variables(Scene *scene)
+{
+    const Names *variables = &scene->ensemble.inputs.numeric;
+    const size_t d = variables->count;
+    double *room = ARENA_NEW(&scene->figure.arena, double, 5 * d);
+    Plane plane = {d, room, {room + d, room + 2 * d}, {room + 3 * d, room + 4 * d}, {"", ""}};
+    for (size_t axis = 0; axis < smaller(d, 2); axis++) {
+        plane.across[axis][axis] = plane.along[axis][axis] = 1;
+        plane.labels[axis] = names_at(variables, axis);
+    }
+    return plane;
+}
+
+double plane_coordinate(const Plane *plane, size_t axis, const double *x)
+{
+    double sum = 0;
+    for (size_t j = 0; j < plane->width; j++)
+        sum += plane->across[axis][j] * (x[j] - plane->origin[j]);
+    return sum;
+}
+
+void plane_point(const Plane *plane, double u, double v, double *x)
+{
+    for (size_t j = 0; j < plane->width; j++)
+        x[j] = plane->origin[j] + u * plane->along[0][j] + v * plane->along[1][j];
+}
+
+bool clouds_load(Scene *scene, const Subject *subject, const char *naming, Clouds *out, Error *error)
+{
+    Arena *arena = &scene->figure.arena;
+    const Member *member = scene_member(scene, subject);
+    const Names *variables = &member->model.inputs.numeric;
+    *out = (Clouds){arena_names(arena), .places = member->numbers};
+    if (!table_has(subject->table, "mean"))
+        return true;
+    table_names(subject->table, naming, FIELD_COMPONENT, out->components);
+    out->count = larger(out->components->count, 1);
+    out->normals = normals_load(arena, subject->table, out->components->count ? out->components : NULL, variables,
+                                USE_PREDICT, error);
+    return out->normals || scene_blame(scene, subject, error);
+}
+
+/* Lᵀ · direction, for the covariance LLᵀ. */
+static void factor_transposed(const Clouds *clouds, size_t k, const double *direction, double *out)
+{
+    const Normal *normal = &clouds->normals[k];
+    const size_t d = normal->shape.width;
+    memset(out, 0, d * sizeof *out);
+    for (size_t i = 0; i < d; i++) {
+        if (normal->shape.diagonal)
+            out[i] = normal->factor[i] * direction[clouds->places[i]];
+        else
+            add_scaled(out, direction[clouds->places[i]], normal->factor + i * d, i + 1);
+    }
+}
+
+void clouds_apply(const Clouds *clouds, size_t k, double weight, const double *direction, double *out)
+{
+    const size_t d = clouds->normals->shape.width;
+    OWNED double *own = NEW(double, d);
+    factor_transposed(clouds, k, direction, own);
+    normal_colour(&clouds->normals[k], own);
+    for (size_t j = 0; j < d; j++)
+        out[clouds->places[j]] += weight * own[j];
+}
+
+void plane_ellipses(const Plane *plane, const Clouds *clouds, size_t k, Layer *layer, Panel *panel)
+{
+    const size_t d = clouds->normals->shape.width;
+    OWNED double *mean = duplicate(plane->origin, plane->width, sizeof(double)), *rows = NEW(double, 2 * d);
+    for (size_t j = 0; j < d; j++)
+        mean[clouds->places[j]] = clouds->normals[k].mean[j];
+    factor_transposed(clouds, k, plane->across[0], rows);
+    factor_transposed(clouds, k, plane->across[1], rows + d);
+    /* The Cholesky factor, (a 0; b c), of the covariance in the plane. */
+    const double a = sqrt(dot(rows, rows, d)), b = a > 0 ? dot(rows, rows + d, d) / a : 0;
+    const double c = sqrt(fmax(dot(rows + d, rows + d, d) - b * b, 0));
+    const double u = plane_coordinate(plane, 0, mean), v = plane_coordinate(plane, 1, mean);
+    for (int side = -1; side <= 1; side += 2) {
+        extent_take(&panel->x.range, u + 2.4 * side * a);
+        extent_take(&panel->y.range, v + 2.4 * side * hypot(b, c));
+    }
+    for (int radius = 1; layer && radius <= 2; radius++) {
+        for (size_t i = 0; i <= ELLIPSE_POINTS; i++) {
+            const double angle = 2 * M_PI * (double)i / ELLIPSE_POINTS;
+            layer_add_point(layer, u + radius * a * cos(angle), v + radius * (b * cos(angle) + c * sin(angle)));
+        }
+        layer_add_point(layer, NAN, NAN);
+    }
+}
+
+void plane_add_point(const Plane *plane, const double *x, Layer *layer, Panel *panel)
+{
+    const double u = plane_coordinate(plane, 0, x), v = plane_coordinate(plane, 1, x);
+    layer_add_point(layer, u, v);
+    extent_take(&panel->x.range, u);
+    extent_take(&panel->y.range, v);
+}
+
+void plane_frame(const Plane *plane, Panel *panel)
+{
+    panel->x = (Axis){plane->labels[0], extent_padded(panel->x.range, 0.04)};
+    panel->y = (Axis){plane->labels[1], extent_padded(panel->y.range, 0.04)};
+}

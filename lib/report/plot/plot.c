@@ -1,0 +1,143 @@
+/* prml-plot: chooses the picture that suits a stream of models, and renders it. */
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/labels.h"
+#include "report/plot/marginal.h"
+#include "report/report.h"
+
+enum { TEXT_COLUMNS = 79, FEWEST_COLUMNS = 40, MOST_COLUMNS = 120 };
+
+/* By what the model predicts and holds, not by its family's name. NULL if it has no picture. */
+static const Picture *picture_for(const Table *table, const Model *model)
+{
+    if (names_find(&model->outputs.names, "log_density") == NOT_FOUND)
+        return model->outputs.labels[0] ? &classes_picture : &regression_picture;
+    const size_t width = model->inputs.numeric.count;
+    if (table_has(table, "covariance") && width > 1)
+        return &clusters_picture;
+    const bool counted = table_is(table, "binomial") ? !isnan(table_value(table, "trials"))
+                                                     : table_is(table, "bernoulli") && width == 1;
+    if (table_has(table, "p") && !counted)
+        return &shares_picture;
+    return has_marginals(table) ? &density_picture : NULL;
+}
+
+static bool is_posterior(const Table *table) { return table_has(table, "likelihood") && has_marginals(table); }
+
+/* The models load with the options that give the most: a band, or discriminants, where they have them. */
+static bool load_fully(Scene *scene, Error *error)
+{
+    Settings settings = scene->task->options.settings;
+    settings.scores = true;
+    settings.interval = isnan(settings.interval) ? 0.95 : settings.interval;
+    if (scene_load(scene, &settings, error))
+        return true;
+    settings.interval = scene->task->options.settings.interval;
+    return scene_load(scene, &settings, error);
+}
+
+/* A prior may be a plain distribution, so one posterior makes them all distributions of unknowns. */
+static bool choose_picture(Scene *scene, const Picture **picture, Error *error)
+{
+    FOR_SUBJECTS (subject, scene)
+        if (is_posterior(subject->table) || table_is(subject->table, "scores"))
+            *picture = is_posterior(subject->table) ? &posterior_picture : &confusion_picture;
+    if (*picture)
+        return true;
+    if (!load_fully(scene, error)) {
+        /* A distribution of precisions may have no density for data, and still has its curves. */
+        *picture = &posterior_picture;
+        return has_marginals(scene->subjects->table) && !table_has(scene->subjects->table, "covariance") &&
+               !table_has(scene->subjects->table, "p");
+    }
+    FOR_SUBJECTS (subject, scene) {
+        const Picture *own = picture_for(subject->table, &scene_member(scene, subject)->model);
+        if (!own || (*picture && own != *picture)) {
+            error_set(error, STATUS_FAILED,
+                      own ? "the %s model does not fit in one picture with the others; draw it apart"
+                          : "a %s model has no picture; read it with prml-show",
+                      subject->table->family);
+            return scene_blame(scene, subject, error);
+        }
+        *picture = own;
+        table_names(subject->table, "target", FIELD_COMPONENT, &scene->targets);
+        if (own == &regression_picture)
+            table_names(subject->table, "coefficient", FIELD_COMPONENT, &scene->targets);
+    }
+    return true;
+}
+
+static bool take_data(Scene *scene, const Picture *picture, const char *model, Error *error)
+{
+    const Task *task = scene->task;
+    const bool alone = task->options.no_data || !picture->most_rows;
+    SCOPED(buffer_free) Buffer allowed = {0};
+    buffer_printf(&allowed, "terminal no-data%s%s", picture == &regression_picture ? " interval" : "",
+                  picture->target && !alone ? " target" : "");
+    if (!options_allow(&task->options, buffer_string(&allowed), alone ? NULL : "columns group weights " READING_OPTIONS,
+                       task->options.no_data ? "this picture without data" : picture->name, error))
+        return false;
+    if (alone && task->operand_count)
+        report_warning(&task->reporter, "%s is not read: %s shows no data", task->operands[0],
+                       task->options.no_data ? "--no-data" : picture->name);
+    if (!alone && !task->operand_count && strcmp(model, "-") == 0) {
+        report_warning(&task->reporter, "the model took standard input, so no data is drawn; name a FILE, "
+                                        "or say --no-data");
+        return true;
+    }
+    return alone || (task_stdin_once(task, model, error) && scene_read_data(scene, picture, error));
+}
+
+static bool choose_terminal(const Task *task, Terminal *terminal, Error *error)
+{
+    static const char *const extensions[] = {".svg", ".png", ".txt .text", ".gp .gnuplot .plt"};
+    const char *path = task->options.output, *dot = path ? strrchr(path, '.') : NULL;
+    *terminal = isatty(task->output.descriptor) ? TERMINAL_TEXT : TERMINAL_SVG;
+    if (options_given(&task->options, "terminal")) {
+        *terminal = (Terminal)task->options.terminal;
+        return true;
+    }
+    SCOPED(buffer_free) Buffer extension = {0};
+    label_fold(text_of(dot ? dot : "."), &extension);
+    for (Terminal i = 0; i < COUNT_OF(extensions); i++)
+        if (word_listed(extensions[i], buffer_string(&extension)))
+            *terminal = i;
+    return !word_listed(".pdf .eps .ps .jpg .jpeg .gif", buffer_string(&extension)) ||
+           fail_usage(error, "%s pictures are not drawn; use .svg or .png, or give gnuplot the script of -T gnuplot",
+                      dot);
+}
+
+static size_t text_columns(const Task *task)
+{
+    struct winsize window;
+    return ioctl(task->output.descriptor, TIOCGWINSZ, &window) == 0 && window.ws_col > FEWEST_COLUMNS
+               ? smaller(window.ws_col - 1U, MOST_COLUMNS)
+               : TEXT_COLUMNS;
+}
+
+static void release_scene(void *scene) { scene_free(scene); }
+
+bool run_plot(Task *task, const char *model, Error *error)
+{
+    SCOPED(arena_free) Arena arena = {0};
+    Scene *scene = arena_object(&arena, sizeof *scene, release_scene);
+    scene->task = task;
+    const Picture *picture = NULL;
+    Terminal terminal;
+    if (!choose_terminal(task, &terminal, error) || !scene_read_models(scene, model, error) ||
+        !choose_picture(scene, &picture, error) || !picture || !take_data(scene, picture, model, error) ||
+        !picture->draw(scene, error))
+        return false;
+    if (!scene->figure.keys.count)
+        return fail(error, "%s: the model has nothing to draw; read it with prml-show", scene->files->name);
+    if (scene->figure.overflowed)
+        report_warning(&task->reporter, "only the first %d panels are drawn; fit fewer variables or groups",
+                       MOST_PANELS);
+    SCOPED(buffer_free) Buffer script = {0}, rendered = {0};
+    figure_script(&scene->figure, terminal, text_columns(task), &script);
+    if (terminal == TERMINAL_GNUPLOT)
+        return output_drain(&task->output, &script, error);
+    return gnuplot_run(buffer_text(&script), &rendered, error) && output_drain(&task->output, &rendered, error);
+}

@@ -1,0 +1,166 @@
+#include "report/plot/scene.h"
+
+static const char *key_title(Scene *scene, const Names *key_names, Text key)
+{
+    SCOPED(buffer_free) Buffer title = {0};
+    const char *part = key.bytes;
+    for (size_t j = 0; key.length && j < key_names->count; j++, part += strlen(part) + 1)
+        buffer_printf(&title, "%s%s = %s", j ? ", " : "", names_at(key_names, j), part);
+    return figure_text(&scene->figure, "%s", buffer_string(&title));
+}
+
+const char *scene_key_title(Scene *scene, size_t key)
+{
+    return key_title(scene, &scene->files[scene->file_count - 1].key_names, names_text(&scene->keys, key));
+}
+
+/* Snapshots go by their rows, and other models by their place in the stream. */
+static const char *model_title(Scene *scene, const Subject *subject)
+{
+    const double n = table_value(subject->table, "n");
+    const bool updated = table_has(scene->subjects[scene->count - 1].table, "likelihood");
+    if (table_has(subject->table, "snapshot"))
+        return figure_text(&scene->figure, "n = %.10g", n);
+    if (updated && !(n > 0))
+        return scene->file_count == 2 ? "prior" : figure_text(&scene->figure, "%zu: prior", subject->file + 1);
+    if (updated && scene->file_count == 2 && !(table_value(scene->subjects->table, "n") > 0))
+        return figure_text(&scene->figure, "posterior (n = %.10g)", n);
+    return figure_text(&scene->figure, isnan(n) ? "%zu: %s" : "%zu: %s (n = %.10g)", subject->file + 1,
+                       subject->table->family, n);
+}
+
+static void name_subjects(Scene *scene)
+{
+    for (size_t i = 0; i < scene->count; i++) {
+        Subject *subject = &scene->subjects[i];
+        const ModelFile *file = &scene->files[subject->file];
+        const char *key = key_title(scene, &file->key_names, names_text(&file->keys, subject->group));
+        const char *model = scene->file_count > 1 ? model_title(scene, subject) : "";
+        subject->title = figure_text(&scene->figure, "%s%s%s", key, *key && *model ? ", " : "", model);
+        subject->ink = (Ink){i, scene->count};
+    }
+}
+
+static bool add_file(Scene *scene, ModelFile *file, Error *error)
+{
+    const Names *before = scene->file_count ? &scene->files[scene->file_count - 1].key_names : NULL;
+    if (before && before->count && !names_equal(before, &file->key_names))
+        return fail(error, "%s: the models are grouped by different columns; draw them one at a time",
+                    file->name);
+    for (size_t group = 0; group < file->keys.count && scene->count < MOST_SUBJECTS; group++)
+        scene->subjects[scene->count++] = (Subject){&file->tables[group], scene->file_count, group,
+                                                    names_add_text(&scene->keys, names_text(&file->keys, group))};
+    RESERVE(scene->files, scene->file_capacity, scene->file_count + 1);
+    scene->files[scene->file_count++] = *file;
+    *file = (ModelFile){0};
+    return true;
+}
+
+bool scene_read_models(Scene *scene, const char *path, Error *error)
+{
+    SCOPED(model_reader_close) ModelReader reader;
+    SCOPED(model_file_free) ModelFile file = {0};
+    Supply supply = model_reader_open(&reader, path, error) ? SUPPLY_READY : SUPPLY_FAILED;
+    size_t total = 0;
+    while (supply == SUPPLY_READY && (supply = model_reader_next(&reader, &file, error)) == SUPPLY_READY) {
+        total += file.keys.count;
+        if (scene->count < MOST_SUBJECTS && !add_file(scene, &file, error))
+            return false;
+    }
+    if (supply == SUPPLY_FAILED)
+        return false;
+    if (total > scene->count)
+        report_warning(&scene->task->reporter, "only the first 1,000 of %zu models and groups are drawn", total);
+    name_subjects(scene);
+    return true;
+}
+
+bool scene_blame(const Scene *scene, const Subject *subject, Error *error)
+{
+    error->status = STATUS_FAILED;
+    return model_file_blame(&scene->files[subject->file], subject->group, error);
+}
+
+bool scene_load(Scene *scene, const Settings *settings, Error *error)
+{
+    ensemble_free(&scene->ensemble);
+    scene->ensemble = (Ensemble){0};
+    FOR_SUBJECTS (subject, scene)
+        if (!ensemble_add(&scene->ensemble, text_of(""), subject->table, settings, USE_PREDICT, error))
+            return scene_blame(scene, subject, error);
+    return true;
+}
+
+bool scene_is_latest(const Scene *scene, const Subject *subject)
+{
+    for (const Subject *later = subject + 1; later < scene->subjects + scene->count; later++)
+        if (later->key == subject->key || !*names_at(&scene->keys, subject->key))
+            return false;
+    return true;
+}
+
+Panel *scene_key_panel(Scene *scene, const Subject *subject)
+{
+    const char *title = scene_key_title(scene, subject->key);
+    Panel *panel = figure_panel(&scene->figure, title);
+    if (panel)
+        panel->title = title;
+    return panel;
+}
+
+const double *scene_predict(Scene *scene, const Subject *subject, const double *numbers, const uint32_t *labels)
+{
+    const Member *member = scene_member(scene, subject);
+    const Model *model = &member->model;
+    const Query *query = workspace_query(&scene->workspace, &scene->ensemble);
+    for (size_t j = 0; j < model->inputs.numeric.count; j++)
+        query->numbers[j] = numbers[member->numbers[j]];
+    for (size_t j = 0; j < model->inputs.text.count; j++)
+        scene->workspace.labels[j] =
+            labels ? names_text(&scene->data.levels[member->labels[j]], labels[member->labels[j]]) : text_of("");
+    model->family->predict(model, query);
+    return query->out;
+}
+
+void scene_free(Scene *scene)
+{
+    for (size_t i = 0; i < scene->file_count; i++)
+        model_file_free(&scene->files[i]);
+    for (size_t j = 0; j < scene->data.label_columns; j++)
+        names_free(&scene->data.levels[j]);
+    free(scene->files);
+    free(scene->data.levels);
+    free(scene->data.keys);
+    row_list_free(&scene->data.rows);
+    names_free(&scene->keys);
+    names_free(&scene->targets);
+    workspace_free(&scene->workspace);
+    ensemble_free(&scene->ensemble);
+    figure_free(&scene->figure);
+}
+
+double table_lookup(const Table *table, const char *parameter, const char *component, const char *row,
+                    const char *column)
+{
+    const char *const wanted[FIELD_COUNT] = {parameter, component, row, column};
+    FOR_ENTRIES (i, table, parameter) {
+        bool matches = true;
+        for (Field field = FIELD_COMPONENT; matches && field < FIELD_COUNT; field++)
+            matches = !wanted[field] || !*table_field(table, i, field) ||
+                      strcmp(wanted[field], table_field(table, i, field)) == 0;
+        if (matches)
+            return table->entries[i].value;
+    }
+    return NAN;
+}
+
+Extent model_range(const Table *table, const char *variable)
+{
+    const char *ends = table_option(table, "range"), *comma = ends ? strchr(ends, ',') : NULL;
+    const double centre = table_lookup(table, "term_centre", NULL, variable, NULL),
+                 reach = 2 * table_lookup(table, "term_scale", NULL, variable, NULL);
+    Extent range = NO_EXTENT;
+    extent_take(&range, comma ? number_parse(ends, (size_t)(comma - ends), '.') : centre - reach);
+    extent_take(&range, comma ? number_parse(comma + 1, strlen(comma + 1), '.') : centre + reach);
+    return range;
+}

@@ -1,0 +1,109 @@
+/* What a picture is made from: every group of every model in a stream, and a sample of the data. */
+#pragma once
+
+#include "model/ensemble.h"
+#include "model/task.h"
+#include "report/plot/figure.h"
+
+enum { MOST_SUBJECTS = 1000, CURVE_POINTS = 240 };
+
+/* One group of one model. */
+typedef struct {
+    const Table *table;
+    size_t file, group;
+    size_t key;        /* among the scene's */
+    const char *title; /* empty if it is the only one */
+    Ink ink;
+} Subject;
+
+/* A row holds the ensemble's numeric inputs, its trials, then numeric targets. Its labels are the ensemble's
+ * text inputs, then the class, if the data has one. */
+typedef struct {
+    size_t seen; /* the rows that the sample stands for */
+    RowList rows;
+    size_t *keys; /* by row: among the scene's */
+    Names *levels;
+    size_t label_columns;
+    bool has_targets;
+} Observations;
+
+typedef struct Scene {
+    Task *task;
+    ModelFile *files;
+    size_t file_count, file_capacity;
+    Subject subjects[MOST_SUBJECTS];
+    size_t count;
+    Names keys, targets;
+    Ensemble ensemble; /* a member for each subject */
+    Workspace workspace;
+    Observations data;
+    Figure figure;
+} Scene;
+
+typedef struct {
+    const char *name;
+    bool (*draw)(Scene *scene, Error *error);
+    size_t most_rows; /* of data to keep; with 0, it draws none */
+    TargetKind target;
+} Picture;
+
+extern const Picture confusion_picture, posterior_picture, density_picture, shares_picture, clusters_picture,
+    classes_picture, regression_picture;
+
+enum { MOST_POINTS = 2000, MOST_BINNED_ROWS = 100000 };
+
+bool scene_read_models(Scene *scene, const char *path, Error *error);
+/* Fills the ensemble, for predictions. */
+bool scene_load(Scene *scene, const Settings *settings, Error *error);
+bool scene_read_data(Scene *scene, const Picture *picture, Error *error);
+void scene_free(Scene *scene);
+
+/* Puts the subject's file and group before an error. Returns false. */
+bool scene_blame(const Scene *scene, const Subject *subject, Error *error);
+/* "variant = A", or empty without groups. */
+const char *scene_key_title(Scene *scene, size_t key);
+/* Whether no later subject has its key. That one stands for the key's data. */
+bool scene_is_latest(const Scene *scene, const Subject *subject);
+/* The panel of the subject's key, titled; NULL if the figure is full. */
+Panel *scene_key_panel(Scene *scene, const Subject *subject);
+
+static inline const Member *scene_member(const Scene *scene, const Subject *subject)
+{
+    return &scene->ensemble.members[subject - scene->subjects];
+}
+
+/* The member's outputs, valid until the next call. `labels` indexes the data's levels, or is NULL. */
+const double *scene_predict(Scene *scene, const Subject *subject, const double *numbers,
+                            const uint32_t *labels);
+
+static inline const double *scene_row(const Scene *scene, size_t row)
+{
+    return scene->data.rows.numbers + row * scene->data.rows.stride;
+}
+
+static inline const uint32_t *scene_labels(const Scene *scene, size_t row)
+{
+    return scene->data.label_columns ? scene->data.rows.labels + row * scene->data.label_columns : NULL;
+}
+
+static inline double scene_weight(const Scene *scene, size_t row)
+{
+    return scene->data.rows.weights ? scene->data.rows.weights[row] : 1;
+}
+
+/* Runs over the rows of data that have the subject's key; an ungrouped model has them all. */
+#define FOR_ROWS(row, scene, subject)                                  \
+    for (size_t row = 0; (row) < (scene)->data.rows.count; (row)++) \
+        if ((scene)->data.keys[row] == (subject)->key || !*names_at(&(scene)->keys, (subject)->key))
+
+#define FOR_SUBJECTS(subject, scene) \
+    for (const Subject *subject = (scene)->subjects; (subject) < (scene)->subjects + (scene)->count; (subject)++)
+
+/* The value of the first entry with these cells, or NaN. NULL, or an empty cell in the table, matches any. */
+double table_lookup(const Table *table, const char *parameter, const char *component, const char *row,
+                    const char *column);
+
+/* Each coefficient with two standard errors: the picture of a model that has no other. */
+bool draw_coefficients(Scene *scene, Error *error);
+/* Where a model's table suggests that a variable lies; empty if it does not say. */
+Extent model_range(const Table *table, const char *variable);
