@@ -3,7 +3,8 @@
 
 static void fit_names(Axis *axis) { axis->range = (Extent){-0.5, (double)axis->ticks.count - 0.5}; }
 
-/* The share of each name among the rows: of a label, of all counts, of the trials, or of outcomes that are 1. */
+/* The share of each name among the rows: of a label, of all counts, of the trials, or of outcomes that are 1.
+ */
 static void draw_observed(Scene *scene, const Subject *subject, Panel *panel, double shift, double width)
 {
     const Schema *inputs = &scene->ensemble.inputs;
@@ -24,7 +25,8 @@ static void draw_observed(Scene *scene, const Subject *subject, Panel *panel, do
         }
         total += pooled ? 0 : weight * (inputs->trials.count ? numbers[columns] : 1);
     }
-    Layer *layer = figure_layer(&scene->figure, panel, LAYER_HISTOGRAM, NEUTRAL, subject->ink.index ? "" : "data");
+    Layer *layer =
+        figure_layer(&scene->figure, panel, LAYER_HISTOGRAM, NEUTRAL, subject->ink.index ? "" : "data");
     for (size_t i = 0; i < count; i++)
         layer_add(layer, (double[]){(double)i + shift, sums[i] / total, width});
 }
@@ -46,8 +48,8 @@ static bool draw_shares(Scene *scene, Error *error)
                                     *subject->title ? subject->title : table->family);
         FOR_ENTRIES (i, table, "p") {
             const size_t place = names_find(&panel->x.ticks, table_field(table, i, FIELD_ROW));
-            layer_add(layer, (double[]){(place == NOT_FOUND ? 0 : (double)place) + shift, table->entries[i].value,
-                                        0.6 * width});
+            layer_add(layer, (double[]){(place == NOT_FOUND ? 0 : (double)place) + shift,
+                                        table->entries[i].value, 0.6 * width});
         }
         if (scene->data.rows.count)
             draw_observed(scene, subject, panel, shift, width);
@@ -70,9 +72,10 @@ static void draw_component(Scene *scene, const Subject *subject, const char *com
             continue;
         const double value = table->entries[i].value,
                      spread = fmax(fmax(table_lookup(table, "std_error", component, term, NULL),
-                                        table_lookup(table, "sd", "coefficient", term, NULL)), 0);
-        layer_add(layer, (double[]){value, (double)names_add(&panel->y.ticks, term) + shift, value - 2 * spread,
-                                    value + 2 * spread});
+                                        table_lookup(table, "sd", "coefficient", term, NULL)),
+                                   0);
+        layer_add(layer, (double[]){value, (double)names_add(&panel->y.ticks, term) + shift,
+                                    value - 2 * spread, value + 2 * spread});
         extent_take(&panel->x.range, value - 2 * spread);
         extent_take(&panel->x.range, value + 2 * spread);
         if (spread > 0)
@@ -125,8 +128,8 @@ static void draw_matrix(Figure *figure, const Table *table, Panel *panel)
         const size_t row = names_find(classes, table_field(table, i, FIELD_ROW));
         const double count = table->entries[i].value;
         if (count != 0 || classes->count <= MOST_NUMBERED_CLASSES)
-            layer_add(cells, (double[]){(double)names_find(classes, table_field(table, i, FIELD_COLUMN)), (double)row,
-                                        count, fmin(fmax(count / totals[row], 0), 1)});
+            layer_add(cells, (double[]){(double)names_find(classes, table_field(table, i, FIELD_COLUMN)),
+                                        (double)row, count, fmin(fmax(count / totals[row], 0), 1)});
     }
     fit_names(&panel->x);
     fit_names(&panel->y);
@@ -139,14 +142,15 @@ static bool draw_confusion(Scene *scene, Error *error)
 {
     FOR_SUBJECTS (subject, scene) {
         if (!table_has(subject->table, "confusion")) {
-            error_set(error, STATUS_FAILED, "there is no confusion matrix to draw; read the figures with prml-show");
+            error_set(error, STATUS_FAILED,
+                      "there is no confusion matrix to draw; read the figures with prml-show");
             return scene_blame(scene, subject, error);
         }
         Panel *panel = figure_panel(&scene->figure, subject->title);
         if (!panel)
             break;
-        panel->title = figure_text(&scene->figure, "%s%saccuracy %.4g", subject->title, *subject->title ? ": " : "",
-                                   table_value(subject->table, "accuracy"));
+        panel->title = figure_text(&scene->figure, "%s%saccuracy %.4g", subject->title,
+                                   *subject->title ? ": " : "", table_value(subject->table, "accuracy"));
         draw_matrix(&scene->figure, subject->table, panel);
     }
     return true;

@@ -31,7 +31,8 @@ static const double *predict_at(const View *view, Place place)
 {
     Scene *scene = view->scene;
     plane_point(view->plane, place.u, place.v, view->x);
-    return scene_predict(scene, view->subject, view->x, scene->data.rows.count ? scene_labels(scene, 0) : NULL);
+    return scene_predict(scene, view->subject, view->x,
+                         scene->data.rows.count ? scene_labels(scene, 0) : NULL);
 }
 
 /* -1 where it gives no answer. */
@@ -55,7 +56,8 @@ static Place crossing(const View *view, Place inside, Place outside, double clas
     return middle;
 }
 
-/* Marching squares: the crossings on a square's sides are joined, or if several classes meet, to their mean. */
+/* Marching squares: the crossings on a square's sides are joined, or if several classes meet, to their mean.
+ */
 static void trace_square(const View *view, const double *grid, size_t column, size_t row, Layer *layer)
 {
     static const size_t right[] = {0, 1, 1, 0, 0}, up[] = {0, 0, 1, 1, 0};
@@ -86,9 +88,10 @@ static void draw_decision(const View *view)
     for (size_t at = 0; at < REGION_COLUMNS * REGION_ROWS; at++)
         grid[at] = class_at(view, grid_place(view->panel, at % REGION_COLUMNS, at / REGION_COLUMNS));
     const bool latest = scene_is_latest(scene, subject);
-    Layer *boundary = figure_layer(&scene->figure, view->panel, LAYER_LINE,
-                                   latest ? NEUTRAL : (Ink){view->classes->count + subject->file, scene->count},
-                                   scene->file_count > 1 ? subject->title : "boundary");
+    Layer *boundary =
+        figure_layer(&scene->figure, view->panel, LAYER_LINE,
+                     latest ? NEUTRAL : (Ink){view->classes->count + subject->file, scene->count},
+                     scene->file_count > 1 ? subject->title : "boundary");
     for (size_t row = 0; row + 1 < REGION_ROWS; row++)
         for (size_t column = 0; column + 1 < REGION_COLUMNS; column++)
             trace_square(view, grid, column, row, boundary);
@@ -96,8 +99,11 @@ static void draw_decision(const View *view)
         return;
     Layer *regions = figure_layer(&scene->figure, view->panel, LAYER_REGIONS, NEUTRAL, "");
     for (size_t at = 0; at < REGION_COLUMNS * REGION_ROWS; at++)
-        layer_add(regions, &(double){grid[at] < 0 ? NAN
-                                                  : (double)class_ink(view, names_at(own_classes(view), (size_t)grid[at])).index});
+        layer_add(
+            regions,
+            &(double){grid[at] < 0
+                          ? NAN
+                          : (double)class_ink(view, names_at(own_classes(view), (size_t)grid[at])).index});
 }
 
 /* By their labels or, if the data has none, by their predicted classes. One variable gets a row of each. */
@@ -107,16 +113,19 @@ static void draw_points(const View *view)
     const size_t count = view->classes->count, last = scene->data.label_columns - 1;
     OWNED Layer **layers = NEW(Layer *, count);
     for (size_t k = 0; k < count; k++) {
-        layers[k] = figure_layer(&scene->figure, view->panel, LAYER_POINTS, (Ink){k, count}, names_at(view->classes, k));
+        layers[k] = figure_layer(&scene->figure, view->panel, LAYER_POINTS, (Ink){k, count},
+                                 names_at(view->classes, k));
         layer_add_point(layers[k], NAN, NAN); /* keeps its place in the legend */
     }
     FOR_ROWS (row, scene, view->subject) {
         const double *x = scene_row(scene, row);
-        const double predicted = scene->data.has_targets ? 0 : scene_predict(scene, view->subject, x, scene_labels(scene, row))[0];
+        const double predicted =
+            scene->data.has_targets ? 0 : scene_predict(scene, view->subject, x, scene_labels(scene, row))[0];
         if (isnan(predicted))
             continue;
-        const char *class = scene->data.has_targets ? names_at(&scene->data.levels[last], scene_labels(scene, row)[last])
-                                                    : names_at(own_classes(view), (size_t)predicted);
+        const char *class = scene->data.has_targets
+                                ? names_at(&scene->data.levels[last], scene_labels(scene, row)[last])
+                                : names_at(own_classes(view), (size_t)predicted);
         const size_t k = class_ink(view, class).index;
         plane_add_point(view->plane, x, layers[k], view->panel);
         if (view->plane->width == 1)
@@ -127,11 +136,14 @@ static void draw_points(const View *view)
 /* Over one variable: the columns that follow `predicted`, which are probabilities or else scores. */
 static void draw_curves(const View *view)
 {
-    const Names *classes = own_classes(view), *outputs = &scene_member(view->scene, view->subject)->model.outputs.names;
-    view->panel->y.label = text_starts_with(names_text(outputs, 1), "p_") ? "probability of the class" : "score";
+    const Names *classes = own_classes(view),
+                *outputs = &scene_member(view->scene, view->subject)->model.outputs.names;
+    view->panel->y.label =
+        text_starts_with(names_text(outputs, 1), "p_") ? "probability of the class" : "score";
     view->panel->y.range = NO_EXTENT;
     for (size_t k = 0; k < smaller(classes->count, MOST_OUTLINED_CLASSES); k++) {
-        Layer *curve = figure_layer(&view->scene->figure, view->panel, LAYER_LINE, class_ink(view, names_at(classes, k)), "");
+        Layer *curve = figure_layer(&view->scene->figure, view->panel, LAYER_LINE,
+                                    class_ink(view, names_at(classes, k)), "");
         for (size_t i = 0; i < CURVE_POINTS; i++) {
             const double u = extent_at(view->panel->x.range, (double)i / (CURVE_POINTS - 1));
             layer_add_point(curve, u, predict_at(view, (Place){u, 0})[1 + k]);
@@ -184,7 +196,8 @@ static bool draw_panel(Scene *scene, const Subject *latest, const Names *classes
     for (size_t k = 0; k < clouds.count; k++) {
         const bool outlined = plane.width > 1 && k < MOST_OUTLINED_CLASSES;
         const Ink ink = class_ink(&view, names_at(clouds.components, k));
-        plane_ellipses(&plane, &clouds, k, outlined ? figure_layer(&scene->figure, panel, LAYER_LINE, ink, "") : NULL, panel);
+        plane_ellipses(&plane, &clouds, k,
+                       outlined ? figure_layer(&scene->figure, panel, LAYER_LINE, ink, "") : NULL, panel);
     }
     if (panel->x.range.low > panel->x.range.high)
         widen_by_guess(&view);

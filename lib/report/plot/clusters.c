@@ -16,8 +16,9 @@ static void draw_components(Scene *scene, const Subject *subject, const Plane *p
     const Names *labels = scene_member(scene, subject)->model.outputs.labels[0];
     FOR_ROWS (row, scene, subject) {
         const double best = scene_predict(scene, subject, scene_row(scene, row), NULL)[0];
-        const size_t k = labels && !isnan(best) ? names_find(clouds->components, names_at(labels, (size_t)best))
-                                                : NOT_FOUND;
+        const size_t k = labels && !isnan(best)
+                             ? names_find(clouds->components, names_at(labels, (size_t)best))
+                             : NOT_FOUND;
         plane_add_point(plane, scene_row(scene, row), points[k == NOT_FOUND ? 0 : k], panel);
     }
 }
@@ -33,7 +34,8 @@ static void draw_whole(Scene *scene, const Subject *subject, const Plane *plane,
         plane_ellipses(plane, clouds, k, ellipses, panel);
     if (!scene_is_latest(scene, subject))
         return;
-    Layer *points = figure_layer(figure, panel, LAYER_POINTS, grouped ? subject->ink : NEUTRAL, grouped ? "" : "data");
+    Layer *points =
+        figure_layer(figure, panel, LAYER_POINTS, grouped ? subject->ink : NEUTRAL, grouped ? "" : "data");
     FOR_ROWS (row, scene, subject)
         plane_add_point(plane, scene_row(scene, row), points, panel);
 }
@@ -51,7 +53,7 @@ static bool draw_clusters(Scene *scene, Error *error)
         if (!clouds_load(scene, subject, "proportion", &clouds, error))
             return false;
         (scene->count == 1 && clouds.components->count ? draw_components : draw_whole)(scene, subject, &plane,
-                                                                                          &clouds, panel);
+                                                                                       &clouds, panel);
     }
     if (plane.width > 2)
         panel->title = figure_text(&scene->figure, "the first 2 of %zu variables", plane.width);

@@ -6,7 +6,7 @@ enum { MOST_BARS = 200, FEWEST_BINS = 8, MOST_BINS = 80 };
 typedef struct {
     Scene *scene;
     bool posterior;
-    bool one_variable; /* in each model; they then share panels, whatever they call it */
+    bool one_variable;    /* in each model; they then share panels, whatever they call it */
     Marginals *marginals; /* by subject */
 } Drawing;
 
@@ -29,10 +29,12 @@ static Panel *panel_of(const Drawing *drawing, const Marginals *all, const Margi
     Figure *figure = &drawing->scene->figure;
     const bool together = compares_variables(drawing, marginal);
     const bool by_place = drawing->one_variable && !all->components.count;
-    const char *label = together             ? "p"
-                        : drawing->posterior ? figure_text(figure, "%s of %s", marginal->unknown, marginal->variable)
-                                             : figure_text(figure, "%s", marginal->variable);
-    Panel *panel = figure_panel(figure, drawing->one_variable ? (by_place && marginal > all->at ? "second" : "") : label);
+    const char *label = together ? "p"
+                        : drawing->posterior
+                            ? figure_text(figure, "%s of %s", marginal->unknown, marginal->variable)
+                            : figure_text(figure, "%s", marginal->variable);
+    Panel *panel = figure_panel(
+        figure, drawing->one_variable ? (by_place && marginal > all->at ? "second" : "") : label);
     if (panel) {
         panel->x.label = label;
         panel->x.whole = marginal_is_discrete(marginal);
@@ -59,7 +61,10 @@ static void widen(const Drawing *drawing, const Subject *subject, const Marginal
 }
 
 /* Bars stand at every `step`th whole number. */
-static double bar_step(const Panel *panel) { return ceil((panel->x.range.high - panel->x.range.low) / MOST_BARS); }
+static double bar_step(const Panel *panel)
+{
+    return ceil((panel->x.range.high - panel->x.range.low) / MOST_BARS);
+}
 
 static void draw_histogram(Scene *scene, const Subject *subject, size_t column, Panel *panel)
 {
@@ -72,7 +77,10 @@ static void draw_histogram(Scene *scene, const Subject *subject, size_t column, 
     /* A round width, near that of 2.5 n^(1/3) bins, so that rounded data fills the bins evenly. */
     const double wanted = (range.high - range.low) / fmin(fmax(3.5 * cbrt(count), FEWEST_BINS), MOST_BINS);
     const double unit = pow(10, floor(log10(wanted)));
-    const double width = panel->x.whole ? bar_step(panel) : unit * (wanted < 2 * unit ? 1 : wanted < 5 * unit ? 2 : 5);
+    const double width = panel->x.whole ? bar_step(panel)
+                                        : unit * (wanted < 2 * unit   ? 1
+                                                  : wanted < 5 * unit ? 2
+                                                                      : 5);
     const double start = panel->x.whole ? range.low : width * floor(range.low / width);
     double heights[3 * MOST_BINS + 2] = {0};
     FOR_ROWS (row, scene, subject) {
@@ -147,7 +155,9 @@ static void draw_variable(const Drawing *drawing, const Subject *subject, const 
                                 figure_text(figure, "component %s", parts[k].component)),
                    parts + k, 1, panel->x.range);
     const bool together = compares_variables(drawing, parts);
-    const Ink ink = together ? (Ink){(size_t)(parts - all->at), all->count} : itemised ? NEUTRAL : subject->ink;
+    const Ink ink = together   ? (Ink){(size_t)(parts - all->at), all->count}
+                    : itemised ? NEUTRAL
+                               : subject->ink;
     const char *title = together             ? parts->variable
                         : *subject->title    ? subject->title
                         : drawing->posterior ? "posterior"
@@ -184,7 +194,8 @@ static bool draw_marginals(Scene *scene, bool posterior, Error *error)
     }
     for (panel = scene->figure.panels; panel < scene->figure.panels + scene->figure.keys.count; panel++) {
         const Extent range = panel->x.range;
-        panel->x.range = extent_padded(panel->x.whole ? (Extent){range.low - 0.5, range.high + 0.5} : range, 0);
+        panel->x.range =
+            extent_padded(panel->x.whole ? (Extent){range.low - 0.5, range.high + 0.5} : range, 0);
     }
     FOR_SUBJECTS (subject, scene) {
         const Marginals *all = &drawing.marginals[subject - scene->subjects];

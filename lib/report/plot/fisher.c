@@ -47,7 +47,8 @@ static void offer(Search *search, const double *direction, const char *label)
     const size_t d = plane->width, axis = search->found;
     if (axis == 2)
         return;
-    double *across = memcpy(plane->across[axis], direction, d * sizeof *direction), *along = plane->along[axis];
+    double *across = memcpy(plane->across[axis], direction, d * sizeof *direction),
+           *along = plane->along[axis];
     apply_spread(search, across, along);
     const double before = dot(across, along, d);
     if (axis) {
@@ -64,7 +65,8 @@ static void offer(Search *search, const double *direction, const char *label)
         plane->labels[search->found++] = label;
 }
 
-/* Fisher's coordinates are linear, so a step of one standard deviation in each variable gives their slopes. */
+/* Fisher's coordinates are linear, so a step of one standard deviation in each variable gives their slopes.
+ */
 static void offer_fisher(Search *search)
 {
     const Clouds *clouds = search->clouds;
@@ -99,7 +101,8 @@ static double contrast(Scene *scene, const Subject *subject, size_t k, const dou
         first++;
     if (first + k >= outputs->names.count)
         return NAN;
-    const double *out = scene_predict(scene, subject, x, scene->data.rows.count ? scene_labels(scene, 0) : NULL);
+    const double *out =
+        scene_predict(scene, subject, x, scene->data.rows.count ? scene_labels(scene, 0) : NULL);
     return out[first + k] - out[first];
 }
 
@@ -116,7 +119,8 @@ static void contrast_slopes(Scene *scene, const Subject *subject, size_t k, cons
     }
 }
 
-/* With nothing to go by: the point of the first boundary that is nearest the centre, and the way to certainty. */
+/* With nothing to go by: the point of the first boundary that is nearest the centre, and the way to
+ * certainty. */
 static void seek_boundary(Scene *scene, const Subject *subject, double *centre, double *reach)
 {
     const size_t d = scene->ensemble.inputs.numeric.count;
@@ -156,7 +160,8 @@ void classifier_centre(Scene *scene, const Subject *subject, double *centre, dou
 static void offer_discriminants(Search *search)
 {
     Scene *scene = search->scene;
-    const size_t d = search->plane->width, classes = scene_member(scene, search->subject)->model.outputs.labels[0]->count;
+    const size_t d = search->plane->width,
+                 classes = scene_member(scene, search->subject)->model.outputs.labels[0]->count;
     OWNED double *steps = NEW(double, d), *slopes = NEW(double, d);
     classifier_centre(scene, search->subject, search->plane->origin, steps);
     for (size_t k = 1; k < classes && search->found < 2; k++) {
@@ -179,7 +184,8 @@ bool plane_of_classes(Scene *scene, const Subject *subject, const Clouds *clouds
     for (size_t j = 0; j < plane->width && search.found < 2; unit[j++] = 0) {
         unit[j] = 1;
         offer(&search, unit,
-              figure_text(&scene->figure, "%s, standardised%s%s", names_at(&scene->ensemble.inputs.numeric, j),
+              figure_text(&scene->figure, "%s, standardised%s%s",
+                          names_at(&scene->ensemble.inputs.numeric, j),
                           search.found ? " and apart from " : "", search.found ? plane->labels[0] : ""));
     }
     return search.found || fail(error, "the data does not vary, so there is no plane to draw; use --no-data");

@@ -12,7 +12,7 @@ typedef struct {
     Marginals *out;
     const char *variable;
     size_t index;
-    double total;       /* of a Dirichlet's alphas */
+    double total;                /* of a Dirichlet's alphas */
     const double *inverse_scale; /* of a normal-Wishart */
 } Coordinate;
 
@@ -30,11 +30,17 @@ static Marginal *add(const Coordinate *coordinate, const char *unknown, Law law,
 }
 
 static void of_beta(const Coordinate *c) { add(c, "p", LAW_BETA, own(c, "a"), own(c, "b")); }
-static void of_dirichlet(const Coordinate *c) { add(c, "p", LAW_BETA, own(c, "alpha"), c->total - own(c, "alpha")); }
+static void of_dirichlet(const Coordinate *c)
+{
+    add(c, "p", LAW_BETA, own(c, "alpha"), c->total - own(c, "alpha"));
+}
 static void of_poisson(const Coordinate *c) { add(c, "", LAW_POISSON, own(c, "rate"), 0); }
 static void of_bernoulli(const Coordinate *c) { add(c, "", LAW_BINOMIAL, own(c, "p"), 1); }
 static void of_binomial(const Coordinate *c) { add(c, "", LAW_BINOMIAL, own(c, "p"), own(c, "trials")); }
-static void of_gaussian(const Coordinate *c) { add(c, "mean", LAW_STUDENT, own(c, "mean"), sqrt(own(c, "covariance"))); }
+static void of_gaussian(const Coordinate *c)
+{
+    add(c, "mean", LAW_STUDENT, own(c, "mean"), sqrt(own(c, "covariance")));
+}
 
 static void of_gamma(const Coordinate *c)
 {
@@ -48,7 +54,10 @@ static void of_inverse_gamma(const Coordinate *c)
 }
 
 /* A Wishart's diagonal entry is Wⱼⱼ times a chi-squared. */
-static void of_wishart(const Coordinate *c) { add(c, "precision", LAW_GAMMA, own(c, "dof") / 2, 0.5 / own(c, "scale")); }
+static void of_wishart(const Coordinate *c)
+{
+    add(c, "precision", LAW_GAMMA, own(c, "dof") / 2, 0.5 / own(c, "scale"));
+}
 
 static void of_normal_gamma(const Coordinate *c)
 {
@@ -110,12 +119,12 @@ static bool invert_scale(const Table *table, const Names *variables, double **in
     const size_t d = variables->count;
     if (!memory_admits(2.0 * (double)d * (double)d, error))
         return false;
-    OWNED double *factor = NEW(double, d * d);
+    OWNED double *factor = NEW(double, d *d);
     if (!table_get_array(table, "scale", (Axes){NULL, variables, variables, MATRIX_SYMMETRIC}, factor, error))
         return false;
     if (!cholesky(factor, d))
         return fail(error, "the scale is not positive definite; correct the model");
-    cholesky_inverse(factor, d, *inverse = NEW(double, d * d));
+    cholesky_inverse(factor, d, *inverse = NEW(double, d *d));
     return true;
 }
 
@@ -123,7 +132,8 @@ bool marginals_find(Marginals *marginals, const Table *table, Error *error)
 {
     const struct Recipe *recipe = recipe_of(table);
     if (!recipe)
-        return fail(error, "a %s model does not fit in one picture with a posterior; draw it apart", table->family);
+        return fail(error, "a %s model does not fit in one picture with a posterior; draw it apart",
+                    table->family);
     table_variables(table, recipe->naming, &marginals->variables);
     table_names(table, "proportion", FIELD_COMPONENT, &marginals->components);
     OWNED double *inverse = NULL;

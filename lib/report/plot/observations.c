@@ -42,8 +42,9 @@ static bool sample_block(void *context, Block *block, Error *error)
     for (size_t row = 0; row < batch->rows.count; row++) {
         if (batch->incomplete[row] || rows_weight(&batch->rows, row) == 0)
             continue;
-        const size_t key =
-            batch->groups ? names_find_text(&sampler->scene->keys, names_text(&batch->keys, batch->groups[row])) : 0;
+        const size_t key = batch->groups ? names_find_text(&sampler->scene->keys,
+                                                           names_text(&batch->keys, batch->groups[row]))
+                                         : 0;
         if (key == NOT_FOUND)
             tally_add(&sampler->strangers, block, row, 1);
         else if (!keep_row(sampler, &batch->rows, row, key, error))
@@ -129,5 +130,6 @@ bool scene_read_data(Scene *scene, const Picture *picture, Error *error)
     if (scene->data.seen > scene->data.rows.count)
         scene->figure.note = figure_text(&scene->figure, "a random sample: %zu of %zu rows",
                                          scene->data.rows.count, scene->data.seen);
-    return scene->data.seen || fail(error, "no data rows to draw; give some, or draw the model alone with --no-data");
+    return scene->data.seen ||
+           fail(error, "no data rows to draw; give some, or draw the model alone with --no-data");
 }

@@ -42,8 +42,8 @@ bool clouds_load(Scene *scene, const Subject *subject, const char *naming, Cloud
         return true;
     table_names(subject->table, naming, FIELD_COMPONENT, out->components);
     out->count = larger(out->components->count, 1);
-    out->normals = normals_load(arena, subject->table, out->components->count ? out->components : NULL, variables,
-                                USE_PREDICT, error);
+    out->normals = normals_load(arena, subject->table, out->components->count ? out->components : NULL,
+                                variables, USE_PREDICT, error);
     return out->normals || scene_blame(scene, subject, error);
 }
 
@@ -90,7 +90,8 @@ void plane_ellipses(const Plane *plane, const Clouds *clouds, size_t k, Layer *l
     for (int radius = 1; layer && radius <= 2; radius++) {
         for (size_t i = 0; i <= ELLIPSE_POINTS; i++) {
             const double angle = 2 * M_PI * (double)i / ELLIPSE_POINTS;
-            layer_add_point(layer, u + radius * a * cos(angle), v + radius * (b * cos(angle) + c * sin(angle)));
+            layer_add_point(layer, u + radius * a * cos(angle),
+                            v + radius * (b * cos(angle) + c * sin(angle)));
         }
         layer_add_point(layer, NAN, NAN);
     }

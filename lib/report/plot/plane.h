@@ -27,7 +27,8 @@ typedef struct {
 bool clouds_load(Scene *scene, const Subject *subject, const char *naming, Clouds *out, Error *error);
 /* out += weight · Σₖ · direction, both among the scene's variables. */
 void clouds_apply(const Clouds *clouds, size_t k, double weight, const double *direction, double *out);
-/* Adds the ellipses at one and two standard deviations, unless `layer` is NULL, and widens the panel for them. */
+/* Adds the ellipses at one and two standard deviations, unless `layer` is NULL, and widens the panel for
+ * them. */
 void plane_ellipses(const Plane *plane, const Clouds *clouds, size_t k, Layer *layer, Panel *panel);
 /* Adds a point of data, and widens the panel for it. */
 void plane_add_point(const Plane *plane, const double *x, Layer *layer, Panel *panel);

@@ -24,7 +24,10 @@ static const Picture *picture_for(const Table *table, const Model *model)
     return has_marginals(table) ? &density_picture : NULL;
 }
 
-static bool is_posterior(const Table *table) { return table_has(table, "likelihood") && has_marginals(table); }
+static bool is_posterior(const Table *table)
+{
+    return table_has(table, "likelihood") && has_marginals(table);
+}
 
 /* The models load with the options that give the most: a band, or discriminants, where they have them. */
 static bool load_fully(Scene *scene, Error *error)
@@ -76,7 +79,8 @@ static bool take_data(Scene *scene, const Picture *picture, const char *model, E
     SCOPED(buffer_free) Buffer allowed = {0};
     buffer_printf(&allowed, "terminal no-data%s%s", picture == &regression_picture ? " interval" : "",
                   picture->target && !alone ? " target" : "");
-    if (!options_allow(&task->options, buffer_string(&allowed), alone ? NULL : "columns group weights " READING_OPTIONS,
+    if (!options_allow(&task->options, buffer_string(&allowed),
+                       alone ? NULL : "columns group weights " READING_OPTIONS,
                        task->options.no_data ? "this picture without data" : picture->name, error))
         return false;
     if (alone && task->operand_count)
@@ -105,7 +109,8 @@ static bool choose_terminal(const Task *task, Terminal *terminal, Error *error)
         if (word_listed(extensions[i], buffer_string(&extension)))
             *terminal = i;
     return !word_listed(".pdf .eps .ps .jpg .jpeg .gif", buffer_string(&extension)) ||
-           fail_usage(error, "%s pictures are not drawn; use .svg or .png, or give gnuplot the script of -T gnuplot",
+           fail_usage(error,
+                      "%s pictures are not drawn; use .svg or .png, or give gnuplot the script of -T gnuplot",
                       dot);
 }
 
@@ -139,5 +144,6 @@ bool run_plot(Task *task, const char *model, Error *error)
     figure_script(&scene->figure, terminal, text_columns(task), &script);
     if (terminal == TERMINAL_GNUPLOT)
         return output_drain(&task->output, &script, error);
-    return gnuplot_run(buffer_text(&script), &rendered, error) && output_drain(&task->output, &rendered, error);
+    return gnuplot_run(buffer_text(&script), &rendered, error) &&
+           output_drain(&task->output, &rendered, error);
 }

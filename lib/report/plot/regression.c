@@ -25,7 +25,8 @@ static void draw_fit(Scene *scene, const Subject *subject, size_t target, const 
 {
     Figure *figure = &scene->figure;
     const size_t mean = output_of(scene, subject, "predicted", target),
-                 lower = output_of(scene, subject, "lower", target), upper = output_of(scene, subject, "upper", target);
+                 lower = output_of(scene, subject, "lower", target),
+                 upper = output_of(scene, subject, "upper", target);
     const double interval = scene->task->options.settings.interval;
     const Ink ink = level ? (Ink){*level, scene->data.levels->count} : subject->ink;
     const bool banded = lower != NOT_FOUND && upper != NOT_FOUND &&
@@ -35,9 +36,11 @@ static void draw_fit(Scene *scene, const Subject *subject, size_t target, const 
                         : *subject->title ? subject->title
                                           : "predicted";
     Layer *line = figure_layer(figure, panel, LAYER_LINE, ink, title);
-    Layer *band = figure_layer(
-        figure, panel, LAYER_BAND, ink,
-        ink.index + 1 < ink.count ? "" : figure_text(figure, "%g%% predictive interval", 100 * (isnan(interval) ? 0.95 : interval)));
+    Layer *band =
+        figure_layer(figure, panel, LAYER_BAND, ink,
+                     ink.index + 1 < ink.count ? ""
+                                               : figure_text(figure, "%g%% predictive interval",
+                                                             100 * (isnan(interval) ? 0.95 : interval)));
     for (size_t i = 0; mean != NOT_FOUND && i < CURVE_POINTS; i++) {
         const double x = extent_at(panel->x.range, (double)i / (CURVE_POINTS - 1));
         const double *out = scene_predict(scene, subject, &x, level);
@@ -47,7 +50,8 @@ static void draw_fit(Scene *scene, const Subject *subject, size_t target, const 
     }
 }
 
-static void draw_rows(Scene *scene, const Subject *subject, size_t target, const uint32_t *level, Panel *panel)
+static void draw_rows(Scene *scene, const Subject *subject, size_t target, const uint32_t *level,
+                      Panel *panel)
 {
     const Ink ink = level ? (Ink){*level, scene->data.levels->count} : data_ink(scene, subject);
     Layer *points = figure_layer(&scene->figure, panel, LAYER_POINTS, ink, ink.count ? "" : "data");
@@ -100,7 +104,8 @@ static void draw_agreement(Scene *scene, size_t target, Panel *panel)
         const size_t mean = output_of(scene, subject, "predicted", target);
         if (mean == NOT_FOUND)
             continue;
-        Layer *points = figure_layer(figure, panel, LAYER_POINTS, subject->ink, *subject->title ? subject->title : "data");
+        Layer *points = figure_layer(figure, panel, LAYER_POINTS, subject->ink,
+                                     *subject->title ? subject->title : "data");
         FOR_ROWS (row, scene, subject) {
             const double *numbers = scene_row(scene, row);
             const double predicted = scene_predict(scene, subject, numbers, scene_labels(scene, row))[mean];
@@ -127,9 +132,12 @@ static bool draw_regression(Scene *scene, Error *error)
     if (!curves && !has_data)
         return draw_coefficients(scene, error);
     Panel *panel;
-    for (size_t t = 0; t < scene->targets.count && (panel = figure_panel(&scene->figure, names_at(&scene->targets, t))); t++)
+    for (size_t t = 0;
+         t < scene->targets.count && (panel = figure_panel(&scene->figure, names_at(&scene->targets, t)));
+         t++)
         (curves ? draw_curves : draw_agreement)(scene, t, panel);
     return true;
 }
 
-const Picture regression_picture = {"the picture of a regression", draw_regression, MOST_POINTS, TARGET_NUMBERS};
+const Picture regression_picture = {"the picture of a regression", draw_regression, MOST_POINTS,
+                                    TARGET_NUMBERS};

@@ -22,7 +22,8 @@ static const char *model_title(Scene *scene, const Subject *subject)
     if (table_has(subject->table, "snapshot"))
         return figure_text(&scene->figure, "n = %.10g", n);
     if (updated && !(n > 0))
-        return scene->file_count == 2 ? "prior" : figure_text(&scene->figure, "%zu: prior", subject->file + 1);
+        return scene->file_count == 2 ? "prior"
+                                      : figure_text(&scene->figure, "%zu: prior", subject->file + 1);
     if (updated && scene->file_count == 2 && !(table_value(scene->subjects->table, "n") > 0))
         return figure_text(&scene->figure, "posterior (n = %.10g)", n);
     return figure_text(&scene->figure, isnan(n) ? "%zu: %s" : "%zu: %s (n = %.10g)", subject->file + 1,
@@ -48,8 +49,9 @@ static bool add_file(Scene *scene, ModelFile *file, Error *error)
         return fail(error, "%s: the models are grouped by different columns; draw them one at a time",
                     file->name);
     for (size_t group = 0; group < file->keys.count && scene->count < MOST_SUBJECTS; group++)
-        scene->subjects[scene->count++] = (Subject){&file->tables[group], scene->file_count, group,
-                                                    names_add_text(&scene->keys, names_text(&file->keys, group))};
+        scene->subjects[scene->count++] =
+            (Subject){&file->tables[group], scene->file_count, group,
+                      names_add_text(&scene->keys, names_text(&file->keys, group))};
     RESERVE(scene->files, scene->file_capacity, scene->file_count + 1);
     scene->files[scene->file_count++] = *file;
     *file = (ModelFile){0};
@@ -70,7 +72,8 @@ bool scene_read_models(Scene *scene, const char *path, Error *error)
     if (supply == SUPPLY_FAILED)
         return false;
     if (total > scene->count)
-        report_warning(&scene->task->reporter, "only the first 1,000 of %zu models and groups are drawn", total);
+        report_warning(&scene->task->reporter, "only the first 1,000 of %zu models and groups are drawn",
+                       total);
     name_subjects(scene);
     return true;
 }
@@ -108,7 +111,8 @@ Panel *scene_key_panel(Scene *scene, const Subject *subject)
     return panel;
 }
 
-const double *scene_predict(Scene *scene, const Subject *subject, const double *numbers, const uint32_t *labels)
+const double *scene_predict(Scene *scene, const Subject *subject, const double *numbers,
+                            const uint32_t *labels)
 {
     const Member *member = scene_member(scene, subject);
     const Model *model = &member->model;
@@ -117,7 +121,8 @@ const double *scene_predict(Scene *scene, const Subject *subject, const double *
         query->numbers[j] = numbers[member->numbers[j]];
     for (size_t j = 0; j < model->inputs.text.count; j++)
         scene->workspace.labels[j] =
-            labels ? names_text(&scene->data.levels[member->labels[j]], labels[member->labels[j]]) : text_of("");
+            labels ? names_text(&scene->data.levels[member->labels[j]], labels[member->labels[j]])
+                   : text_of("");
     model->family->predict(model, query);
     return query->out;
 }

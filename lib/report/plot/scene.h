@@ -92,12 +92,13 @@ static inline double scene_weight(const Scene *scene, size_t row)
 }
 
 /* Runs over the rows of data that have the subject's key; an ungrouped model has them all. */
-#define FOR_ROWS(row, scene, subject)                                  \
+#define FOR_ROWS(row, scene, subject)                               \
     for (size_t row = 0; (row) < (scene)->data.rows.count; (row)++) \
         if ((scene)->data.keys[row] == (subject)->key || !*names_at(&(scene)->keys, (subject)->key))
 
-#define FOR_SUBJECTS(subject, scene) \
-    for (const Subject *subject = (scene)->subjects; (subject) < (scene)->subjects + (scene)->count; (subject)++)
+#define FOR_SUBJECTS(subject, scene)                                                                 \
+    for (const Subject *subject = (scene)->subjects; (subject) < (scene)->subjects + (scene)->count; \
+         (subject)++)
 
 /* The value of the first entry with these cells, or NaN. NULL, or an empty cell in the table, matches any. */
 double table_lookup(const Table *table, const char *parameter, const char *component, const char *row,

@@ -1,6 +1,6 @@
 /*
- * A figure as a gnuplot script. gnuplot runs backquotes and expands @macros before it parses a line, so users'
- * text reaches it only inside strings, with every such character as an octal escape.
+ * A figure as a gnuplot script. gnuplot runs backquotes and expands @macros before it parses a line, so
+ * users' text reaches it only inside strings, with every such character as an octal escape.
  */
 #include <ctype.h>
 
@@ -23,7 +23,8 @@ static unsigned blend(unsigned from, unsigned to, double share)
 {
     unsigned colour = 0;
     for (unsigned shift = 0; shift < 24; shift += 8)
-        colour |= (unsigned)lround((1 - share) * (from >> shift & 255) + share * (to >> shift & 255)) << shift;
+        colour |= (unsigned)lround((1 - share) * (from >> shift & 255) + share * (to >> shift & 255))
+                  << shift;
     return colour;
 }
 
@@ -101,7 +102,9 @@ static void write_data(const Layer *layer, size_t index, Buffer *out)
         for (size_t j = 0; !grid && j < size; j++)
             finite = finite && isfinite(item[j]);
         for (size_t j = 0; finite && j < size; j++) {
-            const double value = !grid ? item[j] : isnan(item[j]) ? PALETTE_SIZE : fmod(item[j], PALETTE_SIZE);
+            const double value = !grid            ? item[j]
+                                 : isnan(item[j]) ? PALETTE_SIZE
+                                                  : fmod(item[j], PALETTE_SIZE);
             out->length = (size_t)(number_format(buffer_room(out, NUMBER_ROOM), value, 15) - out->bytes);
             buffer_add_byte(out, ' ');
         }
@@ -121,7 +124,8 @@ static void write_ticks(const Script *script, char name, const Axis *axis, size_
         write_string(script, names_at(&axis->ticks, i), true);
         buffer_printf(script->out, " %zu%s", i, i + step < count ? ", " : ")");
     }
-    const bool slanted = name == 'x' && script->terminal != TERMINAL_TEXT && (longest + 1) * count / step > room;
+    const bool slanted =
+        name == 'x' && script->terminal != TERMINAL_TEXT && (longest + 1) * count / step > room;
     buffer_printf(script->out, " %s\n", slanted ? "rotate by 45 right" : "norotate autojustify");
 }
 
@@ -130,9 +134,12 @@ static void write_axis(const Script *script, char name, const Axis *axis, size_t
 {
     const Extent range = extent_padded(axis->range, 0);
     const double length = range.high - range.low, size = fmax(fabs(range.low), fabs(range.high));
-    buffer_printf(script->out, "set %crange [%.17e:%.17e]\nset %c", name,
-                  axis->reversed ? range.high : range.low, axis->reversed ? range.low : range.high, name);
-    write_setting(script, "label", axis->label, " noenhanced");
+    buffer_printf(script->out, "set %crange [%.17e:%.17e]\n", name, axis->reversed ? range.high : range.low,
+                  axis->reversed ? range.low : range.high);
+    if (name == 'y' && script->terminal == TERMINAL_TEXT) /* which cannot write upwards */
+        write_setting(script, "set label 1", axis->label, " at graph 0, graph 1 offset 0, 1");
+    else
+        write_setting(script, name == 'x' ? "set xlabel" : "set ylabel", axis->label, " noenhanced");
     if (axis->ticks.count) {
         write_ticks(script, name, axis, room);
         return;
@@ -148,16 +155,17 @@ static void write_axis(const Script *script, char name, const Axis *axis, size_t
 
 static void write_text_style(const Layer *layer, Buffer *out)
 {
-    static const char marks[] = "ox+sv^=cnuz", pens[] = "#:%~&";
+    static const char marks[] = "ox+sv^=cnuz";
     const size_t index = layer->ink.index;
     if (layer->kind == LAYER_CELLS)
         buffer_printf(out, "using 1:2:(sprintf(\"%%.10g\", $3)) with labels");
     else if (layer->kind == LAYER_POINTS)
         buffer_printf(out, "with points pointtype \"%c\"", marks[index % (sizeof marks - 1)]);
     else if (layer->kind == LAYER_BAND)
-        buffer_printf(out, "using 1:2 with points pointtype \".\" notitle, \"\" using 1:3 with points pointtype \".\"");
+        buffer_printf(
+            out, "using 1:2 with points pointtype \".\" notitle, \"\" using 1:3 with points pointtype \".\"");
     else if (layer->kind == LAYER_LINE)
-        buffer_printf(out, "with points pointtype \"%c\"", layer->ink.count ? pens[index % (sizeof pens - 1)] : '*');
+        buffer_printf(out, "with lines linetype %zu", layer->ink.count ? index % 6 + 2 : 1);
     else if (layer->kind == LAYER_INTERVALS)
         buffer_printf(out, "using 1:2:3:4 with xerrorbars linetype %zu", index + 1);
     else
@@ -171,14 +179,16 @@ static void write_style(const Panel *panel, const Layer *layer, Buffer *out)
     const size_t index = layer->ink.index;
     switch (layer->kind) {
     case LAYER_REGIONS:
-        buffer_printf(out, "matrix using (%.17e + ($1 + 0.5) * %.17e):(%.17e + ($2 + 0.5) * %.17e):3 with image",
+        buffer_printf(out,
+                      "matrix using (%.17e + ($1 + 0.5) * %.17e):(%.17e + ($2 + 0.5) * %.17e):3 with image",
                       x.low, (x.high - x.low) / REGION_COLUMNS, y.low, (y.high - y.low) / REGION_ROWS);
         return;
     case LAYER_CELLS:
-        buffer_printf(out,
-                      "using 1:2:(0.5):(0.5):(shade($4)) with boxxyerror fillstyle solid noborder linecolor rgb "
-                      "variable notitle, \"\" using 1:2:(%s ? sprintf(\"%%.10g\", $3) : \"\") with labels",
-                      panel->x.ticks.count <= MOST_NUMBERED_CLASSES ? "1" : "0");
+        buffer_printf(
+            out,
+            "using 1:2:(0.5):(0.5):(shade($4)) with boxxyerror fillstyle solid noborder linecolor rgb "
+            "variable notitle, \"\" using 1:2:(%s ? sprintf(\"%%.10g\", $3) : \"\") with labels",
+            panel->x.ticks.count <= MOST_NUMBERED_CLASSES ? "1" : "0");
         return;
     case LAYER_BAND:
         buffer_printf(out, "using 1:2:3 with filledcurves fillstyle transparent solid 0.2 noborder");
@@ -190,14 +200,14 @@ static void write_style(const Panel *panel, const Layer *layer, Buffer *out)
         buffer_printf(out, "using 1:2:3 with boxes fillstyle solid 1 noborder");
         break;
     case LAYER_POINTS:
-        buffer_printf(out, "with points pointtype %d pointsize 0.6", marks[index % COUNT_OF(marks)]);
+        buffer_printf(out, "with points pointtype %d pointsize 0.7", marks[index % COUNT_OF(marks)]);
         break;
     case LAYER_INTERVALS:
         buffer_printf(out, "using 1:2:3:4 with xerrorbars pointtype 7 pointsize 0.7 linewidth 1.5");
         break;
     default:
-        buffer_printf(out, "with lines linewidth %s dashtype %zu", layer->ink.count > PALETTE_SIZE ? "1.2" : "1.8",
-                      index / PALETTE_SIZE % 5 + 1);
+        buffer_printf(out, "with lines linewidth %s dashtype %zu",
+                      layer->ink.count > PALETTE_SIZE ? "1.2" : "1.8", index / PALETTE_SIZE % 5 + 1);
     }
     buffer_printf(out, " linecolor rgb \"#%06X\"", colour_of(layer));
 }
@@ -236,7 +246,8 @@ static void write_panel(const Script *script, const Panel *panel, size_t room)
     for (size_t i = 0; i < panel->count; i++)
         if (is_drawn(script, panel->layers[i]))
             write_data(panel->layers[i], i, script->out);
-    write_setting(script, "set title", panel->title, " noenhanced");
+    write_setting(script, "set title", panel->title,
+                  script->terminal == TERMINAL_TEXT ? " offset 0, 1" : " noenhanced");
     write_axis(script, 'x', &panel->x, room);
     write_axis(script, 'y', &panel->y, room);
     write_plot(script, panel);
@@ -247,18 +258,21 @@ static void write_terminal(const Script *script, size_t across, size_t down, siz
     const size_t width = across == 1 ? 720 : 480 * across, height = across * down == 1 ? 540 : 400 * down;
     buffer_printf(script->out, "set encoding utf8\n");
     if (script->terminal == TERMINAL_TEXT) {
-        buffer_printf(script->out, "set terminal dumb nofeed noenhanced size %zu,%zu\nset tics nomirror scale 0\n"
-                      "set key below Left reverse samplen 1\n", columns, 28 * down);
+        buffer_printf(script->out,
+                      "set terminal dumb nofeed noenhanced size %zu,%zu\nset tics nomirror scale 0\n"
+                      "set tmargin 4\nset key below Left reverse samplen 1\n",
+                      columns, 28 * down);
         return;
     }
     /* A script keeps the terminal that its user has chosen. */
-    buffer_printf(script->out, "%sset terminal %s noenhanced size %zu,%zu font \"sans,%d\" background \"white\"\n",
+    buffer_printf(script->out,
+                  "%sset terminal %s noenhanced size %zu,%zu font \"sans,%d\" background \"white\"\n",
                   script->terminal == TERMINAL_GNUPLOT ? "if (GPVAL_TERM eq \"unknown\") " : "",
                   script->terminal == TERMINAL_PNG ? "pngcairo" : "svg", width, height,
                   script->terminal == TERMINAL_PNG ? 11 : 14);
     buffer_printf(script->out,
                   "set tics out nomirror scale 0.5 noenhanced\nset border front linecolor rgb \"#505050\"\n"
-                  "set key below Left reverse samplen 1.5 width 1\n"
+                  "set key below Left reverse samplen 1.5 width 1 height 1\n"
                   "shade(s) = int(255 - 169 * s) * 65536 + int(255 - 75 * s) * 256 + int(255 - 22 * s)\n"
                   "unset colorbox\nset cbrange [0:%d]\nset palette defined (",
                   PALETTE_SIZE);
@@ -282,7 +296,10 @@ void figure_script(const Figure *figure, Terminal terminal, size_t columns, Buff
         buffer_add_byte(out, '\n');
     }
     for (size_t i = 0; i < count; i++)
-        write_panel(&script, &figure->panels[i], terminal == TERMINAL_TEXT ? columns - 12 : across == 1 ? 70 : 44);
+        write_panel(&script, &figure->panels[i],
+                    terminal == TERMINAL_TEXT ? columns - 12
+                    : across == 1             ? 70
+                                              : 44);
     if (several)
         buffer_printf(out, "unset multiplot\n");
 }

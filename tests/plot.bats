@@ -1,0 +1,212 @@
+load helpers
+
+# layer SCRIPT PATTERN: the rows of the first layer whose line in a plot command matches.
+layer() {
+    local name
+    name=$(grep -E -- "^    [$]layer.*$2" "$1" | awk 'NR == 1 { print $1 }')
+    awk -v name="$name" '$0 == "END" && inside { exit } inside && NF; $1 == name && $2 == "<<" { inside = 1 }' "$1"
+}
+
+# holds CONDITION: there are rows, and awk finds it true of each. off(a, b) is their distance.
+holds() {
+    awk "function off(a, b) { return a > b ? a - b : b - a }
+         !($1) { print \"fails at \" \$0; bad = 1; exit } END { exit bad || NR < 2 }"
+}
+
+# drawn TEXT...: the SVG on standard input is whole, and shows each text.
+drawn() {
+    cat >picture.svg
+    grep -q '</svg>' picture.svg
+    for text; do
+        grep -qF -- ">$text<" picture.svg || fail "no \"$text\" in: $(grep -o '<text.*' picture.svg)"
+    done
+}
+
+# The model's w = Σ⁻¹(μ_hot - μ_cold) is (196, -210) / 364, and the boundary passes through (25, 21).
+@test "a boundary lies where the discriminants are equal, and ellipses at one and two deviations" {
+    prml-plot "$DATA/neurons.model" "$DATA/neurons.csv" -T gnuplot >s
+    layer s '"boundary"' | holds 'off(196 * ($1 - 25), 210 * ($2 - 21)) < 0.1'
+    layer s 'with lines' | awk '{ u = $1 - 30; v = $2 - 18; print (16 * u * u - 12 * u * v + 25 * v * v) / 364 }' |
+        holds 'off($1, 1) < 1e-9 || off($1, 4) < 1e-9'
+    assert_equal "$(layer s '"hot"' | wc -l)" "$(grep -c hot "$DATA/neurons.csv")"
+    gnuplot s | drawn neuron_a neuron_b hot cold
+}
+
+@test "past two variables, the points are Fisher's coordinates" {
+    prml-lda -y Species "$DATA/iris.csv" >m
+    prml-plot m "$DATA/iris.csv" -T gnuplot >s
+    near "$(layer s '"setosa"')" "$(prml-lda --project m --bare "$DATA/iris.csv" | sed -n 2,51p)"
+}
+
+@test "in the plane of two linear classes, the boundary parts the points as the model does" {
+    grep -v setosa "$DATA/iris.csv" >two.csv
+    cut -d, -f1-4 two.csv >unlabelled.csv
+    for fit in lda 'lda --method least-squares' 'fit logistic'; do
+        read -ra words <<<"prml-$fit"
+        "${words[@]}" -y Species two.csv | prml-plot - unlabelled.csv -T gnuplot >s
+        edge=$(layer s '"boundary"' | awk 'NR == 1 { print $1 }')
+        layer s '"versicolor"' | holds "\$1 < $edge"
+        layer s '"virginica"' | holds "\$1 > $edge"
+    done
+}
+
+@test "figure 2.3: the prior 6p(1 - p) and the posterior 12p²(1 - p) share a panel" {
+    prml-posterior bernoulli --prior beta:a=2:b=2 /dev/null >m
+    csv heads 1 | prml-posterior bernoulli --prior beta:a=2:b=2 >>m
+    prml-plot m -T gnuplot >s
+    assert_equal "$(grep -c ^plot s)" 1
+    layer s '"prior"' | holds 'off($2, 6 * $1 * (1 - $1)) < 1e-9'
+    layer s '"posterior' | holds 'off($2, 12 * $1 * $1 * (1 - $1)) < 1e-9'
+}
+
+@test "each group of a posterior has a curve" {
+    prml-posterior bernoulli -x clicked -g variant "$DATA/visits.csv" | prml-plot - |
+        drawn 'variant = A' 'variant = B' 'p of clicked'
+}
+
+@test "the marginals of a posterior have its mean and deviation" {
+    for options in '' '-x 1' '--known-mean 3,70' '-x 2 --known-covariance 100' \
+        '-x 1 --known-mean 3 --prior inverse-gamma:shape=1:scale=1'; do
+        read -ra words <<<"$options"
+        prml-posterior gaussian "${words[@]}" "$DATA/faithful.csv" >m
+        prml-plot m -T gnuplot >s
+        moments=$(layer s '"posterior"' | awk '{ n += $2; a += $2 * $1; b += $2 * $1 * $1 }
+            END { print a / n, sqrt(b / n - a * a / n / n) }')
+        near "$moments" "$(grep -m 1 ^estimate, m | cut -d, -f5) $(grep -m 1 ^sd, m | cut -d, -f5)" 0.005
+    done
+}
+
+@test "a regression's curve and band are its predictions" {
+    prml-fit linear -y eruptions --basis polynomial:3 "$DATA/faithful.csv" >m
+    prml-plot m "$DATA/faithful.csv" --interval 0.8 -T gnuplot >s
+    layer s '80% predictive' >band
+    { echo waiting; cut -d' ' -f1 band; } | prml-fit --predict m --interval 0.8 >p
+    near "$(cut -d' ' -f2 band)" "$(column lower p)"
+    near "$(cut -d' ' -f3 band)" "$(column upper p)"
+    near "$(layer s '"predicted"' | cut -d' ' -f2)" "$(column predicted p)"
+}
+
+@test "several variables give predicted against observed, or without data the coefficients" {
+    prml-fit linear -y Petal.Width -x 1-3,5 "$DATA/iris.csv" >m
+    prml-plot m "$DATA/iris.csv" | drawn 'observed Petal.Width' 'predicted Petal.Width'
+    prml-plot m --no-data | drawn Species=virginica
+}
+
+@test "a histogram has area 1, under the density" {
+    prml-plot gaussian:mean=70:variance=100 -x waiting "$DATA/faithful.csv" -T gnuplot >s
+    layer s '"gaussian"' | holds 'off($2, exp(-($1 - 70) ^ 2 / 200) / sqrt(200 * atan2(0, -1))) < 1e-12'
+    near "$(layer s '"data"' | awk 'NR == 2 { width = $1 - last } { last = $1; sum += $2 } END { print sum * width }')" 1
+}
+
+@test "counts and categories are bars" {
+    csv k 0 1 1 2 >d
+    prml-fit binomial --trials 2 d | prml-plot - d -T gnuplot >s
+    near "$(layer s '"binomial"' | cut -d' ' -f1,2)" "0 0.25 1 0.5 2 0.25"
+    prml-fit poisson d | prml-plot - d -T gnuplot >s
+    near "$(layer s '"poisson"' | sed -n 3p | cut -d' ' -f1,2)" "2 $(calc 'exp(-1) / 2')"
+    prml-fit categorical d | prml-plot - d -T gnuplot >s
+    near "$(layer s '"data"' | cut -d' ' -f2)" "0.25 0.5 0.25"
+}
+
+@test "a confusion matrix has the true classes down the side" {
+    csv y,predicted a,a b,a b,a | prml-score -y y >scores
+    prml-plot scores -T gnuplot >s
+    assert_equal "$(layer s boxxy | cut -d' ' -f1-3 | xargs)" "0 0 1 1 0 0 0 1 2 1 1 0"
+    prml-plot scores -T text | grep -Eq '^ *b .* 2 .* 0 '
+}
+
+@test "every kind of model is drawn, with data and without, as SVG and as text" {
+    for fit in 'lda -y Species -x 1' 'lda -y Species --method qda' 'fit logistic -y Species -x 1,2 --ridge 1' \
+        'fit gaussian -g Species' 'fit gaussian -x 1 --every 10' 'fit mixture -k 2' 'fit mixture -k 2 -x 3' \
+        'fit gamma -x 1' 'fit categorical -x Species' 'fit linear -y 1,2 -x 3' 'fit linear -y 1 -x 3,5' \
+        'fit linear -y 1 -x 3 --ridge 1' 'posterior linear -y 1 -x 3'; do
+        read -ra words <<<"prml-$fit"
+        "${words[@]}" -q "$DATA/iris.csv" >m
+        prml-plot m "$DATA/iris.csv" | drawn
+        prml-plot m --no-data -T text | grep -qF -- '+---'
+    done
+}
+
+@test "the kind of output follows -T, or else -o" {
+    for name in p.png p.svg p.txt p.gp; do
+        prml-plot gaussian:mean=0:variance=1 --no-data -o $name
+    done
+    assert_equal "$(head -c 4 p.png | tail -c 3)" PNG
+    drawn density <p.svg
+    refute grep -q '[^ -~]' p.txt
+    grep -q '^plot ' p.gp
+    prml-plot gaussian:mean=0:variance=1 --no-data -o p.png -T svg
+    drawn density <p.png
+}
+
+@test "labels appear as typed, and nothing in them is run" {
+    cat >d <<'END'
+a_b^c `touch ran`,<y> & {z},k
+1,2,it's `touch ran`
+2,1,it's `touch ran`
+2,3,"""; system(""touch ran""); """
+3,5,"""; system(""touch ran""); """
+5,2,$1 @m \n \101 100%d
+6,4,$1 @m \n \101 100%d
+7,7,]]> &#x41; &amp;
+9,6,]]> &#x41; &amp;
+END
+    labels=("it's \`touch ran\`" '"; system("touch ran"); "' '$1 @m \n \101 100%d' ']]&#x3e; &#x26;#x41; &amp;amp;')
+    prml-lda -y k --header d >m
+    prml-plot m d | drawn 'a_b^c `touch ran`' '&lt;y> &amp; {z}' "${labels[@]}"
+    prml-lda --predict m d | prml-score -y k | prml-plot - | drawn "${labels[@]}"
+    prml-plot m d -T text | grep -qF '$1 @m \n \101 100%d'
+    prml-plot m d -T gnuplot | gnuplot | drawn "${labels[0]}"
+    [[ ! -e ran ]]
+}
+
+@test "line ends, control characters and broken UTF-8 are escaped" {
+    printf 'x,k\n1,"a\nEND\n!touch ran"\n2,"a\nEND\n!touch ran"\n4,\033[1m\377\n6,\033[1m\377\n' >d
+    prml-lda -y k d >m
+    prml-plot m d | drawn 'a\x0aEND\x0a!touch ran' '\x1b[1m\xff'
+    prml-plot m d -T text >t
+    refute grep -q '[^ -~]' t
+    [[ ! -e ran ]]
+}
+
+# bats test_tags=threads
+@test "a long file gives a bounded sample of all its length, whatever the threads" {
+    seq 100000 | awk 'BEGIN { print "u,v" } { print $1 "," $1 % 7 }' >d
+    prml-fit gaussian d >m
+    prml-plot m d -T gnuplot -j 1 >s
+    prml-plot m -T gnuplot -j 3 <d | cmp - s
+    assert_equal "$(layer s '"data"' | wc -l)" 2000
+    near "$(layer s '"data"' | awk '{ sum += $1 } END { print sum / NR }')" 50000 0.05
+    refute cmp -s s <(prml-plot m d -T gnuplot --seed 1)
+}
+
+@test "without gnuplot it says what to install, and -o's file stays" {
+    echo old >p.svg
+    refuses 1 'install.*gnuplot-nox' env PATH="$BUILD/bin" prml-plot "$DATA/neurons.model" --no-data -o p.svg
+    assert_equal "$(cat p.svg)" old
+    env PATH="$BUILD/bin" prml-plot "$DATA/neurons.model" --no-data -T gnuplot >s
+    grep -q '^plot ' s
+}
+
+@test "a gnuplot that fails leaves no half of a picture" {
+    mkdir bin
+    printf '#!/bin/sh\necho "<svg"; echo "no such terminal" >&2; exit 1\n' >bin/gnuplot
+    chmod +x bin/gnuplot
+    refuses 1 'gnuplot failed \(no such terminal\)' env PATH="$PWD/bin:$PATH" prml-plot "$DATA/neurons.model" --no-data
+}
+
+@test "bad input and bad usage are refused" {
+    refuses 2 'name a model' prml-plot
+    refuses 2 'not one of' prml-plot "$DATA/neurons.model" -T jpeg
+    refuses 2 'pictures are not drawn' prml-plot "$DATA/neurons.model" --no-data -o p.pdf
+    refuses 2 'interval does not apply' prml-plot "$DATA/neurons.model" --no-data --interval 0.5
+    refuses 1 'no column "neuron_a"' prml-plot "$DATA/neurons.model" "$DATA/iris.csv"
+    refuses 1 'no data rows.*--no-data' prml-plot "$DATA/neurons.model" /dev/null
+    refuses 1 'correct' prml-plot beta:a=-1:b=1 --no-data
+    prml-fit gaussian --partial "$DATA/faithful.csv" >m
+    refuses 1 'prml-merge' prml-plot m --no-data
+    prml-fit gaussian "$DATA/faithful.csv" | cat - "$DATA/neurons.model" >m
+    refuses 1 'draw it apart' prml-plot m --no-data
+    csv y,predicted 1,2 | prml-score -y y >m
+    refuses 1 'no confusion matrix' prml-plot m
+}
