@@ -61,8 +61,8 @@ repeated() {
 
 # bats test_tags=threads
 @test "a closed pipe ends a command quietly, even if its parent ignores SIGPIPE" {
-    run -0 bash -c 'trap "" PIPE; prml-sample -n inf -j3 gaussian:mean=0:variance=1 | head -n 1; echo "${PIPESTATUS[0]}"'
-    assert_output "$(csv x 141)"
+    run -141 bash -o pipefail -c 'trap "" PIPE; prml-sample -n inf -j3 gaussian:mean=0:variance=1 | head -n 1'
+    assert_output x
     run -0 bash -c 'yes 0 2>/dev/null | prml-fit -j3 --predict gaussian:mean=0:variance=1 | head -n 1 | cut -d, -f3'
     assert_output 0
 }

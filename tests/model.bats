@@ -43,8 +43,8 @@ spoiled() {
     by_hand prior,hot,,,0.33 prior,cold,,,0.66 covariance,,rate,rate,25 >model
     near "$(csv rate 20 | prml-lda --predict model | column p_cold)" "$(calc '2 / 3')"
     assert_equal "$(prml-sample model | head -n 1)" rate,label
-    model least-squares 'coefficient,a,(intercept),,1' coefficient,a,x,,-1 'coefficient,b,(intercept),,0' coefficient,b,x,,1 >model
-    assert_equal "$(csv 2 | prml-lda --predict model)" 2,b,-1,2
+    model least-squares 'coefficient,a,(intercept),,1' coefficient,a,x,,-1 'coefficient,b,(intercept),,0' coefficient,b,x,,1 >scores
+    assert_equal "$(csv 2 | prml-lda --predict scores)" 2,b,-1,2
 }
 
 @test "a hand-written model is validated" {

@@ -58,6 +58,17 @@ hang_up() {
     assert_equal "$(csv 2,3 3,2 | decisions)" 'low low'
 }
 
+@test "an empty last cell in the first rows is a column if later rows fill it" {
+    fit
+    csv 1,9, 9,1, 9,9,high >data.csv
+    assert_equal "$(decisions -x 1,2 data.csv)" 'low high high'
+}
+
+@test "a word that is no outcome heads a column of outcomes" {
+    assert_equal "$(csv clicked yes | prml-fit --predict bernoulli:p=0.5 --digits 3)" "$(csv clicked,log_density yes,-0.693)"
+    assert_equal "$(csv no | prml-fit --predict bernoulli:p=0.5 --digits 3)" no,-0.693
+}
+
 @test "a header whose names are numbers is known by them" {
     fit
     sed 1s/a,b/0,1/ train.csv | prml-lda -y y --header >model

@@ -25,7 +25,7 @@ means() {
 }
 
 classes() {
-    prml-lda -y y "$@" | awk -F, '$1 == "prior" { printf "%s%s", gap, $2; gap = " " }'
+    prml-lda -y y | awk -F, '$1 == "prior" { printf "%s%s", gap, $2; gap = " " }'
 }
 
 # R quotes text and numbers its rows: from_r DELIMITER FIRST_HEADING
@@ -70,6 +70,10 @@ from_r() {
     cat <(printf '\xEF\xBB\xBF') "$IRIS" | reads_as_iris
     cat <(csv '# Anderson, 1935: 5" of "iris"' '' '#') "$IRIS" | reads_as_iris
     cat <(printf '\xEF\xBB\xBFsep=;\r\n') <(tr , ';' <"$IRIS") | reads_as_iris
+}
+
+@test "a first column called # is no comment" {
+    assert_equal "$(csv '#,x' 1,4 2,6 | means -x x)" x=5
 }
 
 @test "the header may recur, as cat leaves it" {

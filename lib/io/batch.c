@@ -1,7 +1,6 @@
 #include "io/batch.h"
 
 #include <math.h>
-#include <strings.h>
 
 #include "base/labels.h"
 #include "io/number.h"
@@ -165,13 +164,9 @@ static void gather_spans(const Decoder *decoder)
 
 static double outcome_of(Decoder *decoder, Text cell)
 {
-    static const char *const words[] = {"false", "true", "no", "yes", "f", "t"};
-    if (decoder->plan->success)
-        return text_equal(label_normalise(cell, &decoder->scratch), text_of(decoder->plan->success));
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (cell.length == strlen(words[i]) && strncasecmp(words[i], cell.bytes, cell.length) == 0)
-            return (double)(i % 2);
-    return NAN;
+    const char *success = decoder->plan->success;
+    return success ? text_equal(label_normalise(cell, &decoder->scratch), text_of(success))
+                   : cell_truth(cell);
 }
 
 static const char *why_no_number(const Decoder *decoder, Text cell, bool binary)

@@ -31,6 +31,24 @@ CellKind cell_kind(const ReadOptions *options, Text cell)
                                                                                             : CELL_OTHER_MARK;
 }
 
+double cell_truth(Text cell)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "f", "t"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (cell.length == strlen(words[i]) && strncasecmp(words[i], cell.bytes, cell.length) == 0)
+            return (double)(i % 2);
+    return NAN;
+}
+
+/* "#,Name" starts a header, whose first column is called "#". */
+static bool is_comment(Text line)
+{
+    line = text_trim(line);
+    return text_starts_with(line, "#") &&
+           !(line.length > 2 && (line.bytes[1] == ',' || line.bytes[1] == ';') &&
+             isalpha((unsigned char)line.bytes[2]));
+}
+
 static bool holds_nothing(Text line, char delimiter)
 {
     for (size_t i = 0; i < line.length; i++)
@@ -54,8 +72,7 @@ bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Error *
             holds_nothing((Text){bare.bytes + 5, bare.length - 5}, bare.bytes[4])) {
             if (!*delimiter)
                 *delimiter = bare.bytes[4];
-        } else if (passed >= skip && !holds_nothing(line, *delimiter) &&
-                   !text_starts_with(text_trim(line), "#")) {
+        } else if (passed >= skip && !holds_nothing(line, *delimiter) && !is_comment(line)) {
             return true;
         }
         stream_skip(stream, line);

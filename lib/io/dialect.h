@@ -18,6 +18,8 @@ static inline char decimal_mark(const ReadOptions *options) { return options->de
 bool cell_is_missing(const ReadOptions *options, Text cell);
 /* Infinity counts as a number. CELL_OTHER_MARK would be one with the other decimal mark. */
 CellKind cell_kind(const ReadOptions *options, Text cell);
+/* 1 or 0 for true/false, yes/no and t/f in any case; else NaN. */
+double cell_truth(Text cell);
 
 /* Consumes --skip's lines, blank rows, comments and a sep= line, which sets `*delimiter` if that is 0. */
 bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Error *error);

@@ -1,5 +1,7 @@
 #include "io/layout.h"
 
+#include <math.h>
+
 #include "base/labels.h"
 #include "io/grid.h"
 #include "io/record.h"
@@ -137,8 +139,11 @@ static bool names_each_variable(const Sample *sample, const Names *variables)
 static FirstRow judge_for_prediction(const Sample *sample, const Expectation *expected)
 {
     size_t values = 0;
-    for (size_t column = 0; column < sample->first.count; column++)
-        values += first_kind(sample, column) != CELL_TEXT && (column || names_text(&sample->first, 0).length);
+    for (size_t column = 0; column < sample->first.count; column++) {
+        const Text cell = names_text(&sample->first, column);
+        values += (first_kind(sample, column) != CELL_TEXT && (column || cell.length)) ||
+                  (expected->truths && !isnan(cell_truth(cell)));
+    }
     const bool too_few =
         values < expected->numeric && values < sample->first.count - !names_text(&sample->first, 0).length;
     const bool named =
@@ -232,6 +237,10 @@ static bool take_sample(Sample *sample, Layout *layout, Stream *stream, char del
                              error) ||
         !split_sample(sample, layout, delimiter, error))
         return false;
+    /* Rows that have already arrived may show that an empty last cell is no trailing delimiter. */
+    if (!rows && true_width(sample, 0) < sample->first.count)
+        return stream_peek_records(stream, SAMPLE_ROWS, 0, &sample->text, error) &&
+               split_sample(sample, layout, delimiter, error);
     return !rows || judge(sample, layout, expected) == FIRST_ROW_DATA ||
            (stream_peek_records(stream, rows + 1, WAIT_FOREVER, &sample->text, error) &&
             split_sample(sample, layout, delimiter, error));

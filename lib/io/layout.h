@@ -10,6 +10,7 @@ typedef struct {
     size_t sample_rows;     /* fitting: the rows that tell the types; predicting: 0 */
     const Names *names;     /* predicting: names that would mark the first row as a header */
     size_t numeric;         /* predicting: how many numeric columns the model needs */
+    bool truths;            /* predicting: true/false and yes/no serve as numbers */
     size_t columns;         /* predicting: how many columns in all */
     const Names *variables; /* predicting: the model's numeric ones, unless positions name them */
 } Expectation;

@@ -39,7 +39,9 @@ static bool check_encoding(Stream *stream, Error *error)
                     name);
     if (text_starts_with(top, "\xFF\xFE") || text_starts_with(top, "\xFE\xFF") ||
         memchr(top.bytes, 0, top.length))
-        return fail(error, "%s: this is UTF-16 or binary data; convert text with iconv -f UTF-16 -t UTF-8",
+        return fail(error,
+                    "%s: this is UTF-16 or binary data; convert text with iconv -f UTF-16 -t UTF-8, and "
+                    "unpack any compression but gzip",
                     name);
     if (text_starts_with(top, "\xEF\xBB\xBF"))
         stream->position += 3;

@@ -25,7 +25,8 @@ Expectation needs_expectation(const Needs *needs, const Options *options, Names 
     table_names(needs->table, "target", FIELD_COMPONENT, names);
     return (Expectation){.names = names,
                          .variables = could_be_positions(needs) ? NULL : &inputs->numeric,
-                         .numeric = inputs->binary ? 0 : inputs->numeric.count,
+                         .numeric = inputs->success ? 0 : inputs->numeric.count,
+                         .truths = inputs->binary,
                          .columns = inputs->numeric.count + inputs->text.count + inputs->trials.count +
                                     needs->key_names->count};
 }
