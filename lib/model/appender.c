@@ -62,7 +62,7 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
 static bool copies_verbatim(const Appender *appender, const Block *block)
 {
     const Style *style = &appender->task->options.style;
-    const Text text = buffer_text(&block->grid.text);
+    const Text text = {block->grid.text.bytes, block->grid.text.length};
     for (size_t j = 0; j < appender->passed.count; j++)
         if (appender->passed.at[j] != j)
             return false;

@@ -63,7 +63,7 @@ static bool find_in_order(const Needs *needs, const Names *variables, const Inde
     found->count = 0;
     for (size_t j = 0; order->count == candidates->count && j < variables->count; j++) {
         const size_t place = names_find_text(order, names_text(variables, j));
-        if (place != NOT_FOUND)
+        if (place < candidates->count)
             indexes_add(found, candidates->at[place]);
     }
     return found->count == variables->count;

@@ -21,7 +21,7 @@ static size_t deal(Folds *folds, Text stratum_name)
     struct Dealer *dealer = &folds->dealers[stratum];
     if (stratum == known) {
         *dealer = (struct Dealer){NEW(uint32_t, folds->count), 0};
-        for (uint32_t fold = 0; fold < folds->count; fold++)
+        for (uint32_t fold = 1; fold < folds->count; fold++)
             dealer->deck[fold] = fold;
     }
     Random random = random_at(&folds->generator, dealer->dealt, stratum);
