@@ -57,25 +57,8 @@ static void gather_classes(Names *outputs, const char *prefix)
     }
 }
 
-/* Columns that later groups bring go before the first group's log_density, if that comes last. */
-static void keep_density_last(Ensemble *ensemble)
-{
-    const Names *first = &ensemble->members->model.outputs.names;
-    if (!first->count || strcmp(names_at(first, first->count - 1), "log_density") != 0)
-        return;
-    Names ordered = {0};
-    for (size_t j = 0; j < ensemble->outputs.count; j++)
-        if (strcmp(names_at(&ensemble->outputs, j), "log_density") != 0)
-            names_add_text(&ordered, names_text(&ensemble->outputs, j));
-    names_add(&ordered, "log_density");
-    names_free(&ensemble->outputs);
-    ensemble->outputs = ordered;
-}
-
 void ensemble_finish(Ensemble *ensemble)
 {
-    if (ensemble->keys.count > 1)
-        keep_density_last(ensemble);
     if (ensemble->keys.count && ensemble->members->model.outputs.names.count < ensemble->outputs.count) {
         gather_classes(&ensemble->outputs, "p_");
         gather_classes(&ensemble->outputs, "score_");
