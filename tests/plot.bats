@@ -30,6 +30,7 @@ drawn() {
         holds 'off($1, 1) < 1e-9 || off($1, 4) < 1e-9'
     assert_equal "$(layer s '"hot"' | wc -l)" "$(grep -c hot "$DATA/neurons.csv")"
     gnuplot s | drawn neuron_a neuron_b hot cold
+    prml-plot "$DATA/neurons.model" --no-data | drawn hot cold
 }
 
 @test "past two variables, the points are Fisher's coordinates" {
@@ -202,7 +203,7 @@ END
     refuses 2 'interval does not apply' prml-plot "$DATA/neurons.model" --no-data --interval 0.5
     refuses 1 'no column "neuron_a"' prml-plot "$DATA/neurons.model" "$DATA/iris.csv"
     refuses 1 'no data rows.*--no-data' prml-plot "$DATA/neurons.model" /dev/null
-    refuses 1 'correct' prml-plot beta:a=-1:b=1 --no-data
+    refuses 1 'above 0' prml-plot beta:a=-1:b=1 --no-data
     prml-fit gaussian --partial "$DATA/faithful.csv" >m
     refuses 1 'prml-merge' prml-plot m --no-data
     prml-fit gaussian "$DATA/faithful.csv" | cat - "$DATA/neurons.model" >m

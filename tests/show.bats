@@ -51,7 +51,7 @@ END
         read -ra words <<<"prml-$fit"
         "${words[@]}" -q "$DATA/iris.csv" | prml-show >t
         assert_equal "$(line n <t)" "n 150"
-        refute grep -E 'stat_|prior_|term_|estimator|option' t
+        refute grep -E 'stat_|prior_|past_|term_|estimator|option' t
     done
 }
 

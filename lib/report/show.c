@@ -45,7 +45,7 @@ static Tabulation *section(Page *page, const char *title, const char *joint, con
 
 static bool is_hidden(const char *parameter)
 {
-    static const char *const prefixes[] = {"stat_", "prior_", "first_", "init_", "term_"};
+    static const char *const prefixes[] = {"stat_", "prior_", "first_", "init_", "term_", "past_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (text_starts_with(text_of(parameter), prefixes[i]))
             return true;

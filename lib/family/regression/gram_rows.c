@@ -59,7 +59,7 @@ static void sum_quickly(const Gram *gram, const Rows *rows, double *sums)
         const Rows part = rows_slice(rows, first, smaller(PANEL_ROWS, rows->count - first));
         if (plain)
             DISPATCH(kernel_centre_after_one)
-            (part.numbers, part.stride, part.count, scratch, terms->features, panel);
+        (part.numbers, part.stride, part.count, scratch, terms->features, panel);
         for (size_t i = 0; !plain && i < part.count; i++)
             terms_evaluate(terms, gram->frame, terms_features(terms, rows_at(&part, i), scratch),
                            panel + i * stride);

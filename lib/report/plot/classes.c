@@ -115,7 +115,7 @@ static void draw_points(const View *view)
     for (size_t k = 0; k < count; k++) {
         layers[k] = figure_layer(&scene->figure, view->panel, LAYER_POINTS, (Ink){k, count},
                                  names_at(view->classes, k));
-        layer_add_point(layers[k], NAN, NAN); /* keeps its place in the legend */
+        layers[k]->always_listed = true;
     }
     FOR_ROWS (row, scene, view->subject) {
         const double *x = scene_row(scene, row);
@@ -206,7 +206,7 @@ static bool draw_panel(Scene *scene, const Subject *latest, const Names *classes
     if (plane.width == 1)
         draw_curves(&view);
     for (view.subject = scene->subjects; view.subject <= latest; view.subject++)
-        if (view.subject->key == latest->key)
+        if (view.subject->key == latest->key || !*names_at(&scene->keys, view.subject->key))
             draw_decision(&view);
     return true;
 }

@@ -21,7 +21,7 @@ static void drawing_free(Drawing *drawing)
 static bool compares_variables(const Drawing *drawing, const Marginal *marginal)
 {
     return drawing->scene->count == 1 && !drawing->one_variable && marginal->law == LAW_BETA &&
-           !drawing->scene->data.rows.count && drawing->marginals->variables.count <= MOST_PANELS;
+           !drawing->scene->data.rows.count && drawing->marginals->variables.count <= MOST_COMPARED;
 }
 
 static Panel *panel_of(const Drawing *drawing, const Marginals *all, const Marginal *marginal)
@@ -66,6 +66,12 @@ static double bar_step(const Panel *panel)
     return ceil((panel->x.range.high - panel->x.range.low) / MOST_BARS);
 }
 
+/* Bars of several series stand side by side, within 0.9 of a step. */
+static double bar_shift(const Subject *subject, double step)
+{
+    return 0.9 * step * (((double)subject->ink.index + 0.5) / (double)subject->ink.count - 0.5);
+}
+
 static void draw_histogram(Scene *scene, const Subject *subject, size_t column, Panel *panel)
 {
     const Extent range = panel->x.range;
@@ -74,7 +80,7 @@ static void draw_histogram(Scene *scene, const Subject *subject, size_t column, 
         total += scene_weight(scene, row);
         count++;
     }
-    /* A round width, near that of 2.5 n^(1/3) bins, so that rounded data fills the bins evenly. */
+    /* A round width, near that of 3.5 n^(1/3) bins, so that rounded data fills the bins evenly. */
     const double wanted = (range.high - range.low) / fmin(fmax(3.5 * cbrt(count), FEWEST_BINS), MOST_BINS);
     const double unit = pow(10, floor(log10(wanted)));
     const double width = panel->x.whole ? bar_step(panel)
@@ -91,15 +97,18 @@ static void draw_histogram(Scene *scene, const Subject *subject, size_t column, 
     const bool grouped = scene->keys.count > 1;
     Layer *layer = figure_layer(&scene->figure, panel, LAYER_HISTOGRAM, grouped ? subject->ink : NEUTRAL,
                                 grouped ? "" : "data");
+    const bool apart = grouped && panel->x.whole;
+    const double first = start + width / 2 + (apart ? bar_shift(subject, width) : 0),
+                 drawn = apart ? 0.9 * width / (double)scene->count : 0.94 * width;
     for (size_t bin = 0; bin < COUNT_OF(heights); bin++)
         if (heights[bin] > 0)
-            layer_add(layer, (double[]){start + ((double)bin + 0.5) * width, heights[bin], 0.94 * width});
+            layer_add(layer, (double[]){first + (double)bin * width, heights[bin], drawn});
 }
 
 static void draw_bars(Scene *scene, const Subject *subject, const Marginal *marginal, Panel *panel)
 {
     const double step = bar_step(panel), width = 0.6 * step / (double)subject->ink.count;
-    const double shift = width * ((double)subject->ink.index - ((double)subject->ink.count - 1) / 2);
+    const double shift = bar_shift(subject, step);
     Layer *layer = figure_layer(&scene->figure, panel, LAYER_BARS, subject->ink,
                                 *subject->title ? subject->title : subject->table->family);
     for (size_t i = 0; i < MOST_BARS; i++) {

@@ -45,7 +45,8 @@ typedef struct {
 typedef struct {
     LayerKind kind;
     Ink ink;
-    const char *title; /* in the legend, unless empty */
+    const char *title;  /* in the legend, unless empty */
+    bool always_listed; /* there even if it has no items */
     double *values;
     size_t count, capacity; /* of values */
 } Layer;

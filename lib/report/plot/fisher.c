@@ -147,7 +147,7 @@ void classifier_centre(Scene *scene, const Subject *subject, double *centre, dou
             extent_take(&range, scene_row(scene, row)[j]);
         }
         range = rows ? range : model_range(subject->table, names_at(variables, j));
-        const double recorded = table_lookup(subject->table, "centre", NULL, names_at(variables, j), NULL);
+        const double recorded = model_centre(subject->table, names_at(variables, j));
         const bool known = range.low <= range.high;
         located &= known;
         centre[j] = rows ? mean : known ? extent_at(range, 0.5) : isnan(recorded) ? 0 : recorded;
@@ -184,9 +184,9 @@ bool plane_of_classes(Scene *scene, const Subject *subject, const Clouds *clouds
     for (size_t j = 0; j < plane->width && search.found < 2; unit[j++] = 0) {
         unit[j] = 1;
         offer(&search, unit,
-              figure_text(&scene->figure, "%s, standardised%s%s",
-                          names_at(&scene->ensemble.inputs.numeric, j),
-                          search.found ? " and apart from " : "", search.found ? plane->labels[0] : ""));
+              figure_text(&scene->figure, "%s%s%s", names_at(&scene->ensemble.inputs.numeric, j),
+                          search.found ? ", apart from " : ", standardised",
+                          search.found ? plane->labels[0] : ""));
     }
     return search.found || fail(error, "the data does not vary, so there is no plane to draw; use --no-data");
 }

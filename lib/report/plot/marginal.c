@@ -143,7 +143,9 @@ bool marginals_find(Marginals *marginals, const Table *table, Error *error)
     FOR_ENTRIES (i, table, "alpha")
         coordinate.total += table->entries[i].value;
     /* One more than can be drawn, so that the figure knows that it has overflowed. */
-    for (; coordinate.index < smaller(marginals->variables.count, MOST_PANELS + 1); coordinate.index++) {
+    const size_t most =
+        1 + (table_has(table, "alpha") || table_has(table, "a") ? MOST_COMPARED : MOST_PANELS);
+    for (; coordinate.index < smaller(marginals->variables.count, most); coordinate.index++) {
         coordinate.variable = names_at(&marginals->variables, coordinate.index);
         recipe->add(&coordinate);
     }

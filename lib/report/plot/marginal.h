@@ -3,6 +3,9 @@
 
 #include "report/plot/scene.h"
 
+/* The probabilities that one panel compares. */
+enum { MOST_COMPARED = 100 };
+
 typedef enum { LAW_BETA, LAW_GAMMA, LAW_INVERSE_GAMMA, LAW_STUDENT, LAW_POISSON, LAW_BINOMIAL } Law;
 
 typedef struct {

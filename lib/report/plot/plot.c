@@ -26,7 +26,8 @@ static const Picture *picture_for(const Table *table, const Model *model)
 
 static bool is_posterior(const Table *table)
 {
-    return table_has(table, "likelihood") && has_marginals(table);
+    return (table_has(table, "likelihood") && has_marginals(table)) ||
+           word_listed("wishart normal-gamma normal-wishart", table->family);
 }
 
 /* The models load with the options that give the most: a band, or discriminants, where they have them. */
@@ -49,12 +50,8 @@ static bool choose_picture(Scene *scene, const Picture **picture, Error *error)
             *picture = is_posterior(subject->table) ? &posterior_picture : &confusion_picture;
     if (*picture)
         return true;
-    if (!load_fully(scene, error)) {
-        /* A distribution of precisions may have no density for data, and still has its curves. */
-        *picture = &posterior_picture;
-        return has_marginals(scene->subjects->table) && !table_has(scene->subjects->table, "covariance") &&
-               !table_has(scene->subjects->table, "p");
-    }
+    if (!load_fully(scene, error))
+        return false;
     FOR_SUBJECTS (subject, scene) {
         const Picture *own = picture_for(subject->table, &scene_member(scene, subject)->model);
         if (!own || (*picture && own != *picture)) {
@@ -122,6 +119,20 @@ static size_t text_columns(const Task *task)
                : TEXT_COLUMNS;
 }
 
+/* Drops gnuplot's form feed, its blank lines and the spaces that end a line. */
+static void tidy_text(Buffer *text)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < text->length; at++) {
+        const char byte = text->bytes[at];
+        while (byte == '\n' && kept && text->bytes[kept - 1] == ' ')
+            kept--;
+        if (byte != '\f' && (byte != '\n' || (kept && text->bytes[kept - 1] != '\n')))
+            text->bytes[kept++] = byte;
+    }
+    text->length = kept;
+}
+
 static void release_scene(void *scene) { scene_free(scene); }
 
 bool run_plot(Task *task, const char *model, Error *error)
@@ -144,6 +155,9 @@ bool run_plot(Task *task, const char *model, Error *error)
     figure_script(&scene->figure, terminal, text_columns(task), &script);
     if (terminal == TERMINAL_GNUPLOT)
         return output_drain(&task->output, &script, error);
-    return gnuplot_run(buffer_text(&script), &rendered, error) &&
-           output_drain(&task->output, &rendered, error);
+    if (!gnuplot_run(buffer_text(&script), &rendered, error))
+        return false;
+    if (terminal == TERMINAL_TEXT)
+        tidy_text(&rendered);
+    return output_drain(&task->output, &rendered, error);
 }

@@ -76,6 +76,12 @@ static Extent curve_range(const Scene *scene)
             extent_take(&range, own.high);
         }
     }
+    if (range.low > range.high) {
+        const double centre =
+            model_centre(scene->subjects->table, names_at(&scene->ensemble.inputs.numeric, 0));
+        extent_take(&range, centre - fmax(fabs(centre) / 2, 1));
+        extent_take(&range, centre + fmax(fabs(centre) / 2, 1));
+    }
     return extent_padded(range, 0.03);
 }
 

@@ -161,11 +161,24 @@ double table_lookup(const Table *table, const char *parameter, const char *compo
 
 Extent model_range(const Table *table, const char *variable)
 {
-    const char *ends = table_option(table, "range"), *comma = ends ? strchr(ends, ',') : NULL;
-    const double centre = table_lookup(table, "term_centre", NULL, variable, NULL),
-                 reach = 2 * table_lookup(table, "term_scale", NULL, variable, NULL);
     Extent range = NO_EXTENT;
-    extent_take(&range, comma ? number_parse(ends, (size_t)(comma - ends), '.') : centre - reach);
-    extent_take(&range, comma ? number_parse(comma + 1, strlen(comma + 1), '.') : centre + reach);
+    extent_take(&range, table_lookup(table, "term_basis_at", NULL, variable, "low"));
+    extent_take(&range, table_lookup(table, "term_basis_at", NULL, variable, "high"));
+    if (range.low < range.high)
+        return range;
+    /* Two standard deviations about the mean, from the sums of the scaled variable and its square. */
+    const double n = table_lookup(table, "stat_product", NULL, "(intercept)", "(intercept)"),
+                 mean = table_lookup(table, "stat_product", NULL, "(intercept)", variable) / n,
+                 square = table_lookup(table, "stat_product", NULL, variable, variable) / n;
+    for (int side = -2; side <= 2; side += 4)
+        extent_take(&range, table_lookup(table, "stat_frame", NULL, variable, "centre") +
+                                table_lookup(table, "stat_frame", NULL, variable, "scale") *
+                                    (mean + side * sqrt(square - mean * mean)));
     return range;
+}
+
+double model_centre(const Table *table, const char *variable)
+{
+    return table_has(table, "centre") ? table_lookup(table, "centre", NULL, variable, NULL)
+                                      : table_lookup(table, "term_frame", NULL, variable, "centre");
 }

@@ -106,5 +106,6 @@ double table_lookup(const Table *table, const char *parameter, const char *compo
 
 /* Each coefficient with two standard errors: the picture of a model that has no other. */
 bool draw_coefficients(Scene *scene, Error *error);
-/* Where a model's table suggests that a variable lies; empty if it does not say. */
+/* Where a model's table suggests that a variable lies; empty, or NaN, if it does not say. */
 Extent model_range(const Table *table, const char *variable);
+double model_centre(const Table *table, const char *variable);

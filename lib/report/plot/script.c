@@ -89,7 +89,8 @@ static void write_setting(const Script *script, const char *before, const char *
 
 static bool is_drawn(const Script *script, const Layer *layer)
 {
-    return layer->count && !(script->terminal == TERMINAL_TEXT && layer->kind == LAYER_REGIONS);
+    return (layer->count || layer->always_listed) &&
+           !(script->terminal == TERMINAL_TEXT && layer->kind == LAYER_REGIONS);
 }
 
 static void write_data(const Layer *layer, size_t index, Buffer *out)
@@ -225,7 +226,7 @@ static void write_plot(const Script *script, const Panel *panel)
             const Layer *layer = panel->layers[i];
             if (layer->kind != kind || !is_drawn(script, layer))
                 continue;
-            buffer_printf(script->out, ", \\\n    $layer%zu ", i);
+            buffer_printf(script->out, layer->count ? ", \\\n    $layer%zu " : ", \\\n    keyentry ", i);
             if (script->terminal == TERMINAL_TEXT)
                 write_text_style(layer, script->out);
             else
