@@ -107,3 +107,8 @@ warns() {
     "$@" 2>"$BATS_TEST_TMPDIR/.err" || fail "$* failed: $(cat "$BATS_TEST_TMPDIR/.err")"
     grep -Eq -- "warning: .*$pattern" "$BATS_TEST_TMPDIR/.err" || fail "no /$pattern/ in: $(cat "$BATS_TEST_TMPDIR/.err")"
 }
+
+# all MODEL PARAMETER: its values, in order.
+all() {
+    awk -F, -v p="$2" '$1 == p { print $5 }' "$1"
+}

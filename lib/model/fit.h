@@ -36,6 +36,7 @@ typedef struct {
     Table first;     /* what a group starts from if `given` has nothing for it; it may have no family */
     double shards;   /* 0 unless merging */
     size_t snapshots;
+    bool fractional; /* some weight is no whole number */
 } Fit;
 
 /* fit_groups.c: the groups, and adding rows to them. */

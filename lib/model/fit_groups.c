@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "base/limits.h"
 #include "family/covariance.h"
 #include "model/fit.h"
@@ -122,6 +124,8 @@ static bool deliver(Fit *fit, Group *group, const Rows *rows, void **summary, Er
     const Estimator *estimator = fit->estimator;
     group->weight += rows_total_weight(rows);
     group->rows += rows->count;
+    for (size_t row = 0; rows->weights && row < rows->count; row++)
+        fit->fractional |= rows->weights[row] != floor(rows->weights[row]);
     if (fit->passes == PASS_STORED) {
         if (!group->pile)
             group->pile = NEW(Pile, 1);

@@ -86,6 +86,9 @@ static bool make_table(Fit *fit, size_t index, bool quiet, Table *scratch, Table
     put_heading(fit, group, out);
     if (!fit_solve_group(fit, &job, group, NULL, out, error))
         return false;
+    if (fit->fractional && table_has(out, "std_error"))
+        report_warning(fit->job.reporter, "some weights are fractions, and the standard errors count them as copies "
+                                          "of rows; scale them to sum to the number of observations");
     put_statistics(fit, &job, group, out);
     return true;
 }

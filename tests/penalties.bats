@@ -1,0 +1,107 @@
+#!/usr/bin/env bats
+load helpers
+
+# problem SEED ROWS COLUMNS: correlated columns in mixed units, and a target last.
+problem() {
+    awk -v seed="$1" -v rows="$2" -v columns="$3" 'BEGIN {
+        srand(seed)
+        for (j = 1; j <= columns; j++) printf "x%d,", j
+        print "y"
+        for (i = 0; i < rows; i++) {
+            shared = rand(); y = rand()
+            for (j = 1; j <= columns; j++) { x = 3 * shared + rand(); printf "%.6g,", x * 10 ^ (j % 3 - 1); if (j <= 3) y += j * x }
+            print y
+        }
+    }'
+}
+
+# optimal MODEL DATA RIDGE STRENGTH POWER: the error's gradient balances the penalty's (sub)gradient.
+optimal() {
+    awk -F, -v ridge="$3" -v strength="$4" -v power="$5" '
+        function abs(x) { return x < 0 ? -x : x }
+        NR == FNR { if ($1 == "coefficient") w[count++] = $5; next }
+        FNR > 1 {
+            residual = $NF - w[0]
+            for (j = 1; j < NF; j++) residual -= w[j] * $j
+            for (j = 0; j < NF; j++) { x = j ? $j : 1; pull[j] += residual * x; size[j] += abs($NF * x) }
+        }
+        END {
+            if (count != NF || abs(pull[0]) > 1e-10 * size[0]) exit 1
+            for (j = 1; j < count; j++) {
+                if (w[j] == 0) gap = power < 1 ? 0 : abs(pull[j]) - (power == 1 ? strength / 2 : 0)
+                else gap = abs(pull[j] - ridge * w[j] - strength / 2 * power * abs(w[j]) ^ power / w[j])
+                if (gap > 1e-10 * size[j]) { print "term " j " is off by " gap; exit 1 }
+            }
+        }' "$1" "$2"
+}
+
+@test "every penalty meets its optimality conditions on seeded problems, wide ones too" {
+    for shape in '1 60 8' '2 12 30' '3 25 25' '4 5 40'; do
+        read -ra words <<<"$shape"
+        problem "${words[@]}" >d
+        for strength in 0.001 0.5 20; do
+            prml-fit linear -y y --ridge $strength d >m
+            optimal m d $strength 0 1
+            prml-fit linear -y y --lasso $strength d >m
+            optimal m d 0 $strength 1
+            prml-fit linear -y y --lasso $strength --ridge 2 d >m
+            optimal m d 2 $strength 1
+            for power in 0.5 1.5 4; do
+                prml-fit linear -y y --bridge $strength --power $power d >m
+                optimal m d 0 $strength $power
+                assert_equal "$(value m converged)" 1
+            done
+        done
+    done
+}
+
+@test "ridge, lasso and the elastic net match scikit-learn 1.2 on the diabetes data" {
+    need_reference
+    prml-fit linear -y Y --ridge 1 "$REFERENCE/classic/diabetes.csv" >m # Ridge(1)
+    near "$(all m coefficient)" "-316.077118604289 -0.032852396855 -22.60704543228 5.640405234366 1.118997570049
+        -0.91467348427 0.584909825288 0.177885238379 6.250441778662 63.179080873617 0.2877669029"
+    prml-fit linear -y Y --lasso 1000 "$REFERENCE/classic/diabetes.csv" >m # Lasso(1000 / 2 / 442)
+    near "$(all m coefficient)" "-188.01644460184284 -0.016390270936 -16.823675591068 5.875753758951 1.090537531216
+        0.29754099334 -0.446727786349 -1.334297120891 0 29.881831204858 0.33405197871"
+    prml-fit linear -y Y --lasso 1000 --ridge 30 "$REFERENCE/classic/diabetes.csv" >m # ElasticNet(530 / 442, l1_ratio=500 / 530)
+    near "$(all m coefficient)" "-123.35179359404398 -0.013420836118 -12.608626716843 6.065106976085 1.082144118225
+        0.977842915298 -1.097638314707 -1.980115022986 0 8.733172227573 0.351411575107"
+    run ! grep -q '^std_error' m
+}
+
+@test "the lasso of orthogonal columns is exact" {
+    csv a,b,c,y 1,1,1,4 1,-1,-1,0 -1,1,-1,0 -1,-1,1,-4 | prml-fit linear -y y --lasso 4 >m
+    assert_equal "$(all m coefficient | xargs)" "0 1.5 1.5 0"
+}
+
+@test "--penalize-intercept and --standardize change what is penalised" {
+    csv x,y -2,1 0,2 2,6 >d # Σx² = 8, Σxy = 10, Σy = 9, the variance of x is 4
+    prml-fit linear -y y --ridge 2 --penalize-intercept d >m
+    near "$(all m coefficient)" "1.8 1"
+    prml-fit linear -y y --ridge 3 --standardize d >m
+    near "$(all m coefficient)" "3 0.5"
+}
+
+@test "under --standardize the lasso does not depend on units" {
+    problem 7 40 6 >d
+    awk -F, -v OFS=, -v CONVFMT=%.17g 'NR > 1 { $1 *= 1e-9; $2 *= 1e9 } { print }' d >rescaled
+    for data in d rescaled; do
+        prml-fit linear -y y --lasso 3 --standardize $data >m
+        prml-fit --predict m --bare $data >$data.out
+    done
+    same_table d.out rescaled.out
+}
+
+@test "a cv penalty predicts new rows better than none, and is the fit at the lambda that it reports" {
+    problem 11 1045 35 >all
+    head -n 46 all >train
+    { head -n 1 all && tail -n 1000 all; } >new
+    error_of() { prml-fit --predict "$1" new | awk -F, 'NR > 1 { s += ($NF - $(NF - 1)) ^ 2 } END { print s / 1000 }'; }
+    prml-fit linear -y y train >plain
+    for penalty in ridge lasso; do
+        prml-fit linear -y y --standardize --$penalty cv train >m
+        assert_equal "$(calc "($(error_of m) < 0.8 * $(error_of plain))")" 1
+        prml-fit linear -y y --standardize --$penalty "$(value m lambda)" train >fixed
+        near "$(all m coefficient)" "$(all fixed coefficient)"
+    done
+}
