@@ -11,9 +11,9 @@ load helpers
     near "$(csv waiting 80 | prml-posterior --predict m --interval 0.95 | column sd)" 0.5174163453142
 }
 
-@test "alpha and beta maximise the evidence, as R's optim finds them" {
+@test "alpha and beta are where R finds the evidence's gradient to be zero" {
     prml-posterior linear -y eruptions --penalize-intercept "$DATA/faithful.csv" >m
-    near "$(all m alpha) $(all m beta)" "0.5813490379016 4.0561554415455" 1e-6
+    near "$(all m alpha) $(all m beta)" "0.5813290163 4.0561584587" 1e-8
     near "$(all m log_evidence)" -205.6828761347014
 }
 

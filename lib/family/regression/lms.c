@@ -3,7 +3,7 @@
 #include "family/regression/least_squares.h"
 #include "num/matrix.h"
 
-enum { MOST_COPIES = 10000, ROWS_PER_TERM_AT_FULL_STEP = 100 };
+enum { MOST_COPIES = 10000, ROWS_PER_TERM_AT_FULL_STEP = 100, AVERAGING_POWER = 10 };
 
 /* Steps that overshoot have diverged if they leave this many times the squared error that they began with. */
 #define DIVERGED 4
@@ -12,7 +12,7 @@ typedef struct {
     Grams *grams; /* for the residuals of the final weights */
     const Job *job;
     Design design;
-    double *weights, *initial; /* by target and column */
+    double *weights, *initial, *average; /* by target and column */
     double *row, *scratch;
     Text *labels;
     double decay;         /* --ridge over the total weight */
@@ -40,9 +40,10 @@ static Learner *learner_new(const Job *job, Grams *grams, Error *error)
     learner->grams = grams;
     bool ok = design_from_gram(design, grams->grams[0], job, error);
     const size_t n = design_width(design), size = n * job->schema->targets.count;
-    learner->weights = NEW(double, 2 * size + n + design_scratch(design));
+    learner->weights = NEW(double, 3 * size + n + design_scratch(design));
     learner->initial = learner->weights + size;
-    learner->row = learner->initial + size;
+    learner->average = learner->initial + size;
+    learner->row = learner->average + size;
     learner->scratch = learner->row + n;
     learner->labels = NEW(Text, design->factors.count);
     if (ok && job->given)
@@ -53,6 +54,7 @@ static Learner *learner_new(const Job *job, Grams *grams, Error *error)
                               error) ||
               fail_within(error, "--init has other terms or targets: "));
     memcpy(learner->initial, learner->weights, size * sizeof(double));
+    memcpy(learner->average, learner->weights, size * sizeof(double));
     if (ok)
         return learner;
     lms_destroy(learner);
@@ -86,6 +88,10 @@ static void update(Learner *learner, const Job *job, const double *targets, doub
             w[j] *= kept;
         add_scaled(w, gain * residual, learner->row, n);
     }
+    /* The normalised rule reports an average of its weights that favours the latest (Shamir and Zhang 2013). */
+    const double share = fmin(1, AVERAGING_POWER * weight / learner->seen);
+    for (size_t at = 0; isnan(job->settings->step) && at < n * job->schema->targets.count; at++)
+        learner->average[at] += share * (learner->weights[at] - learner->average[at]);
 }
 
 static void learn(Learner *learner, const Job *job, const Rows *rows)
@@ -150,7 +156,8 @@ bool lms_solve(const Job *job, const void *summary, Table *out, Error *error)
     OWNED Wide *weights = NEW(Wide, system.width * system.targets);
     const double at_start =
         fmax(squared_error(&system, NULL, weights), squared_error(&system, learner->initial, weights));
-    if (!(squared_error(&system, learner->weights, weights) <= DIVERGED * at_start) && learner->overshot)
+    const double *final = isnan(job->settings->step) ? learner->average : learner->weights;
+    if (!(squared_error(&system, final, weights) <= DIVERGED * at_start) && learner->overshot)
         return refuse_divergence(job, error);
     OWNED bool *active = memset(NEW(bool, system.width), true, system.width);
     active[0] = !job->settings->no_intercept;
