@@ -1,0 +1,179 @@
+# What every family must do. A new family adds its row to the table.
+load helpers
+
+# COMMAND FAMILY OPTIONS | a model to draw the data from | the parameters that a refit recovers | a proper prior
+table() {
+    cat <<'END'
+prml-fit bernoulli | bernoulli:p=0.3,0.8 | p
+prml-fit binomial --trials 20 | binomial:p=0.3,0.9:trials=20 | p trials
+prml-fit categorical | categorical:p=0.2,0.3,0.5:names=a,b,c | p
+prml-fit multinomial | multinomial:p=0.2,0.3,0.5:trials=7 | p trials
+prml-fit poisson | poisson:rate=2.5,400 | rate
+prml-fit beta | beta:a=2,0.5:b=5,0.7 | a b
+prml-fit gamma | gamma:shape=3,0.2:rate=4,1 | shape rate
+prml-fit dirichlet | dirichlet:alpha=2,0.5,5 | alpha
+prml-fit gaussian | gaussian:mean=1,2:covariance=4,2,2,3 | mean covariance
+prml-fit gaussian --covariance diagonal | gaussian:mean=1,2:covariance=4,2,2,3 | mean covariance
+prml-lda -y stimulus | neurons.model | prior mean covariance
+prml-posterior bernoulli | bernoulli:p=0.3,0.8 | estimate | beta:a=2:b=3
+prml-posterior binomial --trials 20 | binomial:p=0.3:trials=20 | estimate | beta:a=0.5:b=0.5
+prml-posterior categorical | categorical:p=0.2,0.3,0.5:names=a,b,c | estimate | dirichlet:alpha=1,2,3:names=a,b,c
+prml-posterior multinomial | multinomial:p=0.2,0.3,0.5:trials=7 | estimate | dirichlet:alpha=0.5
+prml-posterior poisson | poisson:rate=2.5,400 | estimate | gamma:shape=2:rate=0.1
+prml-posterior gaussian --known-covariance 4,2,2,3 | gaussian:mean=1,2:covariance=4,2,2,3 | estimate | gaussian:mean=0,0:covariance=9,1,1,9
+prml-posterior gaussian --known-mean 1 | gaussian:mean=1:variance=4 | estimate | gamma:shape=2:rate=3
+prml-posterior gaussian --known-mean 1 | gaussian:mean=1:variance=4 | estimate | inverse-gamma:shape=2:scale=3
+prml-posterior gaussian --known-mean 1,2 | gaussian:mean=1,2:covariance=4,2,2,3 | estimate | wishart:dof=3:scale=1,0,0,1
+prml-posterior gaussian | gaussian:mean=1:variance=4 | estimate | normal-gamma:mean=0:strength=1:shape=2:rate=3
+prml-posterior gaussian | gaussian:mean=1,2:covariance=4,2,2,3 | estimate | normal-wishart:mean=0,0:strength=1:dof=3:scale=1,0,0,1
+END
+}
+
+# for_each_row CHECK [COMMAND]: runs it with the row in `plain`, `fit`, `recovered` and `prior`, and data.csv drawn.
+for_each_row() {
+    local command origin rows=0
+    cp "$DATA/neurons.model" .
+    while IFS='|' read -r -u 5 command origin recovered prior; do
+        [[ $command == "${2:-}"* ]] || continue
+        echo "row: $command$prior"
+        prior=${prior// /}
+        read -ra plain <<<"$command"
+        fit=("${plain[@]}" ${prior:+--prior "$prior"})
+        prml-sample -n 200 --seed $((++rows)) "${origin// /}" >data.csv
+        "${fit[@]}" data.csv >whole.model
+        "$1"
+    done 5< <(table)
+    ((rows > 0))
+}
+
+@test "every family has a row" {
+    local command family
+    for command in prml-fit prml-posterior; do
+        "$command" --help | awk '/^Families/ { on = 1; next } !NF { on = 0 } on { print $1 }' >families
+        [[ -s families ]]
+        table >rows
+        while read -r family; do
+            [[ $family =~ ^(linear|logistic|mixture)$ ]] || grep -q "^$command $family " rows || fail "no row for $command $family"
+        done <families
+    done
+}
+
+reads_back() {
+    prml-merge whole.model >again.model
+    grep -v '^shards,' again.model | cmp - whole.model
+    "${fit[0]}" --predict whole.model --bare data.csv >predicted.csv
+    [[ $(grep -Ecv '^$|nan|inf' predicted.csv) == 201 ]]
+}
+
+@test "a model reads back to the same bytes, and predicts" {
+    for_each_row reads_back
+}
+
+refits() {
+    prml-sample -n 40000 --seed 7 ${prior:+--predictive} whole.model | "${fit[@]}" >refit.model
+    local parameter
+    for parameter in $recovered; do
+        grep "^$parameter," whole.model >expected
+        grep "^$parameter," refit.model >actual
+        same_table expected actual 0.05
+    done
+}
+
+@test "draws refit to their parameters" {
+    for_each_row refits
+}
+
+runs_in_two() {
+    head -n 61 data.csv | "${fit[@]}" >first.model
+    sed 2,61d data.csv | "${plain[@]:0:2}" --prior first.model >second.model
+    grep -Ev '^(n|log_evidence),' whole.model >expected
+    grep -Ev '^(n|log_evidence),' second.model >actual
+    same_model expected actual
+    assert_equal "$(value second.model n)" 140
+    near "$(calc "$(value first.model log_evidence) + $(value second.model log_evidence)")" "$(value whole.model log_evidence)" 1e-12
+}
+
+@test "a posterior in two runs equals that in one, and the log evidences add up" {
+    for_each_row runs_in_two prml-posterior
+}
+
+predicts_evidence() {
+    head -n 2 data.csv >one.csv
+    "${plain[@]:0:2}" --prior whole.model one.csv >next.model
+    near "$(prml-posterior --predict whole.model one.csv | column log_density)" "$(value next.model log_evidence)" 1e-11
+}
+
+@test "a posterior's predictive density is the evidence of one more row" {
+    for_each_row predicts_evidence prml-posterior
+}
+
+keeps_prior() {
+    grep -Ev '^(n|log_evidence),' whole.model >expected
+    head -n 1 data.csv >header.csv
+    local input
+    for input in header.csv /dev/null; do
+        "${plain[@]:0:2}" --prior whole.model "$input" >same.model
+        assert_equal "$(value same.model n) $(value same.model log_evidence)" "0 0"
+        grep -Ev '^(n|log_evidence),' same.model >actual
+        same_model expected actual 1e-13
+    done
+}
+
+@test "no rows give the prior back" {
+    for_each_row keeps_prior prml-posterior
+}
+
+weighs() {
+    awk '{ print $0 "," (NR == 1 ? "weight" : NR % 4) }' data.csv | "${fit[@]}" -w weight >weighted.model
+    awk '{ for (i = 0; i < (NR == 1 ? 1 : NR % 4); i++) print }' data.csv | "${fit[@]}" >copied.model
+    same_model weighted.model copied.model
+}
+
+@test "weight k equals k copies" {
+    for_each_row weighs
+}
+
+# Shard 0 has one row, 1 to 3 share the rest at random, 4 has a header alone, and 5 has nothing.
+merges() {
+    awk -v seed="$rows" 'BEGIN { srand(seed) }
+        NR == 1 { for (i = 0; i < 5; i++) print >"shard" i; printf "" >"shard5"; next }
+        { print >"shard" (NR == 2 ? 0 : 1 + int(3 * rand() ^ 2)) }' data.csv
+    local i
+    for i in 0 1 2 3 4 5; do
+        "${fit[@]}" --partial "shard$i" >"part$i"
+    done
+    prml-merge part5 part0 part1 part2 part3 part4 >flat.model
+    same_model whole.model flat.model
+    "${fit[@]}" shard1 >solved1
+    { prml-merge --partial part4 part5 && prml-merge --partial part3 part0 && prml-merge solved1 part2; } | prml-merge >tree.model
+    same_model whole.model tree.model
+    assert_equal "$(value tree.model shards)" 6
+}
+
+@test "shards merge to the model of one run, in any tree" {
+    for_each_row merges
+}
+
+groups() {
+    awk '{ print $0 "," (NR == 1 ? "key" : NR <= 101 ? "u" : "v") }' data.csv | "${fit[@]}" -g key >grouped.model
+    head -n 101 data.csv | "${fit[@]}" >alone.model
+    sed -n 's/,u$//p' grouped.model >actual
+    grep -Ev '^(parameter|format|end),' alone.model >expected
+    same_model expected actual
+}
+
+@test "a group's model is that of its rows alone" {
+    for_each_row groups
+}
+
+ignores_threads() {
+    prml-sample -n 30000 --seed 1 -j 3 ${prior:+--predictive} whole.model >many.csv
+    prml-sample -n 9000 --seed 1 -j 1 ${prior:+--predictive} whole.model | cmp - <(head -n 9001 many.csv)
+    "${fit[@]}" -j 3 many.csv >three.model
+    "${fit[@]}" -j 1 < <(cat many.csv) | cmp - three.model
+}
+
+# bats test_tags=threads
+@test "draws do not depend on -n or -j, nor fits on -j or a pipe" {
+    for_each_row ignores_threads
+}
