@@ -67,6 +67,17 @@ line() {
     near "$(values m mean) $(value m covariance '' v t) $(values m covariance | tail -n 3)" "1 2 3 -1 -1 12 1.5 4"
 }
 
+@test "a fitted p(x) joined with a fitted line is the fitted p(x, y)" {
+    prml-fit linear -x 1,2 -y 3,4 -g Species "$DATA/iris.csv" >l
+    prml-fit gaussian -x 1,2 -g Species "$DATA/iris.csv" | prml-posterior --joint l >joined
+    prml-fit gaussian -g Species "$DATA/iris.csv" >whole
+    same_parameters joined whole
+    prml-fit linear -x 1 -y 2 --basis polynomial:2 "$DATA/iris.csv" >l
+    refuses 1 'has a basis' prml-posterior --joint l gaussian:mean=0:variance=1
+    prml-fit linear -x Species -y 2 "$DATA/iris.csv" >l
+    refuses 1 'has the factor "Species"' prml-posterior --joint l gaussian:mean=0,0:variance=1,1
+}
+
 @test "each group is conditioned, and keeps its key" {
     prml-fit gaussian -g Species -x 1,2 "$DATA/iris.csv" | prml-posterior --given Sepal.Width=3 >all
     grep -E 'Species|virginica' "$DATA/iris.csv" | prml-fit gaussian -x 1,2 | prml-posterior --given Sepal.Width=3 >one

@@ -64,7 +64,7 @@ EOF
 
 @test "K = 1 equals prml-fit gaussian, narrow or wide" {
     # shellcheck disable=SC2046
-    normals 7777 300 $(seq 40) >wide.csv
+    normals 7777 300 $(seq 45) >wide.csv
     for data in "$DATA/faithful.csv" wide.csv; do
         for form in full diagonal spherical; do
             prml-fit gaussian -q --covariance $form "$data" >g

@@ -1,11 +1,13 @@
 #include "model/spool.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/pipeline.h"
 #include "io/file.h"
 
 enum { CHUNK_BYTES = 1 << 18, FEWEST_CHUNK_ROWS = 256, FEWEST_SPOOLED_BYTES = 1 << 11 };
+enum { HUGE_PAGE_BYTES = 2 << 20, MOST_SLAB_BYTES = 16 << 20, CACHE_LINE_BYTES = 64 };
 
 /* Rows within one chunk. They are in the file if `rows` has no numbers; its other members describe them. */
 struct Extent {
@@ -81,6 +83,34 @@ static bool write_rows(Spool *spool, const RowList *rows, Error *error)
     return true;
 }
 
+/* Rows that are passed over many times go in huge pages, where the system has them: fewer faults and misses.
+ */
+static void add_slab(Spool *spool, size_t needed)
+{
+    const size_t size = larger(needed, smaller(4 * spool->held, MOST_SLAB_BYTES));
+    const size_t alignment = size < HUGE_PAGE_BYTES ? CACHE_LINE_BYTES : HUGE_PAGE_BYTES;
+    void **slab = arena_object(&spool->slabs, sizeof *slab, free_pointee);
+    spool->slab_room = (size + alignment - 1) / alignment * alignment;
+    if (!(spool->slab_next = *slab = aligned_alloc(alignment, spool->slab_room)))
+        out_of_memory();
+    if (alignment == HUGE_PAGE_BYTES)
+        madvise(*slab, spool->slab_room, MADV_HUGEPAGE);
+}
+
+/* A copy that lasts as long as the spool; NULL if `bytes` is. */
+static void *keep_array(Spool *spool, const void *bytes, size_t size)
+{
+    const size_t taken = (size / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+    if (!bytes)
+        return NULL;
+    if (taken > spool->slab_room)
+        add_slab(spool, taken);
+    void *copy = memcpy(spool->slab_next, bytes, size);
+    spool->slab_next += taken;
+    spool->slab_room -= taken;
+    return copy;
+}
+
 static bool close_extent(Spool *spool, Pile *pile, Error *error)
 {
     SCOPED(row_list_free) RowList rows = pile->open;
@@ -92,8 +122,10 @@ static bool close_extent(Spool *spool, Pile *pile, Error *error)
         {rows.count, rows.count, rows.stride, rows.label_columns}, rows.weights != NULL, spool->file_size};
     if (spool->held > spool->budget)
         return write_rows(spool, &rows, error);
-    extent->rows = rows;
-    rows = (RowList){0};
+    const Arrays arrays = arrays_of(&rows, extent->weighted);
+    extent->rows.numbers = keep_array(spool, rows.numbers, rows.count * arrays.row_sizes[NUMBERS]);
+    extent->rows.weights = keep_array(spool, rows.weights, rows.count * arrays.row_sizes[WEIGHTS]);
+    extent->rows.labels = keep_array(spool, rows.labels, rows.count * arrays.row_sizes[LABELS]);
     return true;
 }
 
@@ -141,14 +173,13 @@ void spool_free(Spool *spool)
     for (size_t j = 0; j < spool->label_columns; j++)
         names_free(&spool->levels[j]);
     free(spool->levels);
+    arena_free(&spool->slabs);
     if (spool->descriptor >= 0)
         close(spool->descriptor);
 }
 
 void pile_free(Pile *pile)
 {
-    for (size_t i = 0; i < pile->extent_count; i++)
-        row_list_free(&pile->extents[i].rows);
     free(pile->extents);
     row_list_free(&pile->open);
 }

@@ -20,6 +20,9 @@ typedef struct {
     size_t held;    /* the bytes of rows in memory */
     size_t file_size, label_columns;
     Names *levels; /* by label column, for all piles */
+    Arena slabs;   /* the extents that are in memory */
+    char *slab_next;
+    size_t slab_room;
 } Spool;
 
 bool spool_add(Spool *spool, Pile *pile, const Rows *rows, Error *error);

@@ -5,7 +5,7 @@
 #include "family/mixture/sweep.h"
 #include "num/random.h"
 
-enum { MOST_WIDTH = 41, MOST_COMPONENTS = 9, MOST_ROWS = 300 };
+enum { MOST_WIDTH = 49, MOST_COMPONENTS = 9, MOST_ROWS = 300 };
 #define TOLERANCE 1e-12
 
 typedef struct {

@@ -24,8 +24,7 @@ static void channel_free(Channel *channel)
     names_free(&channel->terms);
 }
 
-/* A term that the fit left out has an empty coefficient, and counts as 0. */
-static bool read_channel(Channel *channel, const Table *linear, Error *error)
+static bool is_plainly_linear(const Table *linear, Error *error)
 {
     if (!table_is(linear, "linear") || table_has(linear, "partial"))
         return fail(error, "--joint takes a whole linear model, not a %s%s one; fit one with prml-fit linear",
@@ -33,6 +32,18 @@ static bool read_channel(Channel *channel, const Table *linear, Error *error)
     if (table_option(linear, "basis"))
         return fail(error,
                     "the linear model has a basis, so p(x, y) is not Gaussian; fit it without --basis");
+    FOR_ENTRIES (i, linear, "variable")
+        if (strcmp(table_field(linear, i, FIELD_COMPONENT), "text") == 0)
+            return fail(
+                error,
+                "the linear model has the factor \"%.60s\", so p(x, y) is not Gaussian; fit with -g instead",
+                table_field(linear, i, FIELD_ROW));
+    return true;
+}
+
+/* A term that the fit left out has no coefficient, or an empty one, and counts as 0. */
+static bool read_channel(Channel *channel, const Table *linear, Error *error)
+{
     SCOPED(table_free) Table known = {0};
     names_add(&channel->terms, INTERCEPT);
     table_names(linear, "coefficient", FIELD_ROW, &channel->terms);
@@ -128,7 +139,7 @@ static bool is_finite(const Mixture *mixture, Error *error)
 bool mixture_join(Mixture *mixture, MixtureNames *names, const Table *linear, Error *error)
 {
     SCOPED(channel_free) Channel channel = {0};
-    if (!read_channel(&channel, linear, error))
+    if (!is_plainly_linear(linear, error) || !read_channel(&channel, linear, error))
         return false;
     const Shape shape = {mixture->shape.width + channel.targets.count, false};
     if (shape.width > MOST_VARIABLES)

@@ -1,6 +1,6 @@
 #include "family/mixture/survey.h"
 
-#include <math.h>
+#include <float.h>
 
 #include "family/mixture/em.h"
 #include "num/matrix.h"
@@ -72,9 +72,9 @@ typedef struct {
     Sample *sample;
     const Survey *survey;
     Random random;
-    double stretch;      /* the weight that a draw stands for */
-    double passed, next; /* in stretches */
-    size_t draws;
+    double stretch;           /* the weight that a draw stands for */
+    double passed, next;      /* in stretches */
+    size_t draws, most_draws; /* the limit holds if a chance overflows */
 } Drawing;
 
 typedef struct {
@@ -100,7 +100,7 @@ static void keep_chunk(void *context, void *part, const Rows *rows)
 static void rate_chunk(void *context, void *part, const Rows *rows)
 {
     const Survey *survey = ((const Drawing *)context)->survey;
-    const double scale = survey->spread > 0 ? 1 / survey->spread : 0;
+    const double scale = survey->spread > DBL_MIN ? 1 / survey->spread : 0;
     Chances *chances = part;
     RESERVE(chances->values, chances->capacity, rows->count);
     for (size_t i = 0; i < rows->count; i++)
@@ -114,7 +114,7 @@ static void draw_from_chunk(void *context, void *part, const Rows *rows)
     for (size_t i = 0; i < rows->count; i++) {
         const size_t before = drawing->draws;
         drawing->passed += rows_weight(rows, i) / drawing->stretch * chances[i];
-        while (drawing->next < drawing->passed)
+        while (drawing->next < drawing->passed && drawing->draws < drawing->most_draws)
             drawing->next = (double)++drawing->draws + random_uniform(&drawing->random);
         if (drawing->draws > before)
             keep_row(drawing->sample, rows_at(rows, i), drawing->survey->width,
@@ -145,7 +145,7 @@ bool sample_take(Sample *sample, const Store *rows, const Survey *survey, size_t
                  Error *error)
 {
     *sample = (Sample){.store.run = pass_over_sample, .whole = rows->count <= size};
-    Drawing drawing = {sample, survey, random, rows->weight / (double)size};
+    Drawing drawing = {sample, survey, random, rows->weight / (double)size, .most_draws = size};
     if (sample->whole)
         return rows->run(rows, &(Pass){&drawing, .commit = keep_chunk}, error);
     drawing.next = random_uniform(&drawing.random);

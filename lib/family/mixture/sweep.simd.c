@@ -15,7 +15,7 @@ enum {
     STRIP_ROWS = STRIP * LANES,
     WHITEN_BLOCK = 4,
     MOMENT_BLOCK = LANES == 8 ? 4 : 3,
-    MOST_LANE_WIDTH = 32,
+    MOST_LANE_WIDTH = 40,
     MOST_LANE_SUMS = 1 << 15,
 };
 
