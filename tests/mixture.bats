@@ -15,7 +15,7 @@ load mixture
 
 @test "each covariance form has its likelihood, BIC and AIC" {
     while read -r form expected; do
-        prml-fit mixture -k 2 --covariance "$form" "$DATA/faithful.csv" >"$form"
+        prml-fit mixture -k 2 --covariance "$form" -o "$form" "$DATA/faithful.csv"
         near "$(value "$form" log_likelihood) $(value "$form" bic) $(value "$form" aic)" "$expected" 1e-8
     done <<EOF
 full -1130.26396018 2322.19174310 2282.52792037
@@ -65,10 +65,10 @@ EOF
 @test "K = 1 equals prml-fit gaussian, narrow or wide" {
     # shellcheck disable=SC2046
     normals 7777 300 $(seq 45) >wide.csv
-    for data in "$DATA/faithful.csv" wide.csv; do
+    for input in "$DATA/faithful.csv" wide.csv; do
         for form in full diagonal spherical; do
-            prml-fit gaussian -q --covariance $form "$data" >g
-            prml-fit mixture -q -k 1 --covariance $form "$data" >m
+            prml-fit gaussian -q --covariance $form "$input" >g
+            prml-fit mixture -q -k 1 --covariance $form "$input" >m
             for parameter in mean covariance log_likelihood; do
                 near "$(values m $parameter)" "$(values g $parameter)" 1e-12
             done

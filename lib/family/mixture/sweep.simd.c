@@ -327,7 +327,7 @@ double KERNEL(kernel_sweep)(const Sweep *sweep, const Rows *rows, double *worksp
     for (size_t first = 0; first < rows->count; first += TILE_ROWS) {
         const Rows part = rows_slice(rows, first, smaller(TILE_ROWS, rows->count - first));
         Ahead ahead = {rows->numbers, (first + part.count) * rows->stride, rows->count * rows->stride,
-                       STRIP_ROWS * rows->stride / sweep->count / PANEL_ALIGNMENT + 1};
+                       STRIP_ROWS * rows->stride / larger(sweep->count, 1) / PANEL_ALIGNMENT + 1};
         transpose(&part, sweep->shape.width, &tile);
         for (size_t k = 0; k < sweep->count; k++)
             score_component(sweep, k, &tile, &ahead);
