@@ -35,6 +35,8 @@ density() {
     assert_equal "$(csv n 0 | prml-sample --at - m)" "$(csv n,k 0,0)"
     csv k,n 3,10 5,10 | prml-fit binomial --trials n >m
     assert_equal "$(value m trials '' k)" 10
+    assert_equal "$(csv n 0 | prml-sample --at - m)" "$(csv n,k 0,0)"
+    refuses 2 --at prml-sample --at <(csv n 0) binomial:p=0.5:trials=3
     refuses 2 --trials prml-fit binomial "$DATA/faithful.csv"
 }
 
@@ -116,6 +118,7 @@ density() {
     near "$(density multinomial:p=.2,.3,.5 a,b,c 1,2,3)" -2.00248050054371
     near "$(density dirichlet:alpha=2,1,3:names=a,b,c c,b,a .5,.3,.2)" "$(calc 'log(60 * .2 * .25)')"
     near "$(density categorical:p=.2,.8:names=no,yes answer yes)" "$(calc 'log(.8)')"
+    near "$(csv no yes | prml-fit --predict categorical:p=.2,.8:names=no,yes --bare)" "$(calc 'log(.2)') $(calc 'log(.8)')"
     near "$(density wishart:dof=3:scale=2,.5,.5,1 a,b,c 3,1,2)" -5.08473364315814 # scipy.stats.wishart
 }
 

@@ -165,6 +165,21 @@ values() {
     near "$(values m 'dof|scale|known_mean')" "$(values both 'dof|scale|known_mean')"
 }
 
+@test "a prior that an empty input gave back still binds to any column" {
+    prml-posterior bernoulli --prior beta:a=2:b=3 /dev/null -o m
+    csv clicked 1 | prml-posterior bernoulli --prior m -o m
+    assert_equal "$(value m a '' clicked)" 3
+    prml-posterior poisson -g g --prior gamma:shape=2:rate=3 /dev/null -o m
+    csv g,calls A,4 | prml-posterior poisson --prior m -o m
+    csv g,calls B,1 | prml-posterior poisson --prior m -o m
+    near "$(values m shape)" "6 3"
+}
+
+@test "a prior so far from the data that the scale loses its digits draws a warning" {
+    csv x,y 10000001,10000002 10000003,10000001 10000000,10000007 >d.csv
+    warns 'few digits' prml-posterior gaussian --prior normal-wishart:mean=0,0:strength=1:dof=3:scale=1,0,0,1 d.csv >m
+}
+
 @test "a failed update leaves the prior's file as it was" {
     csv x 1 | prml-posterior bernoulli -o m
     cp m before

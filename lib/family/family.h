@@ -129,8 +129,9 @@ typedef enum { USE_PREDICT, USE_DRAW } Use;
 /* A loaded model. It borrows nothing from its table, and does not change, so threads share it. */
 typedef struct {
     const struct Family *family;
-    Schema inputs; /* the columns that it reads; no targets */
-    bool unnamed;  /* the inputs have no names of the user's, so they bind in order */
+    Schema inputs;       /* the columns that it reads; no targets */
+    bool unnamed;        /* the inputs have no names of the user's, so they bind in order */
+    const Names *labels; /* the categories, if its one input is a label */
     Outputs outputs;
     size_t scratch;       /* the doubles that a query needs */
     const Planes *planes; /* if it is a linear classifier */

@@ -50,6 +50,7 @@ typedef struct {
     bool has_factors; /* known once the columns are chosen */
     bool at_rows;     /* draws are for the rows of --at */
     bool has_init;    /* there is an --init model */
+    bool has_at;      /* draws are for the rows of --at */
 
     char *success;
     ColumnOrCount trials;

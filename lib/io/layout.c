@@ -148,7 +148,10 @@ static FirstRow judge_for_prediction(const Sample *sample, const Expectation *ex
         values < expected->numeric && values < sample->first.count - !names_text(&sample->first, 0).length;
     const bool named =
         names_a_column(sample, expected->names) || names_each_variable(sample, expected->variables);
-    return too_few || named ? FIRST_ROW_HEADER : FIRST_ROW_DATA;
+    bool unlabelled = expected->labels && !values;
+    for (size_t column = 0; unlabelled && column < sample->first.count; column++)
+        unlabelled = names_find_text(expected->labels, names_text(&sample->first, column)) == NOT_FOUND;
+    return too_few || named || unlabelled ? FIRST_ROW_HEADER : FIRST_ROW_DATA;
 }
 
 static bool refuse_recurring_names(const Sample *sample, const Layout *layout, Error *error)

@@ -13,6 +13,7 @@ typedef struct {
     bool truths;            /* predicting: true/false and yes/no serve as numbers */
     size_t columns;         /* predicting: how many columns in all */
     const Names *variables; /* predicting: the model's numeric ones, unless positions name them */
+    const Names *labels;    /* predicting: the values of a model's one column, where that has no name */
 } Expectation;
 
 typedef struct {

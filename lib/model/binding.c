@@ -27,6 +27,7 @@ Expectation needs_expectation(const Needs *needs, const Options *options, Names 
                          .variables = could_be_positions(needs) ? NULL : &inputs->numeric,
                          .numeric = inputs->success ? 0 : inputs->numeric.count,
                          .truths = inputs->binary,
+                         .labels = needs->unnamed ? needs->labels : NULL,
                          .columns = inputs->numeric.count + inputs->text.count + inputs->trials.count +
                                     needs->key_names->count};
 }

@@ -10,6 +10,7 @@ typedef struct {
     const Names *key_names;
     const Table *table; /* any group's, for the columns that it was fitted on */
     bool unnamed;
+    const Names *labels; /* as in Model */
 } Needs;
 
 /* What the reader should expect of the first row. `names` comes to hold the names that mark a header. */

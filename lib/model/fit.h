@@ -24,6 +24,7 @@ typedef struct {
     PassKind passes;
     Roles roles;
     bool has_roles;
+    bool nameless; /* an empty input, and no option or prior, left a posterior's variables without names */
     const char *source; /* the input's name, if there is just one */
 
     Names keys;

@@ -61,6 +61,8 @@ static void suggest(const Fit *fit, const Layout *layout, Suggestion *suggestion
     if (!table)
         return;
     provenance_schema(table, schema);
+    if (table_has(table, "unnamed") && layout->names.count)
+        names_clear(&schema->numeric);
     if (kind == VARIABLES_NUMERIC || kind == VARIABLES_BINARY)
         names_clear(&schema->text);
     if (!schema->numeric.count && !schema->text.count &&
@@ -111,14 +113,21 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
     suggest(fit, layout, &suggestion);
     fit->has_roles = roles_choose(&fit->roles, layout, fit->estimator, &fit->task->options, &suggestion,
                                   fit->job.reporter, error);
+    fit->nameless = fit->estimator->adopt && fit->estimator->variables != VARIABLES_LABEL &&
+                    fit->estimator->target == TARGET_NONE && !layout->names.count &&
+                    !fit->task->options.columns.count &&
+                    (!suggestion.schema.numeric.count || table_has(given->tables, "unnamed"));
     schema_free(&suggestion.schema);
     if (!fit->has_roles)
         return false;
     if (given->key_names.count && given->key_names.count != fit->roles.key_names.count)
         return fail(error, "%s: the model has %zu key columns and -g names %zu; group by the same columns",
                     given->name, given->key_names.count, fit->roles.key_names.count);
-    if (settle_first(fit, error))
+    if (settle_first(fit, error)) {
+        if (fit->nameless && !table_has(&fit->first, "unnamed"))
+            table_put_value(&fit->first, "unnamed", 1);
         return admit_groups(fit, error);
+    }
     if (layout->has_rows || !fit->job.settings->partial)
         return false;
     /* An empty shard cannot tell its variables, and a merge does not read its prior. */

@@ -61,6 +61,8 @@ static void put_statistics(const Fit *fit, const Job *job, const Group *group, T
 {
     const Estimator *estimator = fit->estimator;
     const bool partial = job->settings->partial;
+    if (fit->nameless && !table_has(out, "unnamed"))
+        table_put_value(out, "unnamed", 1);
     provenance_put(out, estimator, job->schema, &fit->task->options);
     if (job->given && (estimator->adopt || partial))
         table_embed(out, estimator->adopt ? "prior_" : "init_", job->given);
@@ -87,8 +89,9 @@ static bool make_table(Fit *fit, size_t index, bool quiet, Table *scratch, Table
     if (!fit_solve_group(fit, &job, group, NULL, out, error))
         return false;
     if (fit->fractional && table_has(out, "std_error"))
-        report_warning(fit->job.reporter, "some weights are fractions, and the standard errors count them as copies "
-                                          "of rows; scale them to sum to the number of observations");
+        report_warning(fit->job.reporter,
+                       "some weights are fractions, and the standard errors count them as copies "
+                       "of rows; scale them to sum to the number of observations");
     put_statistics(fit, &job, group, out);
     return true;
 }

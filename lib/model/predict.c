@@ -69,7 +69,8 @@ bool append_results(Task *task, const ModelFile *file, const Generator *generato
                        error))
         return false;
     const Model *model = &appender.ensemble.members->model;
-    const Needs needs = {&appender.ensemble.inputs, &file->key_names, file->tables, model->unnamed};
+    const Needs needs = {&appender.ensemble.inputs, &file->key_names, file->tables, model->unnamed,
+                         model->labels};
     SCOPED(names_free) Names names = {0};
     const Expectation expected = needs_expectation(&needs, options, &names);
     const Consumer consumer = {&appender,

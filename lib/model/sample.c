@@ -91,6 +91,7 @@ static bool draw_rows(Task *task, const ModelFile *file, const Generator *genera
 bool run_sample(Task *task, const char *model, Error *error)
 {
     const char *const at = task->options.at;
+    task->options.settings.has_at = at != NULL;
     task->operands = &at;
     task->operand_count = at != NULL;
     SCOPED(model_file_free) ModelFile file = {0};

@@ -29,11 +29,10 @@ const Estimator binomial_estimator = {
 
 static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
 {
-    (void)settings;
     Parameters *p = parameters_load(model, table, "p", NULL, BOUND_PROBABILITY, error);
     if (p)
         model_use_variables(model, p->names, use);
-    return p && model_use_trials(model, table, p, use, error);
+    return p && model_use_trials(model, table, p, settings, use, error);
 }
 
 static void predict(const Model *model, const Query *query)
@@ -56,6 +55,7 @@ const Family binomial_family = {
     .name = "binomial",
     .scalars = "trials",
     .vectors = "p",
+    .options = "at",
     .load = load,
     .predict = predict,
     .draw = draw,

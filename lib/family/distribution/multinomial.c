@@ -34,12 +34,11 @@ const Estimator multinomial_estimator = {
 /* A row that is scored has as many trials as it has counts. */
 static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
 {
-    (void)settings;
     Parameters *p = probabilities_load(model, table, error);
     if (p)
         model_use_variables(model, p->names, use);
     return p && ((use == USE_PREDICT && !table_has(table, "trials")) ||
-                 model_use_trials(model, table, p, use, error));
+                 model_use_trials(model, table, p, settings, use, error));
 }
 
 static void predict(const Model *model, const Query *query)

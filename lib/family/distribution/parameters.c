@@ -104,6 +104,7 @@ void model_use_categories(Model *model, const Table *table, Parameters *paramete
 {
     const char *column = fitted_column(table, "text");
     model->unnamed = !column;
+    model->labels = parameters->names;
     if (use == USE_DRAW) {
         outputs_add(&model->outputs, "", column ? column : "x", parameters->names);
         for (size_t k = 0; k < parameters->names->count; k++) /* running totals */
@@ -128,14 +129,17 @@ void categories_draw(const Model *model, const Query *query)
     query->out[0] = (double)random_category(query->random, parameters->second, parameters->names->count);
 }
 
-bool model_use_trials(Model *model, const Table *table, Parameters *parameters, Use use, Error *error)
+bool model_use_trials(Model *model, const Table *table, Parameters *parameters, const Settings *settings,
+                      Use use, Error *error)
 {
     const char *column = fitted_column(table, "trials");
-    if (column && (use == USE_PREDICT || !table_has(table, "trials"))) {
+    if (column && (use == USE_PREDICT || settings->has_at || !table_has(table, "trials"))) {
         names_add(&model->inputs.trials, column);
         parameters->trials = NAN;
         return true;
     }
+    if (settings->has_at)
+        return fail_usage(error, "--at does not apply to a model without a column of trials");
     if (!table_has(table, "trials"))
         return fail(
             error, "the model has no constant number of \"trials\"; add a row trials,,,,N, or type trials=N");

@@ -115,7 +115,9 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
         return true;
     }
     model_use_variables(model, shapes->names, use);
-    return !shapes->predictive || model_use_trials(model, table, shapes, use, error);
+    if (settings->has_at && !shapes->predictive)
+        return fail_usage(error, "--at applies to a posterior only with --predictive");
+    return !shapes->predictive || model_use_trials(model, table, shapes, settings, use, error);
 }
 
 /* The beta-binomial: the evidence of one row. */
@@ -159,7 +161,7 @@ const Family bernoulli_posterior_family = {
 const Family binomial_posterior_family = {
     .name = "beta",
     .likelihood = "binomial",
-    .options = "predictive",
+    .options = "predictive at",
     .load = load,
     .predict = predict,
     .draw = draw,

@@ -248,7 +248,8 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
     }
     model_use_variables(model, alpha->names, use);
     model->scratch = alpha->names->count;
-    return use == USE_PREDICT || !alpha->predictive || model_use_trials(model, table, alpha, use, error);
+    return use == USE_PREDICT || !alpha->predictive ||
+           model_use_trials(model, table, alpha, settings, use, error);
 }
 
 static void draw_label(const Model *model, const Query *query)

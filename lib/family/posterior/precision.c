@@ -169,6 +169,15 @@ static bool absorb(NormalWishart *belief, const Sample *sample, const Names *var
     return settle_scale(belief, sample, variables, error);
 }
 
+/* The product of a matrix's diagonal and its inverse's is 1 / (1 - R²). */
+static bool is_nearly_singular(const NormalWishart *belief)
+{
+    for (size_t j = 0, d = belief->width; j < d; j++)
+        if (belief->scale[j * d + j] * belief->inverse_scale[j * d + j] * DEPENDENCE_TOLERANCE > 1)
+            return true;
+    return false;
+}
+
 static void put_wishart_figures(const NormalWishart *belief, const Names *variables, double tail, Table *out)
 {
     const size_t d = belief->width;
@@ -226,6 +235,9 @@ bool precision_update(const Job *job, const Sample *sample, Table *out, Error *e
     double evidence = 0;
     if (sample->weight > 0 && !absorb(&belief, sample, variables, &evidence, error))
         return false;
+    if (is_nearly_singular(&belief))
+        report_warning(job->reporter, "the posterior's scale is nearly singular, and has few digits; give a "
+                                      "prior that is nearer the data's mean and scale");
     posterior_begin(out, spelling->family, "gaussian");
     normal_wishart_put(&belief, variables, out);
     put_figures(&belief, variables, interval_tail(job->settings), out);
