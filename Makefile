@@ -6,8 +6,8 @@ CXXFLAGS ?= $(CFLAGS)
 
 BUILD_PACKAGES = gcc g++ libcsv-dev zlib1g-dev libutf8proc-dev r-mathlib librandom123-dev \
 	libfast-float-dev libdragonbox-dev
-TEST_PACKAGES = bats bats-assert bats-support gnuplot-nox parallel time mandoc
-LINT_PACKAGES = clang-format clang-tidy shellcheck
+TEST_PACKAGES = bats bats-assert bats-support gnuplot-nox parallel time mandoc git dpkg-dev
+LINT_PACKAGES = clang-format clang-tidy shellcheck flake8 mypy
 PACKAGES = $(BUILD_PACKAGES) $(TEST_PACKAGES)
 
 # Contraction would break the double-double arithmetic; the kernels ask for fused operations by name.
@@ -35,7 +35,7 @@ COMMANDS = $(MAINS:cmd/%.c=$(BUILD)/bin/%)
 PROPERTIES = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/property/*.c))
 PAGES = $(wildcard man/*.[157])
 
-.PHONY: all deps demo test lint format install uninstall clean
+.PHONY: all deps demo test lint format clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -82,12 +82,7 @@ TESTS = tests
 test: all $(PROPERTIES)
 	PRML_BUILD=$(abspath $(BUILD)) bats --jobs "$$(nproc)" $(BATS_FLAGS) $(TESTS)
 
-include tests/checks.mk
-
-install: all
-	install -D -t $(DESTDIR)$(PREFIX)/bin $(COMMANDS)
-	for section in 1 5 7; do install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man$$section man/*.$$section; done
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/prml data/*
+include tests/checks.mk tests/bench/bench.mk cmd/packaging/packaging.mk man/figures.mk
 
 clean:
 	rm -rf $(BUILD)

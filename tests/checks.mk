@@ -20,6 +20,8 @@ lint: $(TIDIED)
 	clang-format --dry-run --Werror $(SOURCES)
 	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all $(PROPERTIES:$(BUILD)/%=$(BUILD)/strict/%)
 	shellcheck -x -P tests $(SCRIPTS)
+	flake8 --max-line-length 110 tests
+	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy tests/bench/*.py
 	mandoc -T lint -W warning $(PAGES)
 	sh tests/check-includes
 

@@ -3,7 +3,7 @@ bats_require_minimum_version 1.5.0
 bats_load_library bats-support
 bats_load_library bats-assert
 
-ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 BUILD=${PRML_BUILD:-$ROOT/build}
 export DATA=$ROOT/data
 export REFERENCE=${PRML_REFERENCE:-$ROOT/../shared/data}
