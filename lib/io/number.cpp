@@ -1,6 +1,7 @@
 // The only C++ file: fast_float reads, Dragonbox finds the shortest digits, <charconv> rounds.
 #include "io/number.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -13,59 +14,67 @@ namespace
 
 constexpr int most_digits = 17;
 
-// The eight digits of a value below 10^8, one a byte, first digit lowest: halved thrice, in parallel.
-inline uint64_t eight_digits(uint64_t value)
+// Sixteen digits as two numbers below 10^8 are halved thrice, all parts at once.
+using Quarters = uint32_t __attribute__((vector_size(16)));
+using Pairs = uint16_t __attribute__((vector_size(16)));
+using Bytes = uint8_t __attribute__((vector_size(16)));
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the digits are packed first digit lowest");
+
+inline Bytes sixteen_digits(uint32_t upper, uint32_t lower)
 {
-    const uint64_t fours = value / 10000 | (value % 10000) << 32;
-    const uint64_t hundreds = (fours * 10486 >> 20) & 0x7F0000007FU;
-    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000FU;
-    return tens | (twos - 10 * tens) << 8;
+    const auto fours =
+        reinterpret_cast<Pairs>(Quarters{upper / 10000, upper % 10000, lower / 10000, lower % 10000});
+    const Pairs hundreds = fours / 100;
+    const Pairs twos =
+        hundreds | reinterpret_cast<Pairs>(reinterpret_cast<Quarters>(fours - hundreds * 100) << 16);
+    const Pairs tens = twos / 10;
+    return reinterpret_cast<Bytes>(tens | (twos - tens * 10) << 8);
 }
 
-inline void store_digits(char *out, uint64_t digits)
-{
-    digits += 0x3030303030303030U;
-    if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
-        digits = __builtin_bswap64(digits);
-    std::memcpy(out, &digits, sizeof digits);
-}
+struct Decimal {
+    uint64_t significand;
+    int exponent;
+};
 
 // A positive number as 17 digits, the first not zero.
 struct Digits {
+    Bytes rest;
     char first;
-    uint64_t middle, last;
     int count;    // without trailing zeros
     int exponent; // of the first digit
 
     void store(char *out) const
     {
         out[0] = first;
-        store_digits(out + 1, middle);
-        store_digits(out + 9, last);
+        std::memcpy(out + 1, &rest, sizeof rest);
     }
 };
 
-inline Digits shortest_digits(double magnitude)
+inline Decimal shortest_decimal(double magnitude)
 {
     const auto decimal = jkj::dragonbox::to_decimal(magnitude, jkj::dragonbox::policy::sign::ignore,
                                                     jkj::dragonbox::policy::trailing_zero::ignore);
+    return {decimal.significand, decimal.exponent};
+}
+
+inline Digits digits_of(Decimal decimal)
+{
     constexpr uint64_t least = 10000000000000000U, eight = 100000000;
-    uint64_t significand = decimal.significand;
-    int exponent = decimal.exponent + most_digits - 1;
-    for (int step = 0; step < 2; step++) { // without a branch, for the usual 15 to 17 digits
-        const bool is_short = significand < least;
-        significand *= 1 + 9 * static_cast<uint64_t>(is_short);
-        exponent -= static_cast<int>(is_short);
-    }
-    for (; significand < least; significand *= 10)
-        exponent--;
-    const uint64_t upper = significand / eight;
-    const uint64_t middle = eight_digits(upper % eight), last = eight_digits(significand % eight);
-    const int count = last != 0     ? most_digits - __builtin_clzll(last) / 8
-                      : middle != 0 ? 9 - __builtin_clzll(middle) / 8
-                                    : 1;
-    return {static_cast<char>('0' + upper / eight), middle, last, count, exponent};
+    while (decimal.significand < least / 100)
+        decimal = {decimal.significand * 10, decimal.exponent - 1};
+    static constexpr uint64_t paddings[] = {1, 10, 100}; // without a branch, for the usual 15 to 17 digits
+    const int lacking =
+        static_cast<int>(decimal.significand < least) + static_cast<int>(decimal.significand < least / 10);
+    const uint64_t significand = decimal.significand * paddings[lacking];
+    const auto upper = static_cast<uint32_t>(significand / eight), first = upper / uint32_t{eight};
+    const Bytes rest =
+        sixteen_digits(upper - first * uint32_t{eight}, static_cast<uint32_t>(significand - upper * eight));
+    uint64_t halves[2];
+    std::memcpy(halves, &rest, sizeof halves);
+    const int count = halves[1] != 0   ? most_digits - (__builtin_clzll(halves[1]) >> 3)
+                      : halves[0] != 0 ? 9 - (__builtin_clzll(halves[0]) >> 3)
+                                       : 1;
+    return {rest + '0', static_cast<char>('0' + first), count, decimal.exponent + most_digits - 1 - lacking};
 }
 
 inline char *write_scientific(char *out, const Digits &digits)
@@ -88,7 +97,7 @@ inline char *write_scientific(char *out, const Digits &digits)
 inline char *write_small(char *out, const Digits &digits)
 {
     const int zeros = -digits.exponent;
-    store_digits(out, 0);
+    std::memset(out, '0', 8);
     digits.store(out + 1 + zeros);
     out[0] = static_cast<char>('0' + (digits.first - '0') * static_cast<int>(zeros == 0));
     out[1] = '.';
@@ -106,6 +115,31 @@ inline char *write_large(char *out, const Digits &digits)
     return out + digits.count + 1;
 }
 
+inline bool is_ordinary(double value) { return std::fabs(value) > 0 && std::fabs(value) < INFINITY; }
+
+inline char *write_digits(char *out, double value, const Digits &digits)
+{
+    *out = '-';
+    out += static_cast<int>(value < 0);
+    if (!is_ordinary(value))
+        return stpcpy(out, value == 0 ? "0" : std::isinf(value) ? "inf" : "");
+    if (digits.exponent >= -4 && digits.exponent <= 0)
+        return write_small(out, digits);
+    return digits.exponent > 0 && digits.exponent < 16 ? write_large(out, digits)
+                                                       : write_scientific(out, digits);
+}
+
+__attribute__((noinline)) double round_to(double value, int digits)
+{
+    if (digits >= most_digits)
+        return value;
+    char text[NUMBER_ROOM];
+    const char *end =
+        std::to_chars(text, text + NUMBER_ROOM, value, std::chars_format::scientific, digits - 1).ptr;
+    const double rounded = number_parse(text, static_cast<size_t>(end - text), '.');
+    return std::isinf(rounded) ? value : rounded;
+}
+
 } // namespace
 
 double number_parse(const char *text, size_t length, char decimal_mark)
@@ -119,24 +153,45 @@ double number_parse(const char *text, size_t length, char decimal_mark)
     return result.ptr == end && result.ec != std::errc::invalid_argument ? value : NAN;
 }
 
+__attribute__((flatten)) unsigned number_round(const Decimals *decimals, size_t count, double *values)
+{
+    unsigned undecided = 0;
+    for (size_t i = 0; i < count; i++) {
+        const auto rounded = fast_float::compute_float<fast_float::binary_format<double>>(
+            -static_cast<int64_t>(decimals->places[i]), decimals->digits[i]);
+        undecided |= static_cast<unsigned>(rounded.power2 < 0) << i;
+        const uint64_t bits =
+            rounded.mantissa | static_cast<uint64_t>(rounded.power2) << 52 | decimals->signs[i] << 63;
+        std::memcpy(&values[i], &bits, sizeof bits);
+    }
+    return undecided;
+}
+
+// Each stage is a loop of its own, since a processor can then overlap several numbers' long chains of
+// products.
+__attribute__((flatten)) char *numbers_format(char *out, const double *values, size_t count, int digits,
+                                              char delimiter)
+{
+    constexpr size_t batch = 16;
+    for (size_t first = 0; first < count; first += batch, values += batch) {
+        const size_t size = std::min(batch, count - first);
+        Decimal decimals[batch];
+        Digits spelled[batch];
+        for (size_t i = 0; i < size; i++)
+            decimals[i] = shortest_decimal(!is_ordinary(values[i]) ? 1
+                                           : digits > 0            ? round_to(values[i], digits)
+                                                                   : values[i]);
+        for (size_t i = 0; i < size; i++)
+            spelled[i] = digits_of(decimals[i]);
+        for (size_t i = 0; i < size; i++) {
+            out = write_digits(out, values[i], spelled[i]);
+            *out++ = delimiter;
+        }
+    }
+    return out;
+}
+
 char *number_format(char *out, double value, int digits)
 {
-    if (std::isnan(value))
-        return out;
-    if (value == 0 || std::isinf(value))
-        return std::to_chars(out, out + NUMBER_ROOM, value + 0.0).ptr;
-    if (digits > 0 && digits < most_digits) {
-        const char *end =
-            std::to_chars(out, out + NUMBER_ROOM, value, std::chars_format::scientific, digits - 1).ptr;
-        const double rounded = number_parse(out, static_cast<size_t>(end - out), '.');
-        value = std::isinf(rounded) ? value : rounded;
-    }
-    *out = '-';
-    out += static_cast<int>(value < 0);
-    const Digits shortest = shortest_digits(std::fabs(value));
-    if (shortest.exponent >= -4 && shortest.exponent <= 0)
-        return write_small(out, shortest);
-    if (shortest.exponent > 0 && shortest.exponent < 16)
-        return write_large(out, shortest);
-    return write_scientific(out, shortest);
+    return numbers_format(out, &value, 1, digits, ' ') - 1;
 }

@@ -1,6 +1,7 @@
 /*
  * A decimal of at most 16 characters is an integer m ≤ 2^53 over a power of ten ≤ 10^15. Both are exact
- * doubles, so one division rounds correctly (Clinger 1990). Anything else goes to number_parse.
+ * doubles, so one division rounds correctly (Clinger 1990). Longer ones of up to 19 digits go to
+ * number_round as m and the power, and anything else to number_parse.
  */
 #include <math.h>
 
@@ -39,10 +40,10 @@ typedef double Values __attribute__((vector_size(8 * CELLS)));
 #define APPLY(operation, a, b) ((Words)WIDE(operation)((Register)(a), (Register)(b)))
 #define EACH_BYTE(byte) ((Words){0} + 0x0101010101010101U * (uint8_t)(byte))
 
-/* The 16 bytes before the ends of every second span. */
-ALWAYS_INLINE Register load_tails(const char *text, const Span *spans)
+/* The 16 bytes that start so far before the ends of every second span. */
+ALWAYS_INLINE Register load_tails(const char *text, const Span *spans, size_t distance)
 {
-#define TAIL(i) _mm_loadu_si128((const void *)(text + spans[i].end - 16))
+#define TAIL(i) _mm_loadu_si128((const void *)(text + spans[i].end - distance))
     const __m256i low = _mm256_set_m128i(TAIL(2), TAIL(0));
 #ifdef __AVX512BW__
     return _mm512_inserti32x4(_mm512_inserti32x4(_mm512_castsi256_si512(low), TAIL(4), 2), TAIL(6), 3);
@@ -71,52 +72,86 @@ ALWAYS_INLINE unsigned nonzero_lanes(Words words)
 }
 
 /* The number that eight digits spell, first digit in the lowest byte. */
-ALWAYS_INLINE Values eight_digits(Words digits)
+ALWAYS_INLINE Words eight_digits(Words digits)
 {
     const Words pairs = APPLY(maddubs_epi16, digits, WIDE(set1_epi16)(1 << 8 | 10));
     const Words fours = APPLY(madd_epi16, pairs, WIDE(set1_epi32)(1 << 16 | 100));
-    const Words whole = APPLY(mul_epu32, fours, (Words){0} + 10000) + (fours >> 32);
-    return (Values)(whole | 0x4330000000000000U) - 0x1p52;
+    return APPLY(mul_epu32, fours, (Words){0} + 10000) + (fours >> 32);
 }
 
-/* Converts CELLS spans, and returns a bit for each that is not a short decimal. */
+ALWAYS_INLINE Values to_double(Words small) { return (Values)(small | 0x4330000000000000U) - 0x1p52; }
+
+enum { MOST_WORDS = 3 };
+
+typedef struct {
+    Words eights[MOST_WORDS]; /* the digits in groups of eight, the last group first */
+    Words decimals, sign, bad;
+} Digits;
+
+#define EACH_WORD(k, words) _Pragma("GCC unroll 3") for (size_t k = 0; (k) < (words); (k)++)
+
+/* Reads cells of so many bits, up to `words` words. A shift by 64 or more, or by less than 0, gives 0. */
+ALWAYS_INLINE Digits read_digits(const char *text, const Span *spans, Words bits, char decimal_mark,
+                                 size_t words)
+{
+    const Register even = load_tails(text, spans, 16), odd = load_tails(text, spans + 1, 16);
+    Words bytes[MOST_WORDS + 1] = {APPLY(unpackhi_epi64, even, odd), APPLY(unpacklo_epi64, even, odd)};
+    if (words > 2)
+        bytes[2] = APPLY(unpacklo_epi64, load_tails(text, spans, 24), load_tails(text, spans + 1, 24));
+    Words first = {0};
+    EACH_WORD(k, words) first |= APPLY(srlv_epi64, bytes[k], 64 * (k + 1) - bits);
+    Digits digits = {.sign = (Words)((first & 0xFF) == '-'),
+                     .bad = (Words)((Counts)bits > (int64_t)(64 * words))};
+    bits -= digits.sign & 8;
+    EACH_WORD(k, words)
+    {
+        const Words outside = APPLY(subs_epu16, (Words){0} + 64 * (k + 1), bits);
+        bytes[k] = (bytes[k] ^ EACH_BYTE('0')) & APPLY(sllv_epi64, ~(Words){0}, outside);
+    }
+
+    /* Close the gap at the mark by moving what stands before it. A second mark stays, and is no digit. */
+    Words marked = {0}, unmoved = {0}, largest = {0};
+    EACH_WORD(k, words)
+    {
+        const Words mark = (Words)((Bytes)bytes[k] == (Bytes)EACH_BYTE(decimal_mark ^ '0')) & EACH_BYTE(1);
+        const Words here = (Words)(mark != 0), moves = (((mark << 8) - 1) & here) | marked;
+        const Words closed = (bytes[k] & ~moves) | ((bytes[k] << 8 | bytes[k + 1] >> 56) & moves);
+        marked |= here;
+        unmoved += ~moves & EACH_BYTE(1);
+        largest = APPLY(max_epu8, largest, closed);
+        digits.eights[k] = eight_digits(closed);
+    }
+    digits.decimals = APPLY(sad_epu8, unmoved, (Words){0}) & marked;
+    digits.bad |= (Words)(bits == (marked & 8)) | APPLY(subs_epu8, largest, EACH_BYTE(9));
+    return digits;
+}
+
+static unsigned convert_long(const char *text, const Span *spans, Words bits, char decimal_mark,
+                             double *values)
+{
+    const Digits digits = read_digits(text, spans, bits, decimal_mark, MOST_WORDS);
+    const Words whole = (digits.eights[2] * 100000000 + digits.eights[1]) * 100000000 + digits.eights[0];
+    const Words bad = digits.bad | (Words)((Counts)digits.eights[2] > 999);
+    Decimals decimals;
+    memcpy(decimals.digits, &whole, sizeof whole);
+    memcpy(decimals.places, &digits.decimals, sizeof whole);
+    memcpy(decimals.signs, &digits.sign, sizeof whole);
+    return nonzero_lanes(bad) | number_round(&decimals, CELLS, values);
+}
+
+/* Converts CELLS spans, and returns a bit for each that it could not. */
 ALWAYS_INLINE unsigned convert_group(const char *text, const Span *spans, char decimal_mark, double *values)
 {
     Words packed;
     memcpy(&packed, spans, sizeof packed);
-    Words bits = ((packed >> 32) - (packed & 0xFFFFFFFFU) - 1) * 8;
-    const Words too_long = (Words)((Counts)bits > 128);
-    if (nonzero_lanes(too_long) == (1U << CELLS) - 1)
-        return (1U << CELLS) - 1;
-
-    /* Each cell ends at the top of `back`. A shift by 64 or more, or by less than 0, gives 0. */
-    const Register even = load_tails(text, spans), odd = load_tails(text, spans + 1);
-    Words front = APPLY(unpacklo_epi64, even, odd), back = APPLY(unpackhi_epi64, even, odd);
-    const Words first = (APPLY(srlv_epi64, back, 64 - bits) | APPLY(srlv_epi64, front, 128 - bits)) & 0xFF;
-    const Words negative = (Words)(first == '-');
-    bits -= negative & 8;
-    const Words ones = ~(Words){0};
-    back = (back ^ EACH_BYTE('0')) & ~APPLY(srlv_epi64, ones, bits);
-    front = (front ^ EACH_BYTE('0')) & APPLY(sllv_epi64, ones, 128 - bits);
-
-    /* Close the gap at the mark by moving what stands before it. A second mark stays, and is no digit. */
-    const Bytes mark = (Bytes)EACH_BYTE(decimal_mark ^ '0');
-    const Words back_mark = (Words)((Bytes)back == mark) & EACH_BYTE(1);
-    const Words front_mark = (Words)((Bytes)front == mark) & EACH_BYTE(1);
-    const Words in_back = (Words)(back_mark != 0), marked = (Words)((back_mark | front_mark) != 0);
-    const Words back_moves = ((back_mark << 8) - 1) & in_back;
-    const Words front_moves = (((front_mark << 8) - 1) & marked) | in_back;
-    back = (back & ~back_moves) | ((back << 8 | front >> 56) & back_moves);
-    front = (front & ~front_moves) | (front << 8 & front_moves);
-    const Words unmoved = (~back_moves & EACH_BYTE(1)) + (~front_moves & EACH_BYTE(1));
-    const Words decimals = APPLY(sad_epu8, unmoved, (Words){0}) & marked;
-
-    const Values whole = eight_digits(front) * 1e8 + eight_digits(back);
-    const Words quotient = (Words)(whole / power_of_ten(decimals)) | negative << 63;
+    const Words bits = ((packed >> 32) - (packed & 0xFFFFFFFFU) - 1) * 8;
+    if (nonzero_lanes((Words)((Counts)bits > 128)))
+        return convert_long(text, spans, bits, decimal_mark, values);
+    const Digits digits = read_digits(text, spans, bits, decimal_mark, 2);
+    const Values whole = to_double(digits.eights[1]) * 1e8 + to_double(digits.eights[0]);
+    const Words quotient = (Words)(whole / power_of_ten(digits.decimals)) | digits.sign << 63;
     memcpy(values, &quotient, sizeof quotient);
-    const Words no_digit = (Words)(bits == (marked & 8));
-    const Words not_digits = APPLY(subs_epu8, APPLY(max_epu8, front, back), EACH_BYTE(9));
-    return nonzero_lanes(too_long | no_digit | not_digits | (Words)(whole >= 0x1p53));
+    return nonzero_lanes(digits.bad | (Words)(whole >= 0x1p53));
 }
 #else
 enum { CELLS = 1 };

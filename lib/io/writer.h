@@ -18,11 +18,15 @@ void write_names(Buffer *out, const Style *style, const Names *names);
 /* A key's parts, or so many empty cells if the key is empty. */
 void write_key(Buffer *out, const Style *style, Text key, size_t parts);
 
+static inline void write_numbers(Buffer *out, const Style *style, const double *values, size_t count)
+{
+    char *room = buffer_room(out, count * NUMBER_ROOM);
+    out->length += (size_t)(numbers_format(room, values, count, (int)style->digits, style->delimiter) - room);
+}
+
 static inline void write_number(Buffer *out, const Style *style, double value)
 {
-    char *end = number_format(buffer_room(out, NUMBER_ROOM), value, (int)style->digits);
-    *end = style->delimiter;
-    out->length = (size_t)(end + 1 - out->bytes);
+    write_numbers(out, style, &value, 1);
 }
 
 /* `start` is where the row began. A lone empty cell is quoted, or readers would take it for a blank line. */

@@ -115,14 +115,20 @@ void workspace_free(Workspace *workspace)
 void ensemble_write(const Ensemble *ensemble, const Member *member, const double *out, const Style *style,
                     Buffer *text)
 {
-    for (size_t j = 0; j < ensemble->outputs.count; j++) {
+    const Names *const *labels = member ? member->model.outputs.labels : NULL;
+    for (size_t j = 0, run; j < ensemble->outputs.count; j += run) {
         const size_t own = member ? member->outputs[j] : NOT_FOUND;
-        if (own == NOT_FOUND) /* a class that this group never saw has probability 0 */
+        run = 1;
+        if (own == NOT_FOUND) { /* a class that this group never saw has probability 0 */
             write_number(text, style,
                          member && text_starts_with(names_text(&ensemble->outputs, j), "p_") ? 0 : NAN);
-        else if (member->model.outputs.labels[own] && !isnan(out[own]))
-            write_text(text, style, names_text(member->model.outputs.labels[own], (size_t)out[own]));
-        else
-            write_number(text, style, out[own]);
+        } else if (labels[own] && !isnan(out[own])) {
+            write_text(text, style, names_text(labels[own], (size_t)out[own]));
+        } else {
+            while (j + run < ensemble->outputs.count && member->outputs[j + run] == own + run &&
+                   !labels[own + run])
+                run++;
+            write_numbers(text, style, out + own, run);
+        }
     }
 }

@@ -47,7 +47,11 @@ ALWAYS_INLINE Vector vector_fma(Vector a, Vector b, Vector c)
 
 ALWAYS_INLINE double vector_sum(Vector v)
 {
-    double sum = 0;
-    UNROLLED for (int i = 0; i < LANES; i++) sum += v[i];
-    return sum;
+#if LANES == 8
+    return _mm512_reduce_add_pd(v);
+#elif LANES == 4
+    return (v[0] + v[2]) + (v[1] + v[3]);
+#else
+    return v[0] + v[1];
+#endif
 }

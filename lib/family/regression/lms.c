@@ -88,7 +88,8 @@ static void update(Learner *learner, const Job *job, const double *targets, doub
             w[j] *= kept;
         add_scaled(w, gain * residual, learner->row, n);
     }
-    /* The normalised rule reports an average of its weights that favours the latest (Shamir and Zhang 2013). */
+    /* The normalised rule reports an average of its weights that favours the latest (Shamir and Zhang 2013).
+     */
     const double share = fmin(1, AVERAGING_POWER * weight / learner->seen);
     for (size_t at = 0; isnan(job->settings->step) && at < n * job->schema->targets.count; at++)
         learner->average[at] += share * (learner->weights[at] - learner->average[at]);
