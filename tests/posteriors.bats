@@ -257,3 +257,10 @@ calibrated() {
     # shellcheck disable=SC2016
     calibrated gaussian normal-gamma:mean=1:strength=2:shape=6:rate=5 1 0.5 mean 'x = t + z() / sqrt($2)'
 }
+
+# bats test_tags=threads
+@test "many groups, across many blocks, each count their own rows" {
+    awk 'BEGIN { print "g,x"; for (i = 0; i < 300000; i++) print "k" (i * 7919) % 3000 "," (i < 100000 + 3000 * (i % 2)) }' >d.csv
+    prml-posterior bernoulli -g g -j 3 d.csv | awk -F, '$1 == "a" { print $6 "," $5 - 1 }' | sort >got
+    awk -F, 'NR > 1 { ones[$1] += $2 } END { for (g in ones) print g "," ones[g] }' d.csv | sort | cmp - got
+}

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { SEARCHED_IN_TURN = 2, MOST_LISTED = 10 };
+enum { SEARCHED_IN_TURN = 2, MOST_LISTED = 10, FOUND_TOGETHER = 32 };
 
 static uint64_t mix(uint64_t x)
 {
@@ -54,6 +54,38 @@ size_t names_find_text(const Names *names, Text text)
         if (text_equal(names_text(names, i), text))
             return i;
     return NOT_FOUND;
+}
+
+/* A search waits for its slot, then the string's offset, then its bytes. Here the waits of several overlap.
+ */
+static void find_together(const Names *names, const Names *wanted, size_t first, size_t count,
+                          uint32_t *found)
+{
+    uint32_t hashes[FOUND_TOGETHER], guesses[FOUND_TOGETHER];
+    const size_t mask = names->slot_count - 1;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(names_text(wanted, first + i));
+        __builtin_prefetch(&names->slots[hashes[i] & mask]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        guesses[i] = (uint32_t)names->slots[hashes[i] & mask];
+        __builtin_prefetch(&names->ends[guesses[i] - (guesses[i] > 0)]);
+    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(names_text(names, guesses[i] - (guesses[i] > 0)).bytes);
+    for (size_t i = 0; i < count; i++)
+        found[first + i] = (uint32_t)*slot_for(names, names_text(wanted, first + i), hashes[i]) - 1;
+}
+
+void names_find_each(const Names *names, const Names *wanted, size_t count, uint32_t *found)
+{
+    if (names->count > FOUND_TOGETHER) {
+        for (size_t first = 0; first < count; first += FOUND_TOGETHER)
+            find_together(names, wanted, first, smaller(FOUND_TOGETHER, count - first), found);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            found[i] = (uint32_t)names_find_text(names, names_text(wanted, i));
+    }
 }
 
 size_t names_append(Names *names, Text text)

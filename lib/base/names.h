@@ -31,6 +31,8 @@ static inline const char *names_at(const Names *names, size_t index)
 size_t names_find_text(const Names *names, Text text); /* the first match, or NOT_FOUND */
 size_t names_add_text(Names *names, Text text);        /* finds it, or appends it */
 size_t names_append(Names *names, Text text);          /* even if it is there */
+/* Finds the first `count` of `wanted`, faster than one by one in a long list. UINT32_MAX is not found. */
+void names_find_each(const Names *names, const Names *wanted, size_t count, uint32_t *found);
 
 static inline size_t names_find(const Names *names, const char *name)
 {

@@ -6,6 +6,7 @@
 
 /* Fewer rows of one group than this are added in order, since a summary of their own would cost more. */
 enum { FEWEST_PARALLEL_ROWS = 48 };
+enum { GROUPS_AHEAD = 8 };
 
 void fit_init(Fit *fit, Task *task, const Estimator *estimator)
 {
@@ -143,19 +144,46 @@ static bool deliver(Fit *fit, Group *group, const Rows *rows, void **summary, Er
     return ok;
 }
 
+/* With many groups, each one's state is far from the cache, so it is fetched some groups ahead. GCC drops a
+ * call that only prefetches, so this is inlined. */
+static inline __attribute__((always_inline)) void prefetch_groups(const Fit *fit, const uint32_t *places,
+                                                                  size_t left)
+{
+    if (left > 2 * GROUPS_AHEAD && places[2 * GROUPS_AHEAD] != NO_LABEL) {
+        __builtin_prefetch(&fit->groups[places[2 * GROUPS_AHEAD]].weight);
+        __builtin_prefetch(&fit->groups[places[2 * GROUPS_AHEAD]].summary);
+    }
+    const void *summary = left > GROUPS_AHEAD && places[GROUPS_AHEAD] != NO_LABEL
+                              ? fit->groups[places[GROUPS_AHEAD]].summary
+                              : NULL;
+    if (summary) { /* its first four doubles may lie across two cache lines */
+        __builtin_prefetch(summary);
+        __builtin_prefetch((const double *)summary + 3);
+    }
+}
+
 bool delivery_commit(Delivery *delivery, Fit *fit, const Names *keys, Error *error)
 {
     /* Counting the groups first refuses too many of them before their summaries are made. */
-    for (size_t kind = 0; keys->count && kind < delivery->kinds; kind++)
-        if (delivery->starts[kind] < delivery->starts[kind + 1] &&
-            !fit_group(fit, names_text(keys, kind), error))
-            return false;
+    OWNED uint32_t *places = NEW(uint32_t, delivery->kinds);
+    if (keys->count)
+        names_find_each(&fit->keys, keys, delivery->kinds, places);
     for (size_t kind = 0; kind < delivery->kinds; kind++) {
-        if (delivery->starts[kind] == delivery->starts[kind + 1])
+        if (delivery->starts[kind] == delivery->starts[kind + 1]) {
+            places[kind] = NO_LABEL;
+        } else if (!keys->count || places[kind] == NO_LABEL) {
+            const Group *group = fit_group(fit, keys->count ? names_text(keys, kind) : text_of(""), error);
+            if (!group)
+                return false;
+            places[kind] = (uint32_t)(group - fit->groups);
+        }
+    }
+    for (size_t kind = 0; kind < delivery->kinds; kind++) {
+        if (places[kind] == NO_LABEL)
             continue;
+        prefetch_groups(fit, places + kind, delivery->kinds - kind);
         const Rows run = rows_of_kind(delivery, kind);
-        Group *group = fit_group(fit, keys->count ? names_text(keys, kind) : text_of(""), error);
-        if (!group || !deliver(fit, group, &run, &delivery->summaries[kind], error))
+        if (!deliver(fit, &fit->groups[places[kind]], &run, &delivery->summaries[kind], error))
             return false;
     }
     return true;
