@@ -33,8 +33,10 @@ static bool read_back(int descriptor, Buffer *into, Error *error)
 
 static bool spawn_and_wait(const Streams *streams, int *status, Error *error)
 {
-    /* Without -d, a user's ~/.gnuplot could change the picture. */
-    char name[] = "gnuplot", defaults[] = "-d", *const arguments[] = {name, defaults, NULL};
+    /* -d keeps ~/.gnuplot out. gnuplot reads its standard input a byte at a time, but a named file in blocks.
+     */
+    char name[] = "gnuplot", defaults[] = "-d", input[] = "/proc/self/fd/0";
+    char *const arguments[] = {name, defaults, access("/proc/self/fd", X_OK) == 0 ? input : NULL, NULL};
     posix_spawn_file_actions_t actions;
     int failure = posix_spawn_file_actions_init(&actions);
     if (failure)

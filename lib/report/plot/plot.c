@@ -123,6 +123,7 @@ static size_t text_columns(const Task *task)
 static void tidy_text(Buffer *text)
 {
     size_t kept = 0;
+    buffer_add_byte(text, '\n');
     for (size_t at = 0; at < text->length; at++) {
         const char byte = text->bytes[at];
         while (byte == '\n' && kept && text->bytes[kept - 1] == ' ')
