@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016 # awk's fields and hostile labels stand in single quotes
 load helpers
 
 # layer SCRIPT PATTERN: the rows of the first layer whose line in a plot command matches.

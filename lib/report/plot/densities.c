@@ -2,6 +2,8 @@
 #include "report/plot/marginal.h"
 
 enum { MOST_BARS = 200, FEWEST_BINS = 8, MOST_BINS = 80 };
+/* Rounding the width down makes up to 2.5 times as many bins. */
+enum { BIN_ROOM = 3 * MOST_BINS };
 
 typedef struct {
     Scene *scene;
@@ -88,10 +90,10 @@ static void draw_histogram(Scene *scene, const Subject *subject, size_t column, 
                                                   : wanted < 5 * unit ? 2
                                                                       : 5);
     const double start = panel->x.whole ? range.low : width * floor(range.low / width);
-    double heights[3 * MOST_BINS + 2] = {0};
+    double heights[BIN_ROOM] = {0};
     FOR_ROWS (row, scene, subject) {
         const double bin = floor((scene_row(scene, row)[column] - start) / width + 1e-9);
-        if (bin >= 0 && bin < (double)COUNT_OF(heights))
+        if (bin >= 0 && bin < BIN_ROOM)
             heights[(size_t)bin] += scene_weight(scene, row) / (total * width);
     }
     const bool grouped = scene->keys.count > 1;
@@ -100,7 +102,7 @@ static void draw_histogram(Scene *scene, const Subject *subject, size_t column, 
     const bool apart = grouped && panel->x.whole;
     const double first = start + width / 2 + (apart ? bar_shift(subject, width) : 0),
                  drawn = apart ? 0.9 * width / (double)scene->count : 0.94 * width;
-    for (size_t bin = 0; bin < COUNT_OF(heights); bin++)
+    for (size_t bin = 0; bin < BIN_ROOM; bin++)
         if (heights[bin] > 0)
             layer_add(layer, (double[]){first + (double)bin * width, heights[bin], drawn});
 }

@@ -96,8 +96,8 @@ static inline double scene_weight(const Scene *scene, size_t row)
     for (size_t row = 0; (row) < (scene)->data.rows.count; (row)++) \
         if ((scene)->data.keys[row] == (subject)->key || !*names_at(&(scene)->keys, (subject)->key))
 
-#define FOR_SUBJECTS(subject, scene)                                                                 \
-    for (const Subject *subject = (scene)->subjects; (subject) < (scene)->subjects + (scene)->count; \
+#define FOR_SUBJECTS(subject, scene)                                                                   \
+    for (const Subject *(subject) = (scene)->subjects; (subject) < (scene)->subjects + (scene)->count; \
          (subject)++)
 
 /* The value of the first entry with these cells, or NaN. NULL, or an empty cell in the table, matches any. */
