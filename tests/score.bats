@@ -94,6 +94,12 @@ classes() {
     grep -qx log_loss,,,, s
 }
 
+@test "a row of density 0 leaves its group's mean_log_density empty" {
+    csv k,log_density a,-1 a,-inf b,-2 >p
+    warns 'p:3: 1 row with density 0' prml-score -g k p >s
+    assert_equal "$(tail -n 4 s | xargs)" "n,,,,2,a mean_log_density,,,,,a n,,,,1,b mean_log_density,,,,-2,b"
+}
+
 @test "bad input and bad usage are refused" {
     classes >p
     refuses 2 'with -y' prml-score p

@@ -13,6 +13,7 @@ typedef struct {
     bool begun;
     Names key_names, weight_name;
     Names probable; /* the classes whose probabilities this file has, in the order of the plan's numbers */
+    size_t density_column;
     Tally dropped, impossible;
 } Run;
 
@@ -107,9 +108,9 @@ static void plan_classes(Run *run, const Layout *layout, size_t target, size_t p
     plan->context = run;
 }
 
-static bool plan_density(const Run *run, const Layout *layout, Plan *plan, Error *error)
+static bool plan_density(Run *run, const Layout *layout, Plan *plan, Error *error)
 {
-    const size_t column = find_column(run, layout, "log_density", "");
+    const size_t column = run->density_column = find_column(run, layout, "log_density", "");
     if (column == NOT_FOUND && find_column(run, layout, "predicted", "") != NOT_FOUND)
         return fail_usage(error, "name the column of true values with -y");
     indexes_add(&plan->numbers, column);
@@ -219,11 +220,22 @@ static bool add_row(Run *run, const Block *block, size_t row, const Lookup *look
     lookup->groups[key] = group + 1;
     const double weight = rows_weight(&batch->rows, row);
     card->groups[group].weight += weight;
-    if (card->kind == SCORE_DENSITY)
+    if (card->kind == SCORE_DENSITY) {
+        tally_add(&run->impossible, block, row, batch->incomplete[row]);
         card->groups[group].logs += (long double)weight * rows_at(&batch->rows, row)[0];
+    }
     if (card->kind == SCORE_REGRESSION)
         scorecard_add_residuals(card, group, rows_at(&batch->rows, row), weight);
     return card->kind != SCORE_CLASSES || add_outcome(run, block, row, group, lookup, error);
+}
+
+/* The reader takes a log density of -inf as missing, so as not to refuse it. Its NaN empties the mean. */
+static bool has_zero_density(const Run *run, const Block *block, size_t row)
+{
+    const Batch *batch = &block->batch;
+    return run->card.kind == SCORE_DENSITY && !(batch->groups && batch->groups[row] == NO_LABEL) &&
+           text_equal(text_trim(grid_cell(&block->grid, batch->records[row], run->density_column)),
+                      text_of("-inf"));
 }
 
 static bool add_block(void *context, Block *block, Error *error)
@@ -234,11 +246,12 @@ static bool add_block(void *context, Block *block, Error *error)
         batch->rows.label_columns ? larger(batch->levels[0].count, batch->levels[1].count) : 0;
     OWNED size_t *room = NEW(size_t, 3 * levels + batch->keys.count + 1);
     const Lookup lookup = {room + 3 * levels, {room, room + levels}, room + 2 * levels};
-    tally_add_incomplete(&run->dropped, block);
-    for (size_t row = 0; row < batch->rows.count; row++)
-        if (!batch->incomplete[row] && rows_weight(&batch->rows, row) > 0 &&
-            !add_row(run, block, row, &lookup, error))
+    for (size_t row = 0; row < batch->rows.count; row++) {
+        if (batch->incomplete[row] && !has_zero_density(run, block, row))
+            tally_add(&run->dropped, block, row, 1);
+        else if (rows_weight(&batch->rows, row) > 0 && !add_row(run, block, row, &lookup, error))
             return fail_within(error, "%s: ", block->layout->file);
+    }
     return true;
 }
 
@@ -252,6 +265,8 @@ bool run_score(Task *task, Error *error)
     SCOPED(run_free) Run run = {task};
     const Consumer consumer = {&run, task->options.settings.threads, .commit = add_block};
     const char *file = "stdin";
+    if (!task->options.target.count)
+        names_add(&task->options.reading.missing, "-inf");
     for (size_t i = 0; i < task_input_count(task); i++) {
         SCOPED(reader_close) Reader reader = {&task->options.reading, &task->reporter};
         SCOPED(plan_free) Plan plan = {0};
@@ -266,6 +281,9 @@ bool run_score(Task *task, Error *error)
         return fail(error, "%s: no data rows%s; give some", file,
                     run.dropped.count ? " that have a prediction and every used cell" : "");
     tally_report(&run.dropped, "left out for an empty prediction or a missing cell", &task->reporter);
+    if (run.card.kind == SCORE_DENSITY)
+        tally_report(&run.impossible, "with density 0, which leaves mean_log_density undefined",
+                     &task->reporter);
     if (run.card.has_probabilities)
         tally_report(&run.impossible,
                      "with probability 0 for the true class, which leaves log_loss undefined",
