@@ -48,7 +48,6 @@ typedef struct {
     size_t threads;
     bool partial;
     bool has_factors; /* known once the columns are chosen */
-    bool at_rows;     /* draws are for the rows of --at */
     bool has_init;    /* there is an --init model */
     bool has_at;      /* draws are for the rows of --at */
 

@@ -224,7 +224,6 @@ bool options_finish(Options *options, Error *error)
     options->reading.missing_is_error = options->missing;
     options->settings.threads = smaller(options->settings.threads, MOST_THREADS);
     options->settings.has_init = options->init != NULL;
-    options->settings.at_rows = options->at != NULL;
     options->settings.project = options->project != NULL;
     options->style.digits = smaller(options->style.digits, 17);
     return true;

@@ -129,7 +129,7 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
                                ? table_text(table, "target")
                                : "y");
     regression->posterior = table_is(table, "linear-posterior");
-    regression->draws_weights = use == USE_DRAW && regression->posterior && !settings->at_rows;
+    regression->draws_weights = use == USE_DRAW && regression->posterior && !settings->has_at;
     regression->intervals = use == USE_PREDICT && !isnan(settings->interval);
     if (regression->draws_weights && settings->predictive)
         return fail_usage(error, "--predictive draws targets for given rows; name their file with --at");
