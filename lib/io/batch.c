@@ -5,6 +5,9 @@
 #include "base/labels.h"
 #include "io/number.h"
 
+/* So many cells are found and then converted, within the first-level cache. */
+enum { SPANS_AT_ONCE = 1024 };
+
 typedef struct {
     Batch *batch;
     const Grid *grid;
@@ -44,11 +47,12 @@ static void make_room(Batch *batch, const Grid *grid, size_t width, const Plan *
     const size_t rows = smaller(grid->records, grid->scan.cells / width), numbers = plan->numbers.count;
     if (!batch->levels)
         batch->levels = NEW(Names, plan->labels.count);
+    if (!batch->spans)
+        batch->spans = NEW(Span, SPANS_AT_ONCE + numbers + SCAN_MARGIN);
     if (rows >= batch->capacity) {
         const size_t capacity = batch->capacity = rows + rows / 16 + 1;
         batch->records = reallocate(batch->records, capacity, sizeof(uint32_t));
         batch->incomplete = reallocate(batch->incomplete, capacity, sizeof(bool));
-        batch->spans = reallocate(batch->spans, capacity * numbers + SCAN_MARGIN, sizeof(Span));
         batch->numbers = reallocate(batch->numbers, capacity * numbers + SCAN_MARGIN, sizeof(double));
         batch->labels = reallocate(batch->labels, capacity * plan->labels.count, sizeof(uint32_t));
         batch->weights = plan->weighted ? reallocate(batch->weights, capacity, sizeof(double)) : NULL;
@@ -142,14 +146,14 @@ static void find_rows(const Decoder *decoder)
     }
 }
 
-static void gather_spans(const Decoder *decoder)
+static void gather_spans(const Decoder *decoder, size_t first, size_t rows)
 {
     const Grid *grid = decoder->grid;
     const Batch *batch = decoder->batch;
     const size_t count = decoder->plan->numbers.count, *columns = decoder->plan->numbers.at;
     const char *text = grid->text.bytes;
-    for (size_t row = 0; row < batch->rows.count; row++) {
-        const uint32_t *bounds = grid_bounds(grid, batch->records[row]);
+    for (size_t row = 0; row < rows; row++) {
+        const uint32_t *bounds = grid_bounds(grid, batch->records[first + row]);
         Span *spans = batch->spans + row * count;
 #pragma GCC unroll 4
         for (size_t j = 0; j < count; j++)
@@ -210,9 +214,13 @@ static void decode_numbers(Decoder *decoder)
     const Plan *plan = decoder->plan;
     const size_t stride = batch->rows.stride, total = batch->rows.count * stride;
     const char mark = decimal_mark(decoder->options);
-    gather_spans(decoder);
-    bool doubtful =
-        DISPATCH(scan_numbers)(decoder->grid->text.bytes, batch->spans, total, mark, batch->numbers);
+    bool doubtful = false;
+    for (size_t first = 0, rows; stride && first < batch->rows.count; first += rows) {
+        rows = smaller(SPANS_AT_ONCE / stride + 1, batch->rows.count - first);
+        gather_spans(decoder, first, rows);
+        doubtful |= DISPATCH(scan_numbers)(decoder->grid->text.bytes, batch->spans, rows * stride, mark,
+                                           batch->numbers + first * stride);
+    }
     for (size_t i = 0; plan->success && i < total; i++)
         if (i % stride < plan->binary)
             batch->numbers[i] = NAN;

@@ -1,7 +1,7 @@
 #include "io/reader.h"
 
 /* A block fits the second-level cache, unless rows are so wide that merging summaries would dominate. */
-enum { BLOCK_BYTES = 1 << 18, MOST_BLOCK_BYTES = 1 << 22, ROWS_PER_COLUMN = 2 };
+enum { BLOCK_BYTES = 1 << 18, MOST_BLOCK_BYTES = 15 << 20, ROWS_PER_TWO_COLUMNS = 3 };
 
 typedef struct {
     Reader *reader;
@@ -76,7 +76,8 @@ static void release_block(void *context, void *slot)
 
 static size_t block_bytes(const Layout *layout, const Plan *plan, const Consumer *consumer)
 {
-    const size_t wide = consumer->live ? 0 : ROWS_PER_COLUMN * plan->numbers.count * layout->row_bytes;
+    const size_t wide =
+        consumer->live ? 0 : ROWS_PER_TWO_COLUMNS * plan->numbers.count * layout->row_bytes / 2;
     const size_t bytes = larger(BLOCK_BYTES, smaller(wide, MOST_BLOCK_BYTES));
     if (!consumer->row_output)
         return bytes;

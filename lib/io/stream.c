@@ -77,12 +77,14 @@ static bool peek(Stream *stream, size_t count, bool as_records, int milliseconds
     size_t at = 0, end = 0;
     bool quoted = false, filled = !as_records, grew = true;
     while (count && grew) {
+        buffer_string(&stream->ahead); /* for strcspn */
         const Text text = unconsumed(stream);
         for (; count && at < text.length && at <= end + MOST_RECORD_BYTES; at++) {
             const char c = text.bytes[at];
             quoted ^= as_records && c == '"';
             if (quoted || !is_line_end(c)) {
                 filled |= !is_padding(c);
+                at += filled ? strcspn(text.bytes + at + 1, "\"\r\n") : 0;
             } else if (filled) {
                 end = past_line_end(text, at);
                 filled = false;
