@@ -85,28 +85,39 @@ enum { MOST_WORDS = 3 };
 
 typedef struct {
     Words eights[MOST_WORDS]; /* the digits in groups of eight, the last group first */
-    Words decimals, sign, bad;
+    Words decimals, bad;
 } Digits;
 
 #define EACH_WORD(k, words) _Pragma("GCC unroll 3") for (size_t k = 0; (k) < (words); (k)++)
 
-/* Reads cells of so many bits, up to `words` words. A shift by 64 or more, or by less than 0, gives 0. */
-ALWAYS_INLINE Digits read_digits(const char *text, const Span *spans, Words bits, char decimal_mark,
-                                 size_t words)
+/* Each cell ends at the top of bytes[0]. A shift by 64 or more, or by less than 0, gives 0. */
+typedef struct {
+    Words bytes[MOST_WORDS + 1];
+    Words sign, bits; /* the length without the sign */
+} Cells;
+
+ALWAYS_INLINE Cells load_cells(const char *text, const Span *spans, Words bits, size_t words)
 {
     const Register even = load_tails(text, spans, 16), odd = load_tails(text, spans + 1, 16);
-    Words bytes[MOST_WORDS + 1] = {APPLY(unpackhi_epi64, even, odd), APPLY(unpacklo_epi64, even, odd)};
+    Cells cells = {{APPLY(unpackhi_epi64, even, odd), APPLY(unpacklo_epi64, even, odd)}};
     if (words > 2)
-        bytes[2] = APPLY(unpacklo_epi64, load_tails(text, spans, 24), load_tails(text, spans + 1, 24));
+        cells.bytes[2] = APPLY(unpacklo_epi64, load_tails(text, spans, 24), load_tails(text, spans + 1, 24));
     Words first = {0};
-    EACH_WORD(k, words) first |= APPLY(srlv_epi64, bytes[k], 64 * (k + 1) - bits);
-    Digits digits = {.sign = (Words)((first & 0xFF) == '-'),
-                     .bad = (Words)((Counts)bits > (int64_t)(64 * words))};
-    bits -= digits.sign & 8;
+    EACH_WORD(k, words) first |= APPLY(srlv_epi64, cells.bytes[k], 64 * (k + 1) - bits);
+    cells.sign = (Words)((first & 0xFF) == '-');
+    cells.bits = bits - (cells.sign & 8);
+    return cells;
+}
+
+/* For cells that fit in so many words. */
+ALWAYS_INLINE Digits read_digits(const Cells *cells, char decimal_mark, size_t words)
+{
+    Digits digits = {0};
+    Words bytes[MOST_WORDS + 1] = {0};
     EACH_WORD(k, words)
     {
-        const Words outside = APPLY(subs_epu16, (Words){0} + 64 * (k + 1), bits);
-        bytes[k] = (bytes[k] ^ EACH_BYTE('0')) & APPLY(sllv_epi64, ~(Words){0}, outside);
+        const Words outside = APPLY(subs_epu16, (Words){0} + 64 * (k + 1), cells->bits);
+        bytes[k] = (cells->bytes[k] ^ EACH_BYTE('0')) & APPLY(sllv_epi64, ~(Words){0}, outside);
     }
 
     /* Close the gap at the mark by moving what stands before it. A second mark stays, and is no digit. */
@@ -122,21 +133,46 @@ ALWAYS_INLINE Digits read_digits(const char *text, const Span *spans, Words bits
         digits.eights[k] = eight_digits(closed);
     }
     digits.decimals = APPLY(sad_epu8, unmoved, (Words){0}) & marked;
-    digits.bad |= (Words)(bits == (marked & 8)) | APPLY(subs_epu8, largest, EACH_BYTE(9));
+    digits.bad = (Words)(cells->bits == (marked & 8)) | APPLY(subs_epu8, largest, EACH_BYTE(9));
     return digits;
+}
+
+ALWAYS_INLINE Words longer_than(Words bits, int64_t words) { return (Words)((Counts)bits > 64 * words); }
+
+ALWAYS_INLINE bool any_longer(Words bits, int64_t words)
+{
+#ifdef __AVX512BW__
+    return _mm512_cmpgt_epi64_mask((Register)bits, _mm512_set1_epi64(64 * words));
+#else
+    return nonzero_lanes(longer_than(bits, words));
+#endif
 }
 
 static unsigned convert_long(const char *text, const Span *spans, Words bits, char decimal_mark,
                              double *values)
 {
-    const Digits digits = read_digits(text, spans, bits, decimal_mark, MOST_WORDS);
+    const Cells cells = load_cells(text, spans, bits, MOST_WORDS);
+    const Digits digits = read_digits(&cells, decimal_mark, MOST_WORDS);
     const Words whole = (digits.eights[2] * 100000000 + digits.eights[1]) * 100000000 + digits.eights[0];
-    const Words bad = digits.bad | (Words)((Counts)digits.eights[2] > 999);
+    const Words bad = digits.bad | longer_than(bits, MOST_WORDS) | (Words)((Counts)digits.eights[2] > 999);
     Decimals decimals;
     memcpy(decimals.digits, &whole, sizeof whole);
     memcpy(decimals.places, &digits.decimals, sizeof whole);
-    memcpy(decimals.signs, &digits.sign, sizeof whole);
+    memcpy(decimals.signs, &cells.sign, sizeof whole);
     return nonzero_lanes(bad) | number_round(&decimals, CELLS, values);
+}
+
+ALWAYS_INLINE unsigned convert_short(const Cells *cells, char decimal_mark, size_t words, double *values)
+{
+    Digits digits = read_digits(cells, decimal_mark, words);
+    Values whole = to_double(digits.eights[0]);
+    if (words > 1) {
+        whole += to_double(digits.eights[1]) * 1e8;
+        digits.bad |= (Words)(whole >= 0x1p53);
+    }
+    const Words quotient = (Words)(whole / power_of_ten(digits.decimals)) | cells->sign << 63;
+    memcpy(values, &quotient, sizeof quotient);
+    return nonzero_lanes(digits.bad);
 }
 
 /* Converts CELLS spans, and returns a bit for each that it could not. */
@@ -145,13 +181,11 @@ ALWAYS_INLINE unsigned convert_group(const char *text, const Span *spans, char d
     Words packed;
     memcpy(&packed, spans, sizeof packed);
     const Words bits = ((packed >> 32) - (packed & 0xFFFFFFFFU) - 1) * 8;
-    if (nonzero_lanes((Words)((Counts)bits > 128)))
+    if (any_longer(bits, 2))
         return convert_long(text, spans, bits, decimal_mark, values);
-    const Digits digits = read_digits(text, spans, bits, decimal_mark, 2);
-    const Values whole = to_double(digits.eights[1]) * 1e8 + to_double(digits.eights[0]);
-    const Words quotient = (Words)(whole / power_of_ten(digits.decimals)) | digits.sign << 63;
-    memcpy(values, &quotient, sizeof quotient);
-    return nonzero_lanes(digits.bad | (Words)(whole >= 0x1p53));
+    const Cells cells = load_cells(text, spans, bits, 2);
+    return any_longer(cells.bits, 1) ? convert_short(&cells, decimal_mark, 2, values)
+                                     : convert_short(&cells, decimal_mark, 1, values);
 }
 #else
 enum { CELLS = 1 };
