@@ -19,8 +19,8 @@ merges_like_one() {
     prml-merge --partial part.s[1-3] >left
     cat part.s[4-9] | prml-merge --partial | prml-merge -q - left >merged
     assert_equal "$(value merged shards)" "$(find . -name 'part.s?' | wc -l)"
-    # Frames are round numbers near the mean, and how a solver got there is no estimate.
-    for model in one merged; do grep -Ev '^(term_|past_|iterations)' $model >$model.estimates; done
+    # How a solver got there is no estimate.
+    for model in one merged; do grep -v ^iterations $model >$model.estimates; done
     same_model one.estimates merged.estimates "$tolerance"
     prml-fit --predict one --bare "$data" >one.out
     prml-fit --predict merged --bare "$data" >merged.out
@@ -61,8 +61,8 @@ models() {
     sed '5s/^[^,]*//' "$DATA/iris.csv" >d
     head -n 76 d | prml-fit linear -q -y Sepal.Length -g Species >a
     sed 2,76d d | awk -F, -v OFS=, '{ print $5, $4, $3, $2, $1 }' | prml-fit linear -y Sepal.Length -g Species >b
-    prml-merge a b | grep -v ^term_ >merged
-    prml-fit linear -q -y Sepal.Length -g Species d | grep -v ^term_ >one
+    prml-merge a b >merged
+    prml-fit linear -q -y Sepal.Length -g Species d >one
     same_model merged one
     assert_equal "$(value merged dropped '' '' '' setosa)" 1
 }

@@ -14,6 +14,9 @@ prml-fit gamma | gamma:shape=3,0.2:rate=4,1 | shape rate
 prml-fit dirichlet | dirichlet:alpha=2,0.5,5 | alpha
 prml-fit gaussian | gaussian:mean=1,2:covariance=4,2,2,3 | mean covariance
 prml-fit gaussian --covariance diagonal | gaussian:mean=1,2:covariance=4,2,2,3 | mean covariance
+prml-fit mixture -k 2 --restarts 2 | faithful.model | proportion mean
+prml-fit linear -y x2 | gaussian:mean=1,2:covariance=4,2,2,3 | coefficient noise_covariance
+prml-fit logistic -y stimulus -x neuron_a | neurons.model | coefficient
 prml-lda -y stimulus | neurons.model | prior mean covariance
 prml-posterior bernoulli | bernoulli:p=0.3,0.8 | estimate | beta:a=2:b=3
 prml-posterior binomial --trials 20 | binomial:p=0.3:trials=20 | estimate | beta:a=0.5:b=0.5
@@ -26,15 +29,35 @@ prml-posterior gaussian --known-mean 1 | gaussian:mean=1:variance=4 | estimate |
 prml-posterior gaussian --known-mean 1,2 | gaussian:mean=1,2:covariance=4,2,2,3 | estimate | wishart:dof=3:scale=1,0,0,1
 prml-posterior gaussian | gaussian:mean=1:variance=4 | estimate | normal-gamma:mean=0:strength=1:shape=2:rate=3
 prml-posterior gaussian | gaussian:mean=1,2:covariance=4,2,2,3 | estimate | normal-wishart:mean=0,0:strength=1:dof=3:scale=1,0,0,1
+prml-posterior linear -y x2 --alpha 2 --beta 0.5 | gaussian:mean=1,2:covariance=4,2,2,3 | estimate
 END
 }
 
-# for_each_row CHECK [COMMAND]: runs it with the row in `plain`, `fit`, `recovered` and `prior`, and data.csv drawn.
+# Families of several passes have no summary to merge; mixture.bats and merge.bats take their steps over shards.
+ONE_PASS='!(prml-fit @(mixture|logistic) *)'
+# Those that predict a density.
+DENSITY_POSTERIOR='prml-posterior !(linear *)'
+
+# redraw ROWS OPTION...: new data from whole.model. A regression draws its target for the rows of data.csv, repeated.
+redraw() {
+    local count=$1
+    shift
+    if [[ ${plain[1]} != @(linear|logistic) ]]; then
+        prml-sample -n "$count" ${prior:+--predictive} "$@" whole.model
+    else
+        sed 's/,[^,]*$//' data.csv | awk -v count="$count" 'NR == 1; { row[NR] = $0 } END { for (i = 0; i < count; i++) print row[2 + i % 200] }' |
+            prml-sample --at - "$@" whole.model
+    fi
+}
+
+# for_each_row CHECK [PATTERN]: runs it with the row in `plain`, `fit`, `recovered` and `prior`, and data.csv drawn.
 for_each_row() {
     local command origin rows=0
     cp "$DATA/neurons.model" .
+    prml-fit mixture -k 2 "$DATA/faithful.csv" >faithful.model
     while IFS='|' read -r -u 5 command origin recovered prior; do
-        [[ $command == "${2:-}"* ]] || continue
+        # shellcheck disable=SC2053 # a pattern
+        [[ $command == ${2:-*} ]] || continue
         echo "row: $command$prior"
         prior=${prior// /}
         read -ra plain <<<"$command"
@@ -53,7 +76,7 @@ for_each_row() {
         [[ -s families ]]
         table >rows
         while read -r family; do
-            [[ $family =~ ^(linear|logistic|mixture)$ ]] || grep -q "^$command $family " rows || fail "no row for $command $family"
+            grep -q "^$command $family " rows || fail "no row for $command $family"
         done <families
     done
 }
@@ -61,16 +84,20 @@ for_each_row() {
 reads_back() {
     prml-merge whole.model >again.model
     grep -v '^shards,' again.model | cmp - whole.model
+}
+
+predicts() {
     "${fit[0]}" --predict whole.model --bare data.csv >predicted.csv
     [[ $(grep -Ecv '^$|nan|inf' predicted.csv) == 201 ]]
 }
 
 @test "a model reads back to the same bytes, and predicts" {
-    for_each_row reads_back
+    for_each_row reads_back "$ONE_PASS"
+    for_each_row predicts
 }
 
 refits() {
-    prml-sample -n 40000 --seed 7 ${prior:+--predictive} whole.model | "${fit[@]}" >refit.model
+    redraw 40000 --seed 7 | "${fit[@]}" >refit.model
     local parameter
     for parameter in $recovered; do
         grep "^$parameter," whole.model >expected
@@ -94,7 +121,7 @@ runs_in_two() {
 }
 
 @test "a posterior in two runs equals that in one, and the log evidences add up" {
-    for_each_row runs_in_two prml-posterior
+    for_each_row runs_in_two 'prml-posterior *'
 }
 
 predicts_evidence() {
@@ -104,7 +131,7 @@ predicts_evidence() {
 }
 
 @test "a posterior's predictive density is the evidence of one more row" {
-    for_each_row predicts_evidence prml-posterior
+    for_each_row predicts_evidence "$DENSITY_POSTERIOR"
 }
 
 keeps_prior() {
@@ -120,7 +147,7 @@ keeps_prior() {
 }
 
 @test "no rows give the prior back" {
-    for_each_row keeps_prior prml-posterior
+    for_each_row keeps_prior 'prml-posterior *'
 }
 
 weighs() {
@@ -151,7 +178,7 @@ merges() {
 }
 
 @test "shards merge to the model of one run, in any tree" {
-    for_each_row merges
+    for_each_row merges "$ONE_PASS"
 }
 
 groups() {
@@ -167,8 +194,8 @@ groups() {
 }
 
 ignores_threads() {
-    prml-sample -n 30000 --seed 1 -j 3 ${prior:+--predictive} whole.model >many.csv
-    prml-sample -n 9000 --seed 1 -j 1 ${prior:+--predictive} whole.model | cmp - <(head -n 9001 many.csv)
+    redraw 30000 --seed 1 -j 3 >many.csv
+    redraw 9000 --seed 1 -j 1 | cmp - <(head -n 9001 many.csv)
     "${fit[@]}" -j 3 many.csv >three.model
     "${fit[@]}" -j 1 < <(cat many.csv) | cmp - three.model
 }
