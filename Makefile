@@ -6,7 +6,7 @@ CXXFLAGS ?= $(CFLAGS)
 
 BUILD_PACKAGES = gcc g++ libcsv-dev zlib1g-dev libutf8proc-dev r-mathlib librandom123-dev \
 	libfast-float-dev libdragonbox-dev
-TEST_PACKAGES = bats bats-assert bats-support gnuplot-nox parallel time mandoc git dpkg-dev
+TEST_PACKAGES = bats bats-assert bats-support gnuplot-nox parallel time mandoc dpkg-dev
 LINT_PACKAGES = clang-format clang-tidy shellcheck flake8 mypy
 PACKAGES = $(BUILD_PACKAGES) $(TEST_PACKAGES)
 

@@ -43,9 +43,9 @@ load helpers
     csv x,y 1,a 2,a 3,b 4,b >whole
     csv x,y 1,a 2,a 2,b 3,b >tie
     csv x,y p,a p,b p,a q,b q,b >level
-    for data in whole tie level; do
-        refuses 1 'separate.*--ridge' prml-fit logistic -y y -x x $data
-        prml-fit logistic -y y -x x --ridge 1 $data >m
+    for file in whole tie level; do
+        refuses 1 'separate.*--ridge' prml-fit logistic -y y -x x $file
+        prml-fit logistic -y y -x x --ridge 1 $file >m
         assert_equal "$(value m converged)" 1
     done
     refuses 1 'separate.*--ridge' prml-fit logistic -y Species "$DATA/iris.csv"
@@ -56,9 +56,9 @@ load helpers
 @test "shifting or rescaling a column changes no probability, and a far point is not separation" {
     { cat "$DATA/neurons.csv" && csv 1e6,20,hot; } >d
     awk -F, -v OFS=, -v CONVFMT=%.17g 'NR > 1 { $1 *= 1e-9; $2 += 1e8 } { print }' d >moved
-    for data in d moved; do
-        prml-fit logistic -y stimulus $data >m
-        prml-fit --predict m --bare $data >$data.out
+    for file in d moved; do
+        prml-fit logistic -y stimulus $file >m
+        prml-fit --predict m --bare $file >$file.out
     done
     same_table d.out moved.out 1e-7
 }

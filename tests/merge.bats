@@ -12,9 +12,9 @@ split_rows() {
 
 # merges_like_one DATA TOLERANCE COMMAND...: a tree of merges over the shards s* gives the one-run model.
 merges_like_one() {
-    local data=$1 tolerance=$2
+    local file=$1 tolerance=$2
     shift 2
-    "$@" -q "$data" >one
+    "$@" -q "$file" >one
     for shard in s?; do "$@" -q --partial "$shard" >"part.$shard"; done
     prml-merge --partial part.s[1-3] >left
     cat part.s[4-9] | prml-merge --partial | prml-merge -q - left >merged
@@ -22,8 +22,8 @@ merges_like_one() {
     # How a solver got there is no estimate.
     for model in one merged; do grep -v ^iterations $model >$model.estimates; done
     same_model one.estimates merged.estimates "$tolerance"
-    prml-fit --predict one --bare "$data" >one.out
-    prml-fit --predict merged --bare "$data" >merged.out
+    prml-fit --predict one --bare "$file" >one.out
+    prml-fit --predict merged --bare "$file" >merged.out
     same_table one.out merged.out "$tolerance"
 }
 

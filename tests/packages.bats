@@ -47,7 +47,7 @@ first_example() {
 @test "completion offers families, options and choices" {
     sh "$ROOT/cmd/packaging/completion" "$BUILD/bin/prml-fit" >script
     # shellcheck source=/dev/null
-    source script
+    source ./script
     offered() {
         COMP_WORDS=(prml-fit "$@") COMP_CWORD=$#
         _prml_fit prml-fit "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"

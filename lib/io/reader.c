@@ -2,6 +2,7 @@
 
 /* A block fits the second-level cache, unless rows are so wide that merging summaries would dominate. */
 enum { BLOCK_BYTES = 1 << 18, MOST_BLOCK_BYTES = 15 << 20, ROWS_PER_TWO_COLUMNS = 3 };
+enum { MOST_OUTPUT_BYTES = 4 << 20 };
 
 typedef struct {
     Reader *reader;
@@ -81,7 +82,7 @@ static size_t block_bytes(const Layout *layout, const Plan *plan, const Consumer
     const size_t bytes = larger(BLOCK_BYTES, smaller(wide, MOST_BLOCK_BYTES));
     if (!consumer->row_output)
         return bytes;
-    return smaller(bytes, (MOST_BLOCK_BYTES / consumer->row_output + 1) * (layout->row_bytes + 1));
+    return smaller(bytes, (MOST_OUTPUT_BYTES / consumer->row_output + 1) * (layout->row_bytes + 1));
 }
 
 bool reader_run(Reader *reader, const Plan *plan, const Consumer *consumer, Error *error)
