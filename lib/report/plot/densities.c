@@ -39,7 +39,7 @@ static Panel *panel_of(const Drawing *drawing, const Marginals *all, const Margi
         figure, drawing->one_variable ? (by_place && marginal > all->at ? "second" : "") : label);
     if (panel) {
         panel->x.label = label;
-        panel->x.whole = marginal_is_discrete(marginal);
+        panel->x.whole = marginal->discrete;
         panel->y.label = panel->x.whole ? "probability" : "density";
     }
     return panel;
@@ -157,7 +157,7 @@ static void draw_variable(const Drawing *drawing, const Subject *subject, const 
     const bool itemised = count > 1 && scene->count == 1;
     if (scene->data.rows.count && scene_is_latest(scene, subject))
         draw_histogram(scene, subject, column_of(drawing, parts), panel);
-    if (marginal_is_discrete(parts)) {
+    if (parts->discrete) {
         draw_bars(scene, subject, parts, panel);
         return;
     }
@@ -176,15 +176,23 @@ static void draw_variable(const Drawing *drawing, const Subject *subject, const 
     draw_curve(figure_layer(figure, panel, LAYER_LINE, ink, title), parts, count, panel->x.range);
 }
 
+static bool check_unknowns(const Table *table, const Settings *settings, Error *error)
+{
+    SCOPED(model_free) Model model = {0};
+    return model_load(&model, table, settings, USE_DRAW, error) &&
+           (has_closed_marginals(table) ||
+            fail(error, "a %s model does not fit in one picture with a posterior; draw it apart",
+                 table->family));
+}
+
 static bool find_marginals(Drawing *drawing, Error *error)
 {
     Scene *scene = drawing->scene;
+    const Settings *settings = &scene->task->options.settings;
     FOR_SUBJECTS (subject, scene) {
         Marginals *own = &drawing->marginals[subject - scene->subjects];
-        SCOPED(model_free) Model checked = {0};
-        if ((drawing->posterior &&
-             !model_load(&checked, subject->table, &scene->task->options.settings, USE_DRAW, error)) ||
-            !marginals_find(own, subject->table, error))
+        if ((drawing->posterior && !check_unknowns(subject->table, settings, error)) ||
+            !marginals_find(own, subject->table, settings, error))
             return scene_blame(scene, subject, error);
         drawing->one_variable &= own->variables.count == 1;
     }

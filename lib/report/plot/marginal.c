@@ -1,11 +1,13 @@
 #include "report/plot/marginal.h"
 
+#include "num/densities.h"
 #include "num/matrix.h"
 #include "num/normal.h"
 #include "num/special.h"
 
 #define TAIL 0.0005
 #define HEAVY_TAIL 0.01
+enum { SURVEYED_DRAWS = 2000 };
 
 typedef struct {
     const Table *table;
@@ -34,9 +36,6 @@ static void of_dirichlet(const Coordinate *c)
 {
     add(c, "p", LAW_BETA, own(c, "alpha"), c->total - own(c, "alpha"));
 }
-static void of_poisson(const Coordinate *c) { add(c, "", LAW_POISSON, own(c, "rate"), 0); }
-static void of_bernoulli(const Coordinate *c) { add(c, "", LAW_BINOMIAL, own(c, "p"), 1); }
-static void of_binomial(const Coordinate *c) { add(c, "", LAW_BINOMIAL, own(c, "p"), own(c, "trials")); }
 static void of_gaussian(const Coordinate *c)
 {
     add(c, "mean", LAW_STUDENT, own(c, "mean"), sqrt(own(c, "covariance")));
@@ -94,9 +93,6 @@ static const struct Recipe {
     {"dirichlet", "alpha", of_dirichlet},
     {"gamma", "shape", of_gamma},
     {"inverse-gamma", "shape", of_inverse_gamma},
-    {"poisson", "rate", of_poisson},
-    {"bernoulli", "p", of_bernoulli},
-    {"binomial", "p", of_binomial},
     {"gaussian", "mean", of_gaussian},
     {"mixture", "mean", of_mixture},
     {"wishart", "scale", of_wishart},
@@ -112,7 +108,7 @@ static const struct Recipe *recipe_of(const Table *table)
     return NULL;
 }
 
-bool has_marginals(const Table *table) { return recipe_of(table); }
+bool has_closed_marginals(const Table *table) { return recipe_of(table); }
 
 static bool invert_scale(const Table *table, const Names *variables, double **inverse, Error *error)
 {
@@ -128,12 +124,68 @@ static bool invert_scale(const Table *table, const Names *variables, double **in
     return true;
 }
 
-bool marginals_find(Marginals *marginals, const Table *table, Error *error)
+static void release_model(void *model) { model_free(model); }
+
+/* The draws show where the density lies, and whether it is one of counts. */
+static void survey(const Model *model, Marginal *marginal)
+{
+    OWNED double *out = NEW(double, model->outputs.names.count + model->scratch);
+    Generator generator;
+    Extent extent = NO_EXTENT;
+    generator_init(&generator, 0);
+    marginal->discrete = true;
+    for (size_t i = 0; i < SURVEYED_DRAWS; i++) {
+        Random random = random_at(&generator, i, 0);
+        model->family->draw(model,
+                            &(Query){.out = out, .scratch = out + model->outputs.names.count, &random});
+        extent_take(&extent, out[0]);
+        marginal->discrete &= out[0] == floor(out[0]);
+    }
+    /* A rare count may not have been drawn. */
+    marginal->first = marginal->discrete ? fmax(extent.low - 1, 0) : extent.low;
+    marginal->second = marginal->discrete ? fmax(extent.high, 1) : extent.high;
+}
+
+/* The rows of one variable, with those of none, are a model of that variable. */
+static bool of_family(const Coordinate *c, const Settings *settings, Error *error)
+{
+    SCOPED(table_free) Table part = {0};
+    table_set_family(&part, c->table->family);
+    for (size_t i = 0; i < c->table->count; i++) {
+        const char *row = table_field(c->table, i, FIELD_ROW);
+        if (!*row || strcmp(row, c->variable) == 0)
+            table_put_entry(&part, NULL, c->table, i);
+    }
+    SCOPED(model_free) Model drawn = {0};
+    Model *model = arena_object(&c->out->arena, sizeof *model, release_model);
+    if (!model_load(model, &part, settings, USE_PREDICT, error) ||
+        !model_load(&drawn, &part, settings, USE_DRAW, error))
+        return false;
+    Marginal *marginal = add(c, "", LAW_FAMILY, 0, 0);
+    marginal->model = model;
+    marginal->settings = settings;
+    marginal->scratch = ARENA_NEW(&c->out->arena, double, model->outputs.names.count + model->scratch);
+    survey(&drawn, marginal);
+    return true;
+}
+
+static bool ask_family(Marginals *marginals, const Table *table, const Settings *settings, Error *error)
+{
+    SCOPED(model_free) Model whole = {0};
+    if (!model_load(&whole, table, settings, USE_PREDICT, error))
+        return false;
+    names_add_all(&marginals->variables, &whole.inputs.numeric);
+    for (size_t j = 0; j < smaller(marginals->variables.count, MOST_PANELS + 1); j++)
+        if (!of_family(&(Coordinate){table, marginals, names_at(&marginals->variables, j)}, settings, error))
+            return false;
+    return true;
+}
+
+bool marginals_find(Marginals *marginals, const Table *table, const Settings *settings, Error *error)
 {
     const struct Recipe *recipe = recipe_of(table);
     if (!recipe)
-        return fail(error, "a %s model does not fit in one picture with a posterior; draw it apart",
-                    table->family);
+        return ask_family(marginals, table, settings, error);
     table_variables(table, recipe->naming, &marginals->variables);
     table_names(table, "proportion", FIELD_COMPONENT, &marginals->components);
     OWNED double *inverse = NULL;
@@ -157,10 +209,8 @@ void marginals_free(Marginals *marginals)
     free(marginals->at);
     names_free(&marginals->variables);
     names_free(&marginals->components);
+    arena_free(&marginals->arena);
 }
-
-/* power · ln x, with 0 · ln 0 = 0 */
-static double log_power(double x, double power) { return power == 0 ? 0 : power * log(x); }
 
 static double log_student(double z, double dof)
 {
@@ -168,36 +218,37 @@ static double log_student(double z, double dof)
                       : -log_beta_function(dof / 2, 0.5) - log(dof) / 2 - (dof + 1) / 2 * log1p(z * z / dof);
 }
 
+static double log_predicted(const Marginal *marginal, double x)
+{
+    const Model *model = marginal->model;
+    double *out = marginal->scratch;
+    size_t column;
+    if (model->family->reject && model->family->reject(marginal->settings, &model->inputs, &x, &column))
+        return -INFINITY;
+    model->family->predict(model, &(Query){&x, .out = out, .scratch = out + model->outputs.names.count});
+    return out[0];
+}
+
 static double log_density(const Marginal *marginal, double x)
 {
     const double a = marginal->first, b = marginal->second;
-    if (marginal->law == LAW_STUDENT)
-        return log_student((x - a) / b, marginal->dof) - log(b);
-    if (x < 0 || (marginal->law == LAW_BETA && x > 1) || (marginal->law == LAW_BINOMIAL && x > b))
-        return -INFINITY;
     switch (marginal->law) {
     case LAW_BETA:
-        return log_power(x, a - 1) + log_power(1 - x, b - 1) - log_beta_function(a, b);
+        return x < 0 || x > 1 ? -INFINITY : dirichlet_log_density((double[]){x, 1 - x}, (double[]){a, b}, 2);
     case LAW_GAMMA:
-        return a * log(b) + log_power(x, a - 1) - b * x - log_gamma_function(a);
+        return x < 0 ? -INFINITY : gamma_log_density(x, a, b);
     case LAW_INVERSE_GAMMA:
-        return x > 0 ? a * log(b) - (a + 1) * log(x) - b / x - log_gamma_function(a) : -INFINITY;
-    case LAW_POISSON:
-        return log_power(a, x) - a - log_gamma_function(x + 1);
+        return x > 0 ? gamma_log_density(1 / x, a, b) - 2 * log(x) : -INFINITY;
+    case LAW_STUDENT:
+        return log_student((x - a) / b, marginal->dof) - log(b);
     default:
-        return log_power(a, x) + log_power(1 - a, b - x) - log1p(b) - log_beta_function(x + 1, b - x + 1);
+        return log_predicted(marginal, x);
     }
 }
 
 double marginal_density(const Marginal *marginal, double x)
 {
     return marginal->weight * exp(log_density(marginal, x));
-}
-
-static Extent around(double mean, double variance, double most)
-{
-    const double reach = 3.5 * sqrt(variance) + 1;
-    return (Extent){fmax(0, floor(mean - reach)), fmin(most, ceil(mean + reach))};
 }
 
 /* Rmath's beta quantile is slow and inexact for huge shapes, where the Gaussian serves. */
@@ -221,10 +272,8 @@ Extent marginal_extent(const Marginal *marginal)
     case LAW_INVERSE_GAMMA:
         return (Extent){1 / gamma_quantile(TAIL, a, b, true),
                         fmin(1 / gamma_quantile(a < 10 ? HEAVY_TAIL : TAIL, a, b, false), 20 * b / (a + 1))};
-    case LAW_POISSON:
-        return around(a, a, INFINITY);
-    case LAW_BINOMIAL:
-        return around(a * b, a * (1 - a) * b, b);
+    case LAW_FAMILY:
+        return (Extent){a, b};
     default: {
         const double reach = b * fmin(student_quantile(TAIL, marginal->dof, true), 8);
         return (Extent){a - reach, a + reach};

@@ -1,4 +1,4 @@
-/* The distribution of one coordinate of a model, in closed form. */
+/* The distribution of one coordinate of a model: in closed form, or as its family predicts and draws. */
 #pragma once
 
 #include "report/plot/scene.h"
@@ -6,16 +6,21 @@
 /* The probabilities that one panel compares. */
 enum { MOST_COMPARED = 100 };
 
-typedef enum { LAW_BETA, LAW_GAMMA, LAW_INVERSE_GAMMA, LAW_STUDENT, LAW_POISSON, LAW_BINOMIAL } Law;
+typedef enum { LAW_BETA, LAW_GAMMA, LAW_INVERSE_GAMMA, LAW_STUDENT, LAW_FAMILY } Law;
 
 typedef struct {
     Law law;
-    /* a and b; shape and rate; shape and scale; location and scale; the rate; p and the trials */
+    /* a and b; shape and rate; shape and scale; location and scale; for LAW_FAMILY, the extent */
     double first, second;
     double dof;          /* Student's; infinite for a Gaussian */
     double weight;       /* a mixture component's proportion, else 1 */
     const char *unknown; /* what it is the distribution of, if the model is a posterior */
     const char *variable, *component;
+    /* LAW_FAMILY: */
+    const Model *model;
+    const Settings *settings;
+    double *scratch;
+    bool discrete;
 } Marginal;
 
 /* An all-zero Marginals is empty. Those of one variable are adjacent. */
@@ -23,14 +28,14 @@ typedef struct {
     Marginal *at;
     size_t count, capacity;
     Names variables, components;
+    Arena arena;
 } Marginals;
 
-bool has_marginals(const Table *table);
+bool has_closed_marginals(const Table *table);
 /* Of a table that has loaded. */
-bool marginals_find(Marginals *marginals, const Table *table, Error *error);
+bool marginals_find(Marginals *marginals, const Table *table, const Settings *settings, Error *error);
 void marginals_free(Marginals *marginals);
 
-static inline bool marginal_is_discrete(const Marginal *marginal) { return marginal->law >= LAW_POISSON; }
 /* The density or probability, times the weight. */
 double marginal_density(const Marginal *marginal, double x);
 /* Where nearly all of it lies. */

@@ -21,12 +21,12 @@ static const Picture *picture_for(const Table *table, const Model *model)
                                                      : table_is(table, "bernoulli") && width == 1;
     if (table_has(table, "p") && !counted)
         return &shares_picture;
-    return has_marginals(table) ? &density_picture : NULL;
+    return has_closed_marginals(table) || (width && model->family->draw) ? &density_picture : NULL;
 }
 
 static bool is_posterior(const Table *table)
 {
-    return (table_has(table, "likelihood") && has_marginals(table)) ||
+    return (table_has(table, "likelihood") && has_closed_marginals(table)) ||
            word_listed("wishart normal-gamma normal-wishart", table->family);
 }
 
