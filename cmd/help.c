@@ -45,6 +45,8 @@ static void write_option(const OptionSpec *spec, Buffer *out)
 
 static bool family_takes(const Estimator *family, const char *option)
 {
+    if (strcmp(option, "every") == 0)
+        return family->add;
     return word_listed(family->options, option) ||
            word_listed(FITTING_OPTIONS " " READING_OPTIONS " " COMMON_OPTIONS, option);
 }

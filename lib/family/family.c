@@ -15,6 +15,11 @@ void schema_free(Schema *schema)
     *schema = (Schema){0};
 }
 
+PassKind estimator_passes(const Estimator *estimator, const Job *job)
+{
+    return estimator->passes ? estimator->passes(job) : estimator->add ? PASS_PARALLEL : PASS_STORED;
+}
+
 void outputs_add(Outputs *outputs, const char *prefix, const char *name, const Names *labels)
 {
     SCOPED(buffer_free) Buffer joined = {0};

@@ -83,7 +83,7 @@ typedef struct {
 
     /* Optional. */
     bool (*check)(const Settings *settings, Error *error); /* refuses options that do not go together */
-    PassKind (*passes)(const Settings *settings);          /* default: PASS_PARALLEL */
+    PassKind (*passes)(const Job *job);                    /* asked again once the schema is known */
     const char *(*unmergeable)(const Settings *settings);  /* the reason, or NULL */
     Rejection *reject;
     /*
@@ -106,6 +106,9 @@ typedef struct {
     /* PASS_STORED: does what `solve` does or, under --partial, one pass and what `save` does. */
     bool (*iterate)(const Job *job, const Store *rows, Table *out, Error *error);
 } Estimator;
+
+/* Without `passes`, it is PASS_PARALLEL or, if there is no `add`, PASS_STORED. */
+PassKind estimator_passes(const Estimator *estimator, const Job *job);
 
 /* The columns that a model writes. */
 typedef struct {

@@ -26,10 +26,7 @@ static bool check(const Settings *settings, Error *error)
            fail_usage(error, "--unbiased does not apply with --step");
 }
 
-static PassKind passes(const Settings *settings)
-{
-    return stepping(settings) ? PASS_SEQUENTIAL : PASS_PARALLEL;
-}
+static PassKind passes(const Job *job) { return stepping(job->settings) ? PASS_SEQUENTIAL : PASS_PARALLEL; }
 
 static const char *unmergeable(const Settings *settings)
 {

@@ -47,9 +47,8 @@ typedef struct {
     uint64_t seed;
     size_t threads;
     bool partial;
-    bool has_factors; /* known once the columns are chosen */
-    bool has_init;    /* there is an --init model */
-    bool has_at;      /* draws are for the rows of --at */
+    bool has_init; /* there is an --init model */
+    bool has_at;   /* draws are for the rows of --at */
 
     char *success;
     ColumnOrCount trials;

@@ -18,6 +18,16 @@ static bool read_given(Fit *fit, Error *error)
            model_file_blame(&fit->given, 0, error);
 }
 
+/* The options can ask for more passes, and later so can the columns. */
+static bool settle_passes(Fit *fit, Error *error)
+{
+    const PassKind needed = estimator_passes(fit->estimator, &fit->job);
+    if (needed > fit->passes)
+        fit->passes = needed;
+    return !fit->task->options.every || fit->passes != PASS_STORED ||
+           fail_usage(error, "--every is for fits of one pass, and this one needs several");
+}
+
 bool fit_configure(Fit *fit, Error *error)
 {
     const Estimator *estimator = fit->estimator;
@@ -29,12 +39,10 @@ bool fit_configure(Fit *fit, Error *error)
         !(fit->given.tables && table_has(fit->given.tables, "target")))
         return fail_usage(error, "name the %s with -y",
                           estimator->target == TARGET_LABEL ? "column of labels" : "target columns");
-    fit->passes = estimator->passes ? estimator->passes(settings) : PASS_PARALLEL;
     const char *obstacle = estimator->unmergeable ? estimator->unmergeable(settings) : NULL;
     if (settings->partial && obstacle)
         return fail_usage(error, "--partial is for models that can merge, but %s", obstacle);
-    return !options->every || fit->passes != PASS_STORED ||
-           fail_usage(error, "--every is for fits of one pass, and this one needs several");
+    return settle_passes(fit, error);
 }
 
 /* The variables of a typed or hand-written model are the rows of its parameters. */
@@ -118,7 +126,7 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
                     !fit->task->options.columns.count &&
                     (!suggestion.schema.numeric.count || table_has(given->tables, "unnamed"));
     schema_free(&suggestion.schema);
-    if (!fit->has_roles)
+    if (!fit->has_roles || !settle_passes(fit, error))
         return false;
     if (given->key_names.count && given->key_names.count != fit->roles.key_names.count)
         return fail(error, "%s: the model has %zu key columns and -g names %zu; group by the same columns",

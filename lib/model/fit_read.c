@@ -25,17 +25,6 @@ static const char *reject_row(const void *context, const double *numbers, size_t
     return fit->estimator->reject(fit->job.settings, fit->job.schema, numbers, column);
 }
 
-/* Factors can ask for another pass, and only the data shows them. */
-static bool settle_passes(Fit *fit, Error *error)
-{
-    Options *options = &fit->task->options;
-    options->settings.has_factors = fit->roles.schema.text.count;
-    if (fit->estimator->passes && fit->estimator->passes(&options->settings) == PASS_STORED)
-        fit->passes = PASS_STORED;
-    return !options->every || fit->passes != PASS_STORED ||
-           fail_usage(error, "--every is for fits of one pass, and this one needs several");
-}
-
 bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
               bool (*opened)(void *context, const Layout *layout, Error *error), Error *error)
 {
@@ -50,8 +39,7 @@ bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
         fit->source = inputs == 1 ? reader.layout.file : NULL;
         if (!reader.layout.has_rows && (fit->has_roles || i + 1 < inputs))
             continue;
-        if ((!fit->has_roles &&
-             !(fit_choose_columns(fit, &reader.layout, error) && settle_passes(fit, error))) ||
+        if ((!fit->has_roles && !fit_choose_columns(fit, &reader.layout, error)) ||
             !roles_bind(&fit->roles, &reader.layout, &plan, &task->reporter, error))
             return false;
         plan.reject = fit->estimator->reject ? reject_row : NULL;

@@ -68,7 +68,7 @@ static void put_statistics(const Fit *fit, const Job *job, const Group *group, T
         table_embed(out, estimator->adopt ? "prior_" : "init_", job->given);
     if (estimator->adopt && fit->roles.key_names.count)
         table_embed(out, "first_", &fit->first);
-    const bool iterative = estimator->passes && estimator->passes(job->settings) == PASS_STORED;
+    const bool iterative = estimator_passes(estimator, job) == PASS_STORED;
     const bool mergeable = !iterative && !(estimator->unmergeable && estimator->unmergeable(job->settings));
     if (group->summary && group->weight && (partial || mergeable))
         estimator->save(job, group->summary, out);

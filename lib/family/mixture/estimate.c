@@ -22,12 +22,6 @@ static bool check(const Settings *settings, Error *error)
            fail_usage(error, "--partial is one iteration; leave out --max-iter");
 }
 
-static PassKind passes(const Settings *settings)
-{
-    (void)settings;
-    return PASS_STORED;
-}
-
 static const char *unmergeable(const Settings *settings)
 {
     return settings->has_init ? NULL : "a mixture merges one EM step at a time, from --init MODEL --partial";
@@ -311,7 +305,6 @@ const Estimator mixture_estimator = {
     .example = "prml-fit mixture -k 2 faithful.csv",
     .options = "components covariance restarts max-iter tolerance init fix memory",
     .check = check,
-    .passes = passes,
     .unmergeable = unmergeable,
     .start = start,
     .merge = merge,

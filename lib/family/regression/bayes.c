@@ -364,9 +364,9 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     return true;
 }
 
-static PassKind passes(const Settings *settings)
+static PassKind passes(const Job *job)
 {
-    return needs_data_range(settings) ? PASS_STORED : PASS_PARALLEL;
+    return needs_data_range(job->settings) ? PASS_STORED : PASS_PARALLEL;
 }
 
 static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)

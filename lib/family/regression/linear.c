@@ -34,14 +34,15 @@ static bool check(const Settings *settings, Error *error)
     return check_lms(settings, error) && terms_check(settings, error);
 }
 
-static PassKind passes(const Settings *settings)
+static PassKind passes(const Job *job)
 {
+    const Settings *settings = job->settings;
     if (needs_data_range(settings))
         return PASS_STORED;
     if (!settings->lms)
         return PASS_PARALLEL;
-    return settings->epochs > 1 || settings->ridge > 0 || settings->has_factors ? PASS_STORED
-                                                                                : PASS_SEQUENTIAL;
+    return settings->epochs > 1 || settings->ridge > 0 || job->schema->text.count ? PASS_STORED
+                                                                                  : PASS_SEQUENTIAL;
 }
 
 static const char *unmergeable(const Settings *settings)

@@ -380,8 +380,6 @@ static bool check(const Settings *settings, Error *error)
     return terms_check(settings, error);
 }
 
-static PassKind passes(const Settings *settings) { return (void)settings, PASS_STORED; }
-
 static const char *unmergeable(const Settings *settings)
 {
     return !settings->has_init
@@ -400,7 +398,6 @@ const Estimator logistic_estimator = {
     .variables = VARIABLES_FACTORS,
     .target = TARGET_LABEL,
     .check = check,
-    .passes = passes,
     .unmergeable = unmergeable,
     .start = start,
     .merge = merge,
