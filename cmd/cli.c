@@ -123,6 +123,10 @@ int cli_main(const Command *command, int argc, char **argv)
 
 bool cli_predict(Task *task, Error *error)
 {
+    const char *first = task_input(task, 0);
+    if ((estimator_find(COMMAND_FIT, first) || estimator_find(COMMAND_POSTERIOR, first)) &&
+        access(first, F_OK) != 0)
+        return fail_usage(error, "--predict takes its family from the model; leave out \"%s\"", first);
     return options_allow(&task->options, PREDICT_MODE_OPTIONS, NULL, "--predict", error) &&
            run_predict(task, task->options.predict, "predict " PREDICTING_OPTIONS, error);
 }
@@ -131,8 +135,11 @@ bool cli_fit(Task *task, CommandKind kind, Error *error)
 {
     const char *name = kind == COMMAND_LDA ? "lda" : task_shift(task, NULL);
     const Estimator *estimator = name ? estimator_find(kind, name) : NULL;
+    const char *otherwise =
+        kind == COMMAND_POSTERIOR ? ", or use --given, --marginal or --joint on a model" : "";
     if (!estimator)
-        return name ? fail_usage(error, "\"%.60s\" is no family", name) : fail_usage(error, "name a family");
+        return name ? fail_usage(error, "\"%.60s\" is no family; name one%s", name, otherwise)
+                    : fail_usage(error, "name a family%s", otherwise);
     if (options_given(&task->options, "cv"))
         return options_allow(&task->options, estimator->options,
                              FITTING_OPTIONS " scores interval " PREDICTING_OPTIONS, name, error) &&

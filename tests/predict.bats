@@ -180,3 +180,25 @@ hang_up() {
     hang_up
     assert_equal "$(value rest mean '' x)" 5
 }
+
+@test "predictions of decimal commas can be read again" {
+    csv parameter,component,row,column,value format,,,,1 family,linear coefficient,y,x,,0.5 noise_covariance,,y,y,1 end >model
+    csv 'x;y' '1,5;1,75' '2,5;0,25' >data.csv
+    prml-fit --predict model --decimal-comma data.csv >points.csv
+    prml-fit --predict model --decimal-comma -D ';' data.csv >commas.csv
+    assert_equal "$(sed -n 2p points.csv) $(sed -n 2p commas.csv)" '"1,5","1,75",0.75 1,5;1,75;0,75'
+    for file in points.csv commas.csv; do
+        assert_equal "$(prml-score -y y --decimal-comma $file | value - mae)" 1
+    done
+    csv 'a;b' '1,5;' | prml-fit --predict gaussian:mean=0,2.5:variance=1,1 --impute --decimal-comma >filled.csv
+    assert_regex "$(sed -n 2p filled.csv)" '^"1,5","2,5",'
+}
+
+@test "a header that recurs among numbers is no row, though the model reads text" {
+    csv n,x 1,a n,x 2,b | prml-fit --predict categorical:p=0.5,0.5:names=a,b -x x >out
+    assert_equal "$(column n out | xargs)" '1 2'
+}
+
+@test "--predict after a family is bad usage" {
+    refuses 2 'leave out "gaussian"' prml-fit gaussian --predict gaussian:mean=0:variance=1 </dev/null
+}

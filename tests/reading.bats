@@ -269,3 +269,39 @@ from_r() {
     done < <(csv 'comma_in_quotes zip' {empty,empty_crlf,escaped_quotes,quotes_and_newlines,simple,simple_crlf,utf8}' a' \
         'json key' {newlines,newlines_crlf}' b')
 }
+
+@test "a --success that is spelt otherwise in the data draws a warning" {
+    warns 'no outcome is "yes".*"Yes", "No"' prml-fit bernoulli --success yes <(csv x Yes Yes No) >model
+    warns 'no outcome is "1"' prml-posterior bernoulli --success 1 <(csv x 1.0 0.0) >model
+    warns 'differ only by case' prml-fit bernoulli --success yes <(csv x Yes yes no) >model
+    near "$(value model p '' x)" "$(calc 1/3)"
+    run -0 prml-fit bernoulli --success yes -o model <(echo x && seq 500 && echo yes)
+    assert_output ''
+}
+
+@test "a first row of yes or no is not taken for a header unasked" {
+    refuses 1 'may be data' prml-fit bernoulli <(csv yes no no)
+    assert_equal "$(csv t no no yes yes | prml-fit bernoulli | value - p '' t)" 0.5
+}
+
+@test "a comment that could be a row or the header draws a warning" {
+    warns ':2: this line starts with #' prml-fit categorical --no-header <(csv '#a' '#b' c d) >model
+    warns ':1: this line starts with #' prml-fit gaussian --header <(csv '# of rooms,price' 1,2 2,5 3,6 4,9) >model
+    run -0 prml-fit gaussian -o model <(csv '# rooms, by price' a,b 1,2 2,5 3,6)
+    assert_output ''
+    run -0 prml-fit gaussian --no-header -o model <(csv '# heights' 1 2)
+    assert_output ''
+}
+
+@test "numbers with thousands separators or units are named as such" {
+    csv x,y '"1,200.5",1' '"1,300.5",2' '"1,200.5",1.5' '"1,300.5",4' >data.csv
+    warns '"x".*a factor.*thousands separators' prml-fit linear -y y -x x data.csv >model
+    warns '"x".*thousands separators' prml-fit gaussian data.csv >model
+    refuses 1 '"x".*thousands separators' prml-fit gaussian -x x data.csv
+    run -0 prml-fit linear -y y --factor x -o model data.csv
+    assert_output ''
+}
+
+@test "several --na add up" {
+    assert_equal "$(csv x 1 . -999 3 | prml-fit gaussian -q --na . --na -999 | value - mean '' x)" 2
+}

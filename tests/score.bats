@@ -118,3 +118,7 @@ classes() {
     prml-sample -n 30000 --seed 1 gaussian:mean=0,0:covariance=2,1,1,1:names=y,predicted >p
     cmp <(prml-score -y y -j 1 p) <(prml-score -y y -j 4 <p)
 }
+
+@test "a mixture's responsibilities after a regression's predictions do not make classes" {
+    assert_equal "$(csv y,predicted,component,p_1,p_2 1,2,1,1,0 5,2,2,0,1 | prml-score -y y | value - mae)" 2
+}

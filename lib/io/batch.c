@@ -22,6 +22,7 @@ void plan_free(Plan *plan)
     indexes_free(&plan->numbers);
     indexes_free(&plan->labels);
     indexes_free(&plan->keys);
+    indexes_free(&plan->pointed);
     *plan = (Plan){0};
 }
 
@@ -30,6 +31,7 @@ void batch_free(Batch *batch)
     for (size_t j = 0; batch->levels && j < batch->rows.label_columns; j++)
         names_free(&batch->levels[j]);
     names_free(&batch->keys);
+    names_free(&batch->outcomes);
     free(batch->levels);
     free(batch->records);
     free(batch->groups);
@@ -110,9 +112,10 @@ static void refuse_ragged(const Decoder *decoder, size_t record)
     decoder->batch->fault_offset = grid_bounds(decoder->grid, record)[0] + 1;
     error_set(&decoder->batch->fault, STATUS_FAILED, "ragged row: %zu cell%s where the first row has %zu; %s",
               cells, cells == 1 ? "" : "s", width,
-              commas ? "quote cells that hold commas, or use --decimal-comma for numbers like 12,5, or "
-                       "--skip for a title"
-                     : "mend the row, or use --skip for a title or -d for another delimiter");
+              commas
+                  ? "quote cells that hold commas, give row names a header cell, or use --decimal-comma for "
+                    "numbers like 12,5 or --skip for a title"
+                  : "mend the row, or use --skip for a title or -d for another delimiter");
 }
 
 /* Whether the record may be blank or a header, by the byte that most rows start a number with. */
@@ -169,8 +172,13 @@ static void gather_spans(const Decoder *decoder, size_t first, size_t rows)
 static double outcome_of(Decoder *decoder, Text cell)
 {
     const char *success = decoder->plan->success;
-    return success ? text_equal(label_normalise(cell, &decoder->scratch), text_of(success))
-                   : cell_truth(cell);
+    if (!success)
+        return cell_truth(cell);
+    const Text label = label_normalise(cell, &decoder->scratch);
+    const bool counts = text_equal(label, text_of(success));
+    if (counts || decoder->batch->outcomes.count < MOST_OUTCOMES)
+        names_add_text(&decoder->batch->outcomes, label);
+    return counts;
 }
 
 static const char *why_no_number(const Decoder *decoder, Text cell, bool binary)
@@ -185,8 +193,11 @@ static const char *why_no_number(const Decoder *decoder, Text cell, bool binary)
         return "has a decimal point; leave out --decimal-comma, or remove the thousands separators";
     if (kind == CELL_OTHER_MARK)
         return "has a decimal comma; use --decimal-comma, or remove the commas if they mark thousands";
-    return "is not a number; correct it, list it in --na, leave the column out with -X, or use --skip for a "
-           "title or --header for a header";
+    if (cell_is_formatted(cell))
+        return "is not a number as it stands; " UNFORMAT;
+    return "is not a number; correct it, list it in --na, leave the column out of a fit with -X, or use "
+           "--skip "
+           "for a title or --header for a header";
 }
 
 /* The slow path, for a cell that the scanner did not convert. */
@@ -201,6 +212,8 @@ static void resolve_number(Decoder *decoder, size_t row, size_t j, double *value
     }
     if (!binary || !decoder->plan->success)
         *value = number_parse(cell.bytes, cell.length, decimal_mark(decoder->options));
+    if (isnan(*value) && indexes_have(&decoder->plan->pointed, column))
+        *value = number_parse(cell.bytes, cell.length, '.');
     if (binary && isnan(*value))
         *value = outcome_of(decoder, text_trim(cell_of(decoder, row, column)));
     if (!isfinite(*value))
@@ -319,6 +332,7 @@ void batch_decode(Batch *batch, const Grid *grid, const Layout *layout, const Re
     batch->fault_offset = grid->fault_offset;
     if (grid->fault)
         error_set(&batch->fault, STATUS_FAILED, "%s", grid->fault);
+    names_clear(&batch->outcomes);
     find_rows(&decoder);
     decode_numbers(&decoder);
     for (size_t j = 0; j < plan->labels.count; j++)

@@ -6,11 +6,13 @@
 #include "io/grid.h"
 
 #define NO_LABEL UINT32_MAX
+enum { MOST_OUTCOMES = 100 };
 
 /* Which of a file's columns are wanted, and as what. */
 typedef struct {
     Indexes numbers; /* the weight last, if there is one */
     Indexes labels, keys;
+    Indexes pointed; /* columns that may have decimal points even under --decimal-comma */
     bool weighted;
     size_t binary;       /* the first so many numbers are outcomes: 0/1, true/false or yes/no */
     const char *success; /* or else: this label is 1, and any other is 0 */
@@ -30,6 +32,7 @@ typedef struct {
     size_t incomplete_count;
     Names keys; /* each is its parts with NULs between */
     Names *levels;
+    Names outcomes; /* with Plan.success: the first labels seen in its columns */
 
     /* Decoding stops at the first bad row; the rows before it are good. */
     size_t fault_offset; /* in the grid's text, or 0 */

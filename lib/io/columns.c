@@ -16,6 +16,14 @@ void indexes_add_all(Indexes *indexes, const Indexes *from)
         indexes_add(indexes, from->at[i]);
 }
 
+bool indexes_have(const Indexes *indexes, size_t index)
+{
+    for (size_t i = 0; i < indexes->count; i++)
+        if (indexes->at[i] == index)
+            return true;
+    return false;
+}
+
 void indexes_free(Indexes *indexes)
 {
     free(indexes->at);

@@ -12,6 +12,7 @@ typedef struct {
 
 void indexes_add(Indexes *indexes, size_t index);
 void indexes_add_all(Indexes *indexes, const Indexes *from);
+bool indexes_have(const Indexes *indexes, size_t index);
 void indexes_free(Indexes *indexes);
 
 /* The exact match; failing that the only match in another letter case, with a warning; else NOT_FOUND. */

@@ -31,6 +31,18 @@ CellKind cell_kind(const ReadOptions *options, Text cell)
                                                                                             : CELL_OTHER_MARK;
 }
 
+bool cell_is_formatted(Text cell)
+{
+    size_t digits = 0;
+    for (size_t i = 0; i < cell.length; i++) {
+        if (isdigit((unsigned char)cell.bytes[i]))
+            digits++;
+        else if (!strchr(digits ? ",.' %$€£¥\u00A0\u202F" : "+- $€£¥", cell.bytes[i]))
+            return false;
+    }
+    return digits > 0;
+}
+
 double cell_truth(Text cell)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "f", "t"};
@@ -57,7 +69,7 @@ static bool holds_nothing(Text line, char delimiter)
     return true;
 }
 
-bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Error *error)
+bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Buffer *comment, Error *error)
 {
     for (size_t passed = 0;; passed++) {
         Text line;
@@ -74,6 +86,10 @@ bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Error *
                 *delimiter = bare.bytes[4];
         } else if (passed >= skip && !holds_nothing(line, *delimiter) && !is_comment(line)) {
             return true;
+        }
+        if (comment) {
+            comment->length = 0;
+            buffer_add(comment, passed >= skip && is_comment(line) ? line : text_of(""));
         }
         stream_skip(stream, line);
     }

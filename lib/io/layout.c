@@ -61,6 +61,21 @@ static bool lacks_index_name(const Sample *sample, char delimiter)
     return is_padding(delimiter) || (sample->text.bytes[0] == '"' && row[0] == '"');
 }
 
+static void survey_column(const Sample *sample, Layout *layout, size_t column)
+{
+    layout->kinds[column] = 0;
+    layout->formatted[column] = false;
+    for (size_t row = 0; row < sample->row_count && !layout_holds(layout, column, CELL_NUMBER); row++) {
+        const Text cell = sample_cell(sample, row, column);
+        const CellKind kind = cell_kind(sample->options, cell);
+        if (kind == CELL_TEXT)
+            layout->formatted[column] =
+                (layout->formatted[column] || !layout_holds(layout, column, CELL_TEXT)) &&
+                cell_is_formatted(cell);
+        layout->kinds[column] |= 1U << kind;
+    }
+}
+
 static bool split_sample(Sample *sample, Layout *layout, char delimiter, Error *error)
 {
     layout->delimiter = (char)(delimiter ? delimiter : dialect_delimiter(sample->options, sample->text));
@@ -85,11 +100,9 @@ static bool split_sample(Sample *sample, Layout *layout, char delimiter, Error *
         record_parse(first, layout->delimiter, &sample->first);
     }
     layout->kinds = reallocate(layout->kinds, sample->first.count, sizeof *layout->kinds);
-    for (size_t column = 0; column < sample->first.count; column++) {
-        layout->kinds[column] = 0;
-        for (size_t row = 0; row < sample->row_count && !layout_holds(layout, column, CELL_NUMBER); row++)
-            layout->kinds[column] |= 1U << cell_kind(sample->options, sample_cell(sample, row, column));
-    }
+    layout->formatted = reallocate(layout->formatted, sample->first.count, sizeof *layout->formatted);
+    for (size_t column = 0; column < sample->first.count; column++)
+        survey_column(sample, layout, column);
     return true;
 }
 
@@ -154,16 +167,22 @@ static FirstRow judge_for_prediction(const Sample *sample, const Expectation *ex
     return too_few || named || unlabelled ? FIRST_ROW_HEADER : FIRST_ROW_DATA;
 }
 
+/* "t" and "f" are likely names. */
+static bool is_truth_word(Text cell) { return cell.length > 1 && !isnan(cell_truth(cell)); }
+
 static bool refuse_recurring_names(const Sample *sample, const Layout *layout, Error *error)
 {
     for (size_t column = 0; column < sample->first.count; column++) {
         const Text name = names_text(&sample->first, column);
         for (size_t row = 0; name.length && row < sample->row_count; row++)
-            if (text_equal(name, sample_cell(sample, row, column)))
+            if (text_equal(name, sample_cell(sample, row, column)) ||
+                (is_truth_word(name) && is_truth_word(sample_cell(sample, row, column))))
                 return fail(error,
-                            "%s:%zu: the first row is all text and \"%.*s\" recurs below it, so it may be "
+                            "%s:%zu: the first row is all text and \"%.*s\" %s below it, so it may be "
                             "data; say which with --header or --no-header",
-                            layout->file, layout->line, SHOWN(name));
+                            layout->file, layout->line, SHOWN(name),
+                            text_equal(name, sample_cell(sample, row, column)) ? "recurs"
+                                                                               : "is like the cells");
     }
     return true;
 }
@@ -200,8 +219,7 @@ static bool name_columns(Layout *layout, const Sample *sample, const Expectation
             names_append(&layout->names, label_normalise(cell, &scratch));
         else
             names_add_format(&layout->names, "%zu", column + 1);
-        const bool numeric =
-            expected->sample_rows ? layout_holds(layout, column, CELL_NUMBER) : expected->numeric;
+        const bool numeric = layout_holds(layout, column, CELL_NUMBER) || expected->numeric;
         layout->header_recurs |= layout->has_header && numeric && first_kind(sample, column) == CELL_TEXT;
     }
     layout->named = layout->has_header || given->count;
@@ -249,13 +267,30 @@ static bool take_sample(Sample *sample, Layout *layout, Stream *stream, char del
             split_sample(sample, layout, delimiter, error));
 }
 
+/* Above a header of names, a comment is surely one. Elsewhere one of the rows' width may be a row. */
+static void doubt_comment(const Sample *sample, const Layout *layout, Text comment, const Reporter *reporter)
+{
+    bool names = layout->has_header;
+    for (size_t column = 0; column < sample->first.count; column++)
+        names &= first_kind(sample, column) != CELL_NUMBER;
+    SCOPED(names_free) Names cells = {0};
+    if (!names && comment.length > 1 &&
+        record_parse(next_record(&(Text){comment.bytes, comment.length}), layout->delimiter, &cells) &&
+        cells.count == sample->first.count && (cells.count > 1 || !is_padding(comment.bytes[1])))
+        report_warning(reporter,
+                       "%s:%zu: this line starts with #, so it is read as a comment; if it is a row or the "
+                       "header, put its first cell in quotes",
+                       layout->file, layout->line - 1);
+}
+
 bool layout_read(Layout *layout, Stream *stream, const ReadOptions *options, const Expectation *expected,
                  const Reporter *reporter, Error *error)
 {
     *layout = (Layout){.file = stream->source.name};
     char delimiter = options->delimiter;
     Text first;
-    if (!dialect_skip_preamble(stream, options->skip, &delimiter, error) ||
+    SCOPED(buffer_free) Buffer comment = {0};
+    if (!dialect_skip_preamble(stream, options->skip, &delimiter, &comment, error) ||
         !stream_peek_line(stream, &first, error))
         return false;
     layout->line = stream->line;
@@ -275,6 +310,7 @@ bool layout_read(Layout *layout, Stream *stream, const ReadOptions *options, con
         return false;
     if (sample.rest.fault && !sample.row_count && expected->sample_rows)
         return fail(error, "%s:%zu: %s", layout->file, layout->line + 1, BAD_QUOTE);
+    doubt_comment(&sample, layout, buffer_text(&comment), reporter);
     if (expected->sample_rows && !layout->named && !options->no_header && layout->names.count > 1)
         report_warning(reporter,
                        "%s:%zu: the first row holds numbers, so it is read as data; say so with "
@@ -293,6 +329,7 @@ void layout_free(Layout *layout)
     names_free(&layout->header);
     names_free(&layout->names);
     free(layout->kinds);
+    free(layout->formatted);
     *layout = (Layout){0};
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     Names header;       /* as written */
     Names names;        /* one a column, in normal form; may repeat */
     unsigned *kinds;    /* by column, a bit for each CellKind seen before the first number */
+    bool *formatted;    /* by column: whether that text is all formatted numbers */
     size_t row_bytes;   /* the sample's mean */
 } Layout;
 
@@ -37,6 +38,11 @@ void layout_free(Layout *layout);
 static inline bool layout_holds(const Layout *layout, size_t column, CellKind kind)
 {
     return layout->kinds[column] >> kind & 1;
+}
+
+static inline bool layout_is_textual(const Layout *layout, size_t column)
+{
+    return layout_holds(layout, column, CELL_TEXT) && !layout_holds(layout, column, CELL_NUMBER);
 }
 
 bool layout_is_row_index(const Layout *layout, size_t column);

@@ -1,5 +1,7 @@
 #include "io/reader.h"
 
+#include "base/labels.h"
+
 /* A block fits the second-level cache, unless rows are so wide that merging summaries would dominate. */
 enum { BLOCK_BYTES = 1 << 18, MOST_BLOCK_BYTES = 15 << 20, ROWS_PER_TWO_COLUMNS = 3 };
 enum { MOST_OUTPUT_BYTES = 4 << 20 };
@@ -9,6 +11,7 @@ typedef struct {
     const Plan *plan;
     const Consumer *consumer;
     size_t block_bytes, line, rows;
+    Names outcomes;
 } Run;
 
 bool reader_open(Reader *reader, const char *path, int copy, const Expectation *expected, Error *error)
@@ -58,6 +61,10 @@ static bool commit_block(void *context, void *slot, Error *error)
         return fail(error, "%s:%zu: %s", block->layout->file,
                     run->line + grid_lines_before_offset(&block->grid, block->batch.fault_offset),
                     block->batch.fault.message);
+    const Names *outcomes = &block->batch.outcomes;
+    for (size_t i = 0; i < outcomes->count; i++)
+        if (run->outcomes.count < MOST_OUTCOMES || strcmp(names_at(outcomes, i), run->plan->success) == 0)
+            names_add_text(&run->outcomes, names_text(outcomes, i));
     run->line += block->grid.scan.lines;
     run->rows += block->batch.rows.count;
     report_progress(run->reader->reporter, "%s: %zu rows", block->layout->file, run->rows);
@@ -85,6 +92,21 @@ static size_t block_bytes(const Layout *layout, const Plan *plan, const Consumer
     return smaller(bytes, (MOST_OUTPUT_BYTES / consumer->row_output + 1) * (layout->row_bytes + 1));
 }
 
+/* A misspelt --success would make every row a failure. */
+static void review_outcomes(Run *run)
+{
+    const Reporter *reporter = run->reader->reporter;
+    const char *success = run->plan->success;
+    SCOPED(buffer_free) Buffer listed = {0};
+    if (names_find(&run->outcomes, success) != NOT_FOUND || run->consumer->live) {
+        names_add(&run->outcomes, success);
+        labels_review(&run->outcomes, reporter);
+    } else {
+        report_warning(reporter, "%s: no outcome is \"%.60s\", which --success names; there are: %s",
+                       run->reader->layout.file, success, names_listed(&run->outcomes, &listed));
+    }
+}
+
 bool reader_run(Reader *reader, const Plan *plan, const Consumer *consumer, Error *error)
 {
     if (!reader->layout.names.count)
@@ -97,7 +119,11 @@ bool reader_run(Reader *reader, const Plan *plan, const Consumer *consumer, Erro
                                commit_block,
                                release_block,
                                &reader->stream.source.stopping};
-    return pipeline_run(&pipeline, consumer->threads, error);
+    const bool ok = pipeline_run(&pipeline, consumer->threads, error);
+    if (ok && run.outcomes.count)
+        review_outcomes(&run);
+    names_free(&run.outcomes);
+    return ok;
 }
 
 void tally_add(Tally *tally, const Block *block, size_t first_row, size_t count)

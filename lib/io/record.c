@@ -6,7 +6,7 @@
 
 const char BAD_QUOTE[] =
     "a quote is left open or stands inside a cell; close it, or quote the whole cell and "
-    "double the quotes within";
+    "double the quotes within (in R, qmethod=\"double\")";
 
 static void keep_cell(void *bytes, size_t length, void *cells) { names_append(cells, (Text){bytes, length}); }
 static int is_space(unsigned char c) { return c == ' '; }

@@ -7,7 +7,7 @@
 typedef struct {
     char delimiter;
     size_t digits; /* 0: the shortest exact form */
-    bool spreadsheet;
+    bool spreadsheet, decimal_comma;
 } Style;
 
 #define MODEL_STYLE ((Style){.delimiter = ','})
@@ -21,7 +21,11 @@ void write_key(Buffer *out, const Style *style, Text key, size_t parts);
 static inline void write_numbers(Buffer *out, const Style *style, const double *values, size_t count)
 {
     char *room = buffer_room(out, count * NUMBER_ROOM);
-    out->length += (size_t)(numbers_format(room, values, count, (int)style->digits, style->delimiter) - room);
+    const char *end = numbers_format(room, values, count, (int)style->digits, style->delimiter);
+    out->length += (size_t)(end - room);
+    for (; style->decimal_comma && room < end; room++)
+        if (*room == '.')
+            *room = ',';
 }
 
 static inline void write_number(Buffer *out, const Style *style, double value)

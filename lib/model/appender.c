@@ -104,6 +104,15 @@ static double imputed(const Appender *appender, const Member *member, const doub
     return NAN;
 }
 
+/* A filled cell has the decimal mark of its column. */
+static void write_filled(const Options *options, double value, Buffer *out)
+{
+    SCOPED(buffer_free) Buffer cell = {0};
+    write_number(&cell, &(Style){';', options->style.digits, .decimal_comma = options->reading.decimal_comma},
+                 value);
+    write_text(out, &options->style, (Text){cell.bytes, cell.length - 1});
+}
+
 static void pass_cells(const Appender *appender, const Block *block, size_t row, const Member *member,
                        Sheet *sheet)
 {
@@ -115,7 +124,7 @@ static void pass_cells(const Appender *appender, const Block *block, size_t row,
         if (isnan(value))
             write_text(&sheet->text, style, grid_cell(&block->grid, block->batch.records[row], column));
         else
-            write_number(&sheet->text, style, value);
+            write_filled(&appender->task->options, value, &sheet->text);
     }
 }
 

@@ -62,7 +62,6 @@ bool parse_character(const OptionSpec *spec, const char *text, void *field, Erro
 
 bool parse_missing(const OptionSpec *spec, const char *text, void *field, Error *error)
 {
-    names_clear(field);
     return record_parse_list(text_of(text), field) || expected(spec, text, "one CSV record", error);
 }
 

@@ -64,7 +64,7 @@ bool model_reader_open(ModelReader *reader, const char *path, Error *error)
         return true;
     Text top;
     if (!stream_open(&reader->stream, path, error) ||
-        !dialect_skip_preamble(&reader->stream, 0, &reader->delimiter, error) ||
+        !dialect_skip_preamble(&reader->stream, 0, &reader->delimiter, NULL, error) ||
         !stream_peek_line(&reader->stream, &top, error))
         return false;
     if (!reader->delimiter)
@@ -191,6 +191,8 @@ static bool read_record(const ModelReader *reader, Draft *draft, bool *ended, Er
         if (draft->has_format)
             return fail(error, "%s", CUT_OFF);
         draft->has_format = true;
+        if (!(entry.value >= MODEL_FORMAT))
+            return fail(error, "the row \"format\" lacks its number; write format,,,,%d", MODEL_FORMAT);
         return entry.value == MODEL_FORMAT ||
                fail(error, "the model has format %g, and this release reads format %d; upgrade prml",
                     entry.value, MODEL_FORMAT);

@@ -21,7 +21,7 @@ static const OptionSpec table[] = {
     {"exclude", 'X', "LIST", parse_list, AT(exclude), 0, "leave these columns out"},
     {"target", 'y', "LIST", parse_list, AT(target), 0, "the label or target columns"},
     {"weights", 'w', "COL", parse_column, AT(weights), 0, "weight k counts as k copies of the row"},
-    {"group", 'g', "LIST", parse_list, AT(group), 0, "one model for each distinct key"},
+    {"group", 'g', "LIST", parse_list, AT(group), 0, "treat the rows of each distinct key apart"},
     {"every", 0, "N", parse_positive_count, AT(every), 0, "write a whole model after each N rows"},
     {"partial", 0, NULL, parse_flag, SET(partial), 0, "write statistics for prml-merge, unsolved"},
     {"cv", 0, "K|COL", parse_column_or_count, AT(cv), 0, "write out-of-fold predictions, not a model"},
@@ -29,7 +29,7 @@ static const OptionSpec table[] = {
     {"success", 0, "LABEL", parse_label, SET(success), CARRIED, "the outcome that counts as 1"},
     {"trials", 0, "COL|N", parse_column_or_count, SET(trials), CARRIED, "the number of trials in a row"},
     {"method", 0, "lda|qda|least-squares", parse_choice, SET(method), RECORDED, "the kind of classifier"},
-    {"covariance", 0, "full|diagonal|spherical|tied", parse_choice, SET(covariance), RECORDED, "the covariance's form; tied is for mixtures"},
+    {"covariance", 0, "full|diagonal|spherical|tied", parse_choice, SET(covariance), RECORDED, "the covariance's form (tied: mixtures only)"},
     {"unbiased", 0, NULL, parse_flag, SET(unbiased), RECORDED, "divide by the degrees of freedom, not by N"},
     {"shrink", 0, "G|auto", parse_shrinkage, SET(shrink), RECORDED, "move the covariance towards its diagonal"},
     {"priors", 0, "uniform|LABEL=P,...", parse_priors, AT(settings), RECORDED, "class priors in place of the class shares"},
@@ -73,7 +73,7 @@ static const OptionSpec table[] = {
     {"scores", 0, NULL, parse_flag, SET(scores), 0, "add a classifier's discriminants and margin"},
     {"impute", 0, NULL, parse_flag, SET(impute), 0, "fill missing cells with conditional means"},
     {"bare", 0, NULL, parse_flag, AT(bare), 0, "write only the new columns"},
-    {"prefix", 0, "P", parse_text, AT(prefix), 0, "put P before the new columns' names"},
+    {"prefix", 0, "P", parse_text, AT(prefix), 0, "P stands before the predictions' names"},
 
     {"rows", 'n', "N|inf", parse_rows, AT(count), 0, "how many rows to draw (1)"},
     {"labels", 0, NULL, parse_flag, SET(labels), 0, "add each draw's mixture component"},
@@ -164,6 +164,8 @@ bool options_set(Options *options, size_t index, const char *argument, Error *er
 {
     const OptionSpec *spec = &table[index];
     const bool continues = spec->parse == parse_list && options->given[index];
+    if (spec->parse == parse_missing && !options->given[index]) /* the first list replaces the default */
+        names_clear(&options->reading.missing);
     Buffer given = {0};
     buffer_printf(&given, "%s%s%s", continues ? options->given[index] : "", continues ? "," : "",
                   argument ? argument : "");
@@ -225,6 +227,7 @@ bool options_finish(Options *options, Error *error)
     options->settings.threads = smaller(options->settings.threads, MOST_THREADS);
     options->settings.has_init = options->init != NULL;
     options->settings.project = options->project != NULL;
+    options->style.decimal_comma = options->reading.decimal_comma && options->style.delimiter != ',';
     options->style.digits = smaller(options->style.digits, 17);
     return true;
 }

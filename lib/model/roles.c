@@ -51,22 +51,18 @@ static bool all_present(const Layout *layout, const Names *names)
     return true;
 }
 
-static bool listed_in(const Indexes *indexes, size_t column)
-{
-    for (size_t i = 0; i < indexes->count; i++)
-        if (indexes->at[i] == column)
-            return true;
-    return false;
-}
-
 static void add_variable(Choice *choice, size_t column, bool named)
 {
     const Layout *layout = choice->layout;
     const VariableKind kind = choice->estimator->variables;
-    const bool textual =
-        layout_holds(layout, column, CELL_TEXT) && !layout_holds(layout, column, CELL_NUMBER);
+    const bool declared = indexes_have(&choice->factors, column);
     const bool factor =
-        kind == VARIABLES_FACTORS && (listed_in(&choice->factors, column) || (named && textual));
+        kind == VARIABLES_FACTORS && (declared || (named && layout_is_textual(layout, column)));
+    if (factor && !declared && layout->formatted[column])
+        report_warning(
+            choice->reporter,
+            "%s: column \"%.60s\": it is text, and so a factor; for numbers, %s, or else say --factor",
+            layout->file, names_at(&layout->names, column), UNFORMAT);
     indexes_add(factor || kind == VARIABLES_LABEL ? &choice->text : &choice->numeric, column);
     choice->uses[column] = "-x";
 }
@@ -88,7 +84,7 @@ static void choose_by_default(Choice *choice, Indexes *left_out)
     for (size_t column = 0; column < choice->layout->names.count; column++) {
         if (choice->uses[column])
             continue;
-        if (usable_by_default(choice, column) || listed_in(&choice->factors, column))
+        if (usable_by_default(choice, column) || indexes_have(&choice->factors, column))
             add_variable(choice, column, false);
         else
             indexes_add(left_out, column);
@@ -118,24 +114,35 @@ static bool check_counts(const Choice *choice, const Indexes *left_out, Error *e
     const size_t count = choice->numeric.count + choice->text.count;
     SCOPED(names_free) Names names = {0};
     SCOPED(buffer_free) Buffer listed = {0};
-    columns_name(layout, left_out, &names);
+    bool formatted = false;
+    for (size_t i = 0; i < left_out->count; i++) {
+        const char *name = names_at(&layout->names, left_out->at[i]);
+        if (*name)
+            names_append(&names, text_of(name));
+        else
+            names_add_format(&names, "(unnamed column %zu)", left_out->at[i] + 1);
+        formatted |= layout->formatted[left_out->at[i]];
+    }
+    const char *advice = formatted ? "; for numbers, " UNFORMAT : "";
     if (count + choice->targets.count * (choice->estimator->target == TARGET_NUMBERS) > MOST_VARIABLES + 1 ||
         count > MOST_VARIABLES)
         return fail(error, "%s: %zu variables pass the limit of 10,000; choose fewer with -x", layout->file,
                     count);
     if (!count && (choice->estimator->variables != VARIABLES_FACTORS || left_out->count) && layout->has_rows)
         return fail(
-            error, "%s:%zu: no column with numbers is left to use (without any: %s); check -x, -d and --skip",
-            layout->file, layout->line, names_listed(&names, &listed));
+            error,
+            "%s:%zu: no column with numbers is left to use (without any: %s); check -x, -d and --skip%s",
+            layout->file, layout->line, names_listed(&names, &listed), advice);
     if (choice->estimator->variables == VARIABLES_LABEL && count > 1)
-        return fail(error, "%s: %s reads one column, and there are %zu; choose it with -x", layout->file,
-                    choice->estimator->name, count);
+        return fail(error, "%s: %s reads one column, and there are %zu; choose it with -x%s", layout->file,
+                    choice->estimator->name, count,
+                    layout->delimiter == ' ' ? ", or say -d , if spaces do not separate columns" : "");
     if (choice->estimator->target == TARGET_LABEL && choice->targets.count > 1)
         return fail_usage(error, "-y names %zu columns; a classifier has one label", choice->targets.count);
     if (left_out->count)
         report_warning(choice->reporter,
-                       "%s: left out as row indexes or as holding no number: %s; -x chooses columns",
-                       layout->file, names_listed(&names, &listed));
+                       "%s: left out as row indexes or as holding no number: %s; -x chooses columns%s",
+                       layout->file, names_listed(&names, &listed), advice);
     return true;
 }
 

@@ -57,31 +57,38 @@ static const char *label_after(const Run *run, const Layout *layout, size_t colu
     return name.length > length && text_starts_with(name, buffer_string(&start)) ? name.bytes + length : NULL;
 }
 
-static bool is_textual(const Layout *layout, size_t column)
-{
-    return layout_holds(layout, column, CELL_TEXT) && !layout_holds(layout, column, CELL_NUMBER);
-}
-
-/* Columns before `predicted` are the data's own, so a variable called score_1 does not make classes. */
+/*
+ * Columns before `predicted` are the data's own, so a variable called score_1 does not make classes. Nor do a
+ * mixture's p_1, ..., which follow its `component`.
+ */
 static bool predicts_classes(const Run *run, const Layout *layout, size_t target, size_t predicted)
 {
-    for (size_t column = predicted + 1; column < layout->names.count; column++) {
+    SCOPED(buffer_free) Buffer name = {0};
+    const Text component = name_of(run, "component", "", &name);
+    for (size_t column = predicted + 1;
+         column < layout->names.count && !text_equal(names_text(&layout->names, column), component);
+         column++) {
         const char *label = label_after(run, layout, column, "p_");
         label = label ? label : label_after(run, layout, column, "score_");
-        if (label && column != target && !isnan(number_parse(label, strlen(label), '.')))
+        if (label && column != target &&
+            (cell_is_formatted(text_of(label)) || !isnan(number_parse(label, strlen(label), '.'))))
             return true;
     }
-    return is_textual(layout, layout_holds(layout, predicted, CELL_TEXT) ||
-                                      layout_holds(layout, predicted, CELL_NUMBER)
-                                  ? predicted
-                                  : target);
+    const size_t telling =
+        layout_holds(layout, predicted, CELL_TEXT) || layout_holds(layout, predicted, CELL_NUMBER) ? predicted
+                                                                                                   : target;
+    if (layout_is_textual(layout, telling) && layout->formatted[telling])
+        report_warning(&run->task->reporter,
+                       "%s: column \"%.60s\": it is text, and so holds classes; for numbers, %s",
+                       layout->file, names_at(&layout->names, telling), UNFORMAT);
+    return layout_is_textual(layout, telling);
 }
 
 static void plan_probabilities(Run *run, const Layout *layout, size_t target, size_t first, Plan *plan)
 {
     for (size_t column = first; column < layout->names.count; column++) {
         const char *label = label_after(run, layout, column, "p_");
-        if (label && column != target && !is_textual(layout, column)) {
+        if (label && column != target && !layout_is_textual(layout, column)) {
             names_append(&run->probable, text_of(label));
             indexes_add(&plan->numbers, column);
         }
@@ -165,6 +172,9 @@ static bool make_plan(Run *run, const Layout *layout, Plan *plan, Error *error)
         !(targets.count ? plan_targets(run, layout, &targets, plan, error)
                         : plan_density(run, layout, plan, error)))
         return false;
+    for (size_t j = 0; j < plan->numbers.count; j++) /* predictions are written with points */
+        if (!indexes_have(&targets, plan->numbers.at[j]))
+            indexes_add(&plan->pointed, plan->numbers.at[j]);
     indexes_add_all(&plan->numbers, &weight);
     plan->weighted = weight.count;
     run->begun = true;
