@@ -7,7 +7,7 @@ static bool run(Task *task, Error *error)
     if (options->predict)
         return cli_predict(task, error);
     if (options->project)
-        return options_allow(options, "project " PREDICTING_OPTIONS, NULL, "--project", error) &&
+        return options_allow(options, "project priors " PREDICTING_OPTIONS, NULL, "--project", error) &&
                run_predict(task, options->project, PREDICTING_OPTIONS, error);
     if (!options->boundaries)
         return cli_fit(task, COMMAND_LDA, error);

@@ -77,3 +77,18 @@ load helpers
     refuses 1 'needs 1 row' prml-posterior linear -y y --alpha 1 --beta 1 empty
     refuses 1 'no prior for linear' prml-posterior linear -y y --prior beta:a=1:b=1 exact
 }
+
+@test "of two peaks in the evidence, the higher is found" {
+    # A large variable wants a tiny weight, and a small one a huge weight: each has its own best alpha.
+    for share in 0.1 0.3 0.5 1 3; do
+        awk -v share=$share 'BEGIN {
+            print "a,b,y"
+            for (i = 1; i <= 60; i++) print 1e3 * sin(i) "," 1e-3 * cos(2 * i) "," sin(i) + share * cos(2 * i) + sin(i * i)
+        }' >d
+        best=$(prml-posterior linear -y y d | all - log_evidence)
+        for power in $(seq -8 8); do
+            other=$(prml-posterior linear -y y --alpha "1e$power" d | all - log_evidence)
+            assert_equal "$share $power $(calc "($best >= $other - 1e-9)")" "$share $power 1"
+        done
+    done
+}

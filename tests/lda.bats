@@ -224,3 +224,12 @@ neurons() {
     refuses 2 '-y' prml-lda "$DATA/iris.csv"
     refuses 2 'one label' prml-lda -y 4,5 "$DATA/iris.csv"
 }
+
+@test "--project under --priors is the projection of a fit with those priors" {
+    prml-lda -y Species "$DATA/iris.csv" >plain
+    prml-lda -y Species --priors setosa=0.6,versicolor=0.3,virginica=0.1 "$DATA/iris.csv" >weighted
+    prml-lda --project plain --priors setosa=0.6,versicolor=0.3,virginica=0.1 "$DATA/iris.csv" >later
+    prml-lda --project weighted "$DATA/iris.csv" >at_once
+    same_table later at_once
+    [[ $(cat later) != "$(prml-lda --project plain "$DATA/iris.csv")" ]]
+}

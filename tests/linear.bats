@@ -190,3 +190,22 @@ CASES
     done
     refuses 1 'limit of 10,000' prml-fit linear -y 1 -x 2-4 --basis polynomial:50 --interactions "$DATA/iris.csv"
 }
+
+@test "a hand-written model may name a product's factors in any order, or have an intercept alone" {
+    csv format,,,,1 family,linear,,, 'coefficient,y,(intercept),,1' coefficient,y,z,,0 coefficient,y,x,,1 \
+        'coefficient,y,x*z,,2' noise_covariance,,y,y,1 end,,,, >m
+    assert_equal "$(csv x,z 3,2 | prml-fit --predict m --bare)" "$(csv predicted 16)"
+    csv format,,,,1 family,linear,,, 'coefficient,y,(intercept),,7' noise_covariance,,y,y,1 end,,,, >m
+    assert_equal "$(csv x 3 | prml-fit --predict m)" "$(csv x,predicted 3,7)"
+    refuses 1 'lacks the row "noise_covariance,,y,y"' prml-fit --predict <(grep -v noise m) /dev/null
+}
+
+@test "distant rows of negligible weight leave the fit of the others" {
+    awk 'BEGIN {
+        print "x,y,w"
+        for (i = 0; i < 500; i++) print 1e6 + i ",0,1e-60"
+        for (x = 1; x <= 6; x++) print x "," x ^ 2 + x ^ 3 ",1"
+    }' >d
+    prml-fit linear -y y -w w --basis polynomial:3 d >m
+    near "$(all m coefficient)" "0 0 1 1"
+}

@@ -129,3 +129,19 @@ models() {
     assert_equal "$(value m shards) $(value m n)" "1000 150000"
     (($(cat peak.1000) < $(cat peak.50) + 512))
 }
+
+@test "shards with their columns in another order merge their interactions" {
+    head -n 76 "$DATA/iris.csv" | cut -d, -f1-3 >first
+    sed 2,76d "$DATA/iris.csv" | awk -F, -v OFS=, '{ print $2, $1, $3 }' >second
+    fit() { prml-fit linear -y 3 --basis polynomial:2 --interactions "$@"; }
+    cut -d, -f1-3 "$DATA/iris.csv" | fit >one
+    { fit --partial first && fit --partial second; } | prml-merge >merged
+    same_model merged one
+}
+
+@test "a shard whose rows are all dropped still counts them" {
+    csv g,x a,1 a,2 b,3 b,5 >first
+    csv g,x a,NA >second
+    for shard in first second; do prml-fit gaussian -q -x x -g g --partial $shard; done | prml-merge -q >merged
+    assert_equal "$(value merged dropped '' '' '' a) $(value merged dropped '' '' '' b)" "1 0"
+}

@@ -256,3 +256,11 @@ split_rows() {
     near "$(value m log_likelihood) $(value m iterations) $(value m converged)" "-1130.26396018 $step 1" 1e-8
     refuses 1 'one EM step at a time' prml-merge m m
 }
+
+@test "the default starts find small clusters far from a large one" {
+    { echo x,y && normals 11111 5000 0 0 && normals 22222 10 12 0 && normals 33333 10 0 12 && normals 44444 10 -12 -12; } >d.csv
+    for seed in 1 2 3; do
+        prml-fit mixture -q -k 4 --seed $seed d.csv >m
+        near "$(values m proportion | sort -g | awk '{ print $1 * 5030 }')" "10 10 10 5000" 1e-3
+    done
+}

@@ -105,3 +105,17 @@ optimal() {
         near "$(all m coefficient)" "$(all fixed coefficient)"
     done
 }
+
+@test "a penalty on raw powers far from 0 is refused where rounding would spoil it" {
+    awk 'BEGIN { print "x,y,class"; for (i = 0; i <= 20; i++) print 1000000 + i "," (i - 10) ^ 3 "," (i * 7 % 20 < i) }' >d
+    refuses 1 'lost in rounding.*--standardize' prml-fit linear -y y -x x --basis polynomial:5 --ridge 1 d
+    refuses 1 'lost in rounding.*--standardize' prml-fit logistic -y class -x x --basis polynomial:5 --ridge 1 d
+    prml-fit linear -y y -x x --basis polynomial:5 --ridge 1 --standardize d >m
+    # With a free intercept the residuals sum to 0, and so do these targets.
+    near "$(prml-fit --predict m --bare d | awk '{ s += $1 } END { print s }')" 0 1e-4
+}
+
+@test "--standardize refuses weights that count no more than one row" {
+    csv x,y,w 1,1,0.25 2,3,0.25 3,2,0.25 4,5,0.25 >d
+    refuses 1 'weights sum to 1; scale them' prml-fit linear -y y -w w --ridge 1 --standardize d
+}

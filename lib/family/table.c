@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/labels.h"
+
 void table_set_family(Table *table, const char *family)
 {
     snprintf(table->family, sizeof table->family, "%s", family);
@@ -147,10 +149,35 @@ void table_put_array(Table *table, const char *parameter, Axes axes, const doubl
     }
 }
 
-/* An axis of one name takes an empty cell for it; an absent axis takes any cell. */
-static size_t axis_index(const Names *axis, const char *name)
+/* The factors of a product such as z*x^2, in one order. */
+static Text product_key(const char *name, Buffer *key)
 {
-    return !axis || (axis->count == 1 && !*name) ? 0 : names_find(axis, name);
+    SCOPED(names_free) Names factors = {0};
+    for (const char *at = name; *at; at += *at == '*') {
+        const Text factor = {at, strcspn(at, "*")};
+        names_append(&factors, factor);
+        at += factor.length;
+    }
+    OWNED size_t *order = labels_order(&factors);
+    key->length = 0;
+    for (size_t i = 0; i < factors.count; i++)
+        buffer_printf(key, "%s*", names_at(&factors, order[i]));
+    return buffer_text(key);
+}
+
+/*
+ * An axis of one name takes an empty cell for it, an absent axis takes any cell, and z*x stands for x*z.
+ * `keys` keeps the axis's product keys, once they are needed.
+ */
+static size_t axis_index(const Names *axis, const char *name, Names *keys)
+{
+    const size_t index = !axis || (axis->count == 1 && !*name) ? 0 : names_find(axis, name);
+    if (index != NOT_FOUND || !strchr(name, '*'))
+        return index;
+    SCOPED(buffer_free) Buffer key = {0};
+    while (keys->count < axis->count)
+        names_append(keys, product_key(names_at(axis, keys->count), &key));
+    return names_find_text(keys, product_key(name, &key));
 }
 
 static bool refuse_entry(const Table *table, size_t entry, const char *cause, Error *error)
@@ -160,11 +187,12 @@ static bool refuse_entry(const Table *table, size_t entry, const char *cause, Er
                 table_field(table, entry, FIELD_ROW), table_field(table, entry, FIELD_COLUMN), cause);
 }
 
-static bool place_entry(const Table *table, size_t entry, Axes axes, double *values, Error *error)
+static bool place_entry(const Table *table, size_t entry, Axes axes, Names *const keys[3], double *values,
+                        Error *error)
 {
-    const size_t k = axis_index(axes.components, table_field(table, entry, FIELD_COMPONENT));
-    const size_t i = axis_index(axes.rows, table_field(table, entry, FIELD_ROW));
-    const size_t j = axis_index(axes.columns, table_field(table, entry, FIELD_COLUMN));
+    const size_t k = axis_index(axes.components, table_field(table, entry, FIELD_COMPONENT), keys[0]);
+    const size_t i = axis_index(axes.rows, table_field(table, entry, FIELD_ROW), keys[1]);
+    const size_t j = axis_index(axes.columns, table_field(table, entry, FIELD_COLUMN), keys[2]);
     const double value = table->entries[entry].value;
     if (k == NOT_FOUND || i == NOT_FOUND || j == NOT_FOUND)
         return refuse_entry(table, entry, "names something that the rest of the model lacks", error);
@@ -191,8 +219,10 @@ bool table_get_array(const Table *table, const char *parameter, Axes axes, doubl
     const size_t size = axis_length(axes.components) * rows * columns;
     for (size_t at = 0; at < size; at++)
         values[at] = NAN;
+    SCOPED(names_free) Names component_keys = {0}, row_keys = {0}, column_keys = {0};
     FOR_ENTRIES (entry, table, parameter)
-        if (!place_entry(table, entry, axes, values, error))
+        if (!place_entry(table, entry, axes, (Names *[]){&component_keys, &row_keys, &column_keys}, values,
+                         error))
             return false;
     for (size_t at = 0; at < size; at++) {
         if (!isnan(values[at]))

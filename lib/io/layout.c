@@ -164,7 +164,8 @@ static FirstRow judge_for_prediction(const Sample *sample, const Expectation *ex
     bool unlabelled = expected->labels && !values;
     for (size_t column = 0; unlabelled && column < sample->first.count; column++)
         unlabelled = names_find_text(expected->labels, names_text(&sample->first, column)) == NOT_FOUND;
-    return too_few || named || unlabelled ? FIRST_ROW_HEADER : FIRST_ROW_DATA;
+    return too_few || named || unlabelled || !(values || expected->columns) ? FIRST_ROW_HEADER
+                                                                            : FIRST_ROW_DATA;
 }
 
 /* "t" and "f" are likely names. */

@@ -217,6 +217,14 @@ static bool take_shard(Merge *merge, ModelFile *file, Error *error)
     return true;
 }
 
+static size_t key_parts(Text key)
+{
+    size_t parts = key.length > 0;
+    for (size_t i = 0; i < key.length; i++)
+        parts += !key.bytes[i];
+    return parts;
+}
+
 bool run_merge(Task *task, Error *error)
 {
     SCOPED(merge_free) Merge merge = {0};
@@ -235,10 +243,13 @@ bool run_merge(Task *task, Error *error)
     if (all_vacant && !absorb(&merge, &merge.vacant, error))
         return false;
     for (size_t i = 0; i < merge.vacant_keys.count; i++) {
-        const size_t group = names_find_text(&merge.fit.keys, names_text(&merge.vacant_keys, i));
-        if (group != NOT_FOUND)
-            merge.fit.groups[group].dropped =
-                merge.vacant_dropped[i] + (all_vacant ? 0 : merge.fit.groups[group].dropped);
+        const Text key = names_text(&merge.vacant_keys, i);
+        if (key_parts(key) != merge.fit.roles.key_names.count || !(merge.vacant_dropped[i] > 0))
+            continue;
+        Group *group = fit_group(&merge.fit, key, error);
+        if (!group)
+            return false;
+        group->dropped = merge.vacant_dropped[i] + (all_vacant ? 0 : group->dropped);
     }
     return fit_write(&merge.fit, NULL, error);
 }

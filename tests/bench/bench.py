@@ -30,7 +30,8 @@ WORKLOADS = {
     "lda-quoted": Workload("quoted", "prml-lda -y label", "lda"),
     "lda-piped": Workload("classes", "prml-lda -y label", "lda", piped=True),
     "predict": Workload("classes", "prml-lda --predict our.model --bare", "predict"),
-    "mixture": Workload("blobs", "prml-fit mixture -k 8 --restarts 1 --max-iter 50 --tolerance 0", "mixture"),
+    "mixture": Workload("blobs", "prml-fit mixture -q -k 8 --restarts 1 --max-iter 50 --tolerance 0",
+                        "mixture"),
     "sample": Workload("small", f"prml-sample -n 2000000 --seed 1 {GAUSSIAN}", "sample"),
     "start-up": Workload("small", "prml-lda -y label", "lda"),
 }

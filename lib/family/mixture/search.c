@@ -50,8 +50,11 @@ static double try_centre(const Search *search, const double *centre, const doubl
     return sum;
 }
 
-/* Each centre is the best of some rows, drawn by their squared distance from the centres so far. */
-static void seed_centres(const Search *search, Random *random, size_t trials, Mixture *centres)
+/*
+ * Each centre is the best of some rows, drawn by their squared distance from the centres so far. A `remote`
+ * start draws by the fourth power, and so finds small clusters far off.
+ */
+static void seed_centres(const Search *search, Random *random, size_t trials, bool remote, Mixture *centres)
 {
     const Rows rows = row_list_view(&search->sample.rows, NULL);
     OWNED double *memory = NEW(double, 3 * rows.count);
@@ -59,7 +62,7 @@ static void seed_centres(const Search *search, Random *random, size_t trials, Mi
     for (size_t k = 0; k < centres->count; k++) {
         double *centre = mixture_mean(centres, k), total = 0, least = INFINITY;
         for (size_t i = 0; i < rows.count; i++)
-            cumulative[i] = total += rows.weights[i] * (k ? nearest[i] : 1);
+            cumulative[i] = total += rows.weights[i] * (k ? nearest[i] : 1) * (k && remote ? nearest[i] : 1);
         for (size_t trial = 0; trial < (k ? trials : 1); trial++) {
             const double *row = rows_at(&rows, random_category(random, cumulative, rows.count));
             const double sum = k && trials > 1 ? try_centre(search, row, nearest, tried) : 0;
@@ -160,7 +163,8 @@ static bool make_start(const Search *search, size_t number, Climb *climb, Error 
         for (size_t j = 0; j < d; j++)
             mixture_covariance(&centres, k)[j] = HARD_VARIANCE / search->survey->precision[j];
     }
-    seed_centres(search, &random, refined ? 2 + (size_t)log((double)centres.count) : 1, &centres);
+    seed_centres(search, &random, refined ? 2 + (size_t)log((double)centres.count) : 1, number % 4 == 3,
+                 &centres);
     if (refined && !refine_centres(search, &centres, error))
         return false;
     climb->mixture = mixture_select(&centres, NULL, shape_under(&search->rules));

@@ -4,32 +4,11 @@
  * first prior. So new levels and distant data update as in one run, and a run's evidence is the whole's over
  * the past's.
  */
+#include "family/regression/evidence.h"
 #include "family/regression/summary.h"
 #include "num/matrix.h"
 #include "num/normal.h"
 #include "num/special.h"
-
-enum { MOST_ITERATIONS = 2000 };
-#define SETTLED 1e-11
-/* With fewer effective parameters than this, the evidence is at its limit for infinite α. */
-#define NO_SIGNAL 1e-9
-
-/* The prior before any rows: written out for some columns, else of precision α·unit², which is flat for unit
- * 0. */
-typedef struct {
-    double alpha, beta;
-    bool *active;
-    double *units;   /* 0 for a column that is written out */
-    Wide *precision; /* packed; 0 outside those columns */
-    Wide *means;     /* by target and column */
-    double log_determinant;
-    size_t written;
-} Prior;
-
-typedef struct {
-    Wide *factor, *weights;
-    double squared_error, squared_weights, log_evidence;
-} Posterior;
 
 static void prior_free(Prior *prior)
 {
@@ -37,13 +16,6 @@ static void prior_free(Prior *prior)
     free(prior->units);
     free(prior->precision);
     free(prior->means);
-}
-
-static void posterior_free(Posterior *posterior)
-{
-    free(posterior->factor);
-    free(posterior->weights);
-    *posterior = (Posterior){0};
 }
 
 static bool read_written_prior(const Job *job, const Design *design, Prior *prior, Error *error)
@@ -90,133 +62,8 @@ static bool prior_init(Prior *prior, const Job *job, const System *system, Error
                      NEW(Wide, packed_row(n)),
                      NEW(Wide, n * system->targets)};
     prior->active[0] = !settings->no_intercept;
-    system_penalty_units(system, settings, prior->units);
-    return read_written_prior(job, system->design, prior, error);
-}
-
-static bool factorise(const System *system, const Prior *prior, Posterior *posterior, Error *error)
-{
-    const size_t n = system->width;
-    Wide *factor = posterior->factor = duplicate(prior->precision, packed_row(n), sizeof(Wide));
-    OWNED double *floors = NEW(double, n);
-    wide_add_scaled(factor, wide(prior->beta), system->products, packed_row(n));
-    for (size_t j = 0; j < n; j++) {
-        Wide *diagonal = &factor[packed_at(j, j)];
-        if (prior->units[j] > 0)
-            *diagonal = wide_add(*diagonal, wide(prior->alpha * prior->units[j] * prior->units[j]));
-        floors[j] = prior->active[j] ? 1e-30 * diagonal->high : INFINITY;
-    }
-    wide_cholesky(factor, n, floors);
-    for (size_t j = 0; j < n; j++)
-        if (prior->active[j] && !wide_has_pivot(factor, j))
-            return j ? fail(
-                           error,
-                           "the term \"%.60s\" is lost in rounding; centre the data, or use a larger --alpha",
-                           names_at(&system->design->names, j))
-                     : fail(error, "the posterior needs 1 row, since the intercept's prior is flat; give "
-                                   "one, or use --penalize-intercept");
-    return true;
-}
-
-/* PRML 3.86, for each target. A flat intercept has density 1. */
-static bool posterior_at(const System *system, const Prior *prior, Posterior *posterior, Error *error)
-{
-    const size_t n = system->width, targets = system->targets;
-    posterior_free(posterior);
-    if (!factorise(system, prior, posterior, error))
-        return false;
-    posterior->weights = NEW(Wide, n * targets);
-    OWNED Wide *work = NEW(Wide, 2 * n);
-    double misfit = 0, log_ratio = prior->log_determinant - (double)prior->written * LOG_TWO_PI;
-    for (size_t t = 0; t < targets; t++) {
-        Wide *w = posterior->weights + t * n;
-        wide_multiply_symmetric(prior->precision, n, prior->means + t * n, w);
-        system_moments(system, t, work);
-        wide_add_scaled(w, wide(prior->beta), work, n);
-        wide_solve(posterior->factor, n, w);
-        wide_add_scaled(memcpy(work, w, n * sizeof *w), wide(-1), prior->means + t * n, n);
-        wide_multiply_symmetric(prior->precision, n, work, work + n);
-        misfit += wide_dot(work, work + n, n).high;
-        for (size_t j = 0; j < n; j++)
-            posterior->squared_weights += pow(prior->units[j] * w[j].high, 2);
-    }
-    OWNED double *residuals = NEW(double, targets *targets);
-    system_residuals(system, posterior->weights, residuals);
-    for (size_t t = 0; t < targets; t++)
-        posterior->squared_error += residuals[t * targets + t];
-    for (size_t j = 0; j < n; j++) {
-        if (prior->active[j])
-            log_ratio += LOG_TWO_PI - 2 * log(posterior->factor[packed_at(j, j)].high);
-        if (prior->active[j] && prior->units[j] > 0)
-            log_ratio += log(prior->alpha * prior->units[j] * prior->units[j]) - LOG_TWO_PI;
-    }
-    misfit += prior->beta * posterior->squared_error +
-              (posterior->squared_weights > 0 ? prior->alpha * posterior->squared_weights : 0);
-    posterior->log_evidence =
-        ((double)targets * (log_ratio + system_weight(system) * (log(prior->beta) - LOG_TWO_PI)) - misfit) /
-        2;
-    return true;
-}
-
-/* γ of PRML 3.91: how many of the weights under α the data determine. */
-static double effective_parameters(const Prior *prior, const Posterior *posterior, size_t n)
-{
-    OWNED Wide *row = NEW(Wide, n);
-    Wide gamma = {0};
-    for (size_t i = 0; i < n; i++) {
-        wide_inverse_row(posterior->factor, n, i, row);
-        gamma = wide_add(gamma, wide(prior->units[i] > 0));
-        for (size_t j = 0; j <= i; j++)
-            gamma = wide_add_product(gamma, wide(-prior->alpha * prior->units[j] * prior->units[j]),
-                                     wide_multiply(row[j], row[j]));
-    }
-    return gamma.high;
-}
-
-/* MacKay's re-estimates (PRML 3.92 and 3.95) of whichever of α and β is NaN, from a weak prior. */
-static bool maximise_evidence(const Job *job, const System *system, Prior *prior, Table *out, Error *error)
-{
-    const size_t n = system->width;
-    const double rows = system_weight(system), targets = (double)system->targets;
-    const double dof = rows - has_free_intercept(job->settings);
-    const bool free_alpha = isnan(prior->alpha), free_beta = isnan(prior->beta);
-    double total = 0, weakest = INFINITY;
-    for (size_t t = 0; t < system->targets; t++)
-        total += (has_free_intercept(job->settings) ? system_spread(system, n + t)
-                                                    : system->products[packed_at(n + t, n + t)].high) *
-                 pow(system_target(system, t).scale, 2);
-    for (size_t j = 1; j < n; j++)
-        if (system_spread(system, j) > 0)
-            weakest = fmin(weakest, system_spread(system, j) / pow(prior->units[j], 2));
-    if (!(dof >= 1 && total > 0))
-        return fail(error, "the evidence needs at least 2 rows with different targets; give more, or give "
-                           "--alpha and --beta");
-    prior->beta = free_beta ? targets * dof / total : prior->beta;
-    prior->alpha =
-        free_alpha ? 1e-3 * prior->beta * (isfinite(weakest) ? weakest : rows) / rows : prior->alpha;
-    SCOPED(posterior_free) Posterior posterior = {0};
-    size_t iterations = 0;
-    bool settled = false;
-    for (; iterations < MOST_ITERATIONS && !settled; iterations++) {
-        if (!posterior_at(system, prior, &posterior, error))
-            return false;
-        if (free_beta && !(posterior.squared_error > 1e-26 * total))
-            return fail(error,
-                        "the terms fit the targets exactly, so the evidence has no maximum; give --beta");
-        const double gamma = effective_parameters(prior, &posterior, n);
-        const double alpha = !free_alpha || gamma < NO_SIGNAL
-                                 ? prior->alpha
-                                 : fmin(targets * gamma / posterior.squared_weights, 1e6 * prior->alpha);
-        const double beta = free_beta ? targets * (dof - gamma) / posterior.squared_error : prior->beta;
-        settled = fabs(alpha / prior->alpha - 1) <= SETTLED && fabs(beta / prior->beta - 1) <= SETTLED;
-        prior->alpha = alpha;
-        prior->beta = beta;
-    }
-    table_put_value(out, "iterations", (double)iterations);
-    table_put_value(out, "converged", settled);
-    if (!settled)
-        report_warning(job->reporter, "the evidence did not converge; give --alpha and --beta");
-    return true;
+    return system_penalty_units(system, settings, prior->units, error) &&
+           read_written_prior(job, system->design, prior, error);
 }
 
 static void put_intervals(const Job *job, const System *system, const Prior *prior, const Wide *weights,

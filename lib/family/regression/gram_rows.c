@@ -3,6 +3,7 @@
  * sum is kept if the run is well conditioned. Any other run is summed in double-double.
  */
 #include "family/regression/gram.h"
+#include "num/densities.h"
 #include "num/matrix.h"
 
 enum { FRAME_SAMPLE = 64, FEWEST_QUICK_ROWS = 512 };
@@ -13,16 +14,31 @@ enum { FRAME_SAMPLE = 64, FEWEST_QUICK_ROWS = 512 };
 /* The same, of the uncentred sum of squares. */
 #define UNCENTRED_SHARE 1e-6
 
+/* Rows at even steps of the running weight. */
+static void sample_rows(const Rows *rows, size_t count, size_t *chosen)
+{
+    const double total = rows->weights ? sum_of(rows->weights, rows->count) : 0;
+    double passed = 0;
+    for (size_t i = 0, row = 0; i < count; i++) {
+        while (rows->weights && row + 1 < rows->count &&
+               passed + rows->weights[row] < total * (((double)i + 0.5) / (double)count))
+            passed += rows->weights[row++];
+        chosen[i] = rows->weights ? row : i * rows->count / count;
+    }
+}
+
 static void choose_frame(Gram *gram, const Rows *rows)
 {
     const Terms *terms = &gram->terms;
     const size_t width = terms->features, count = smaller(rows->count, FRAME_SAMPLE);
+    size_t chosen[FRAME_SAMPLE] = {0};
+    sample_rows(rows, count, chosen);
     OWNED double *first = NEW(double, 4 * width);
     double *scratch = first + width, *sum = scratch + width, *distance = sum + width;
-    memcpy(first, terms_features(terms, rows->numbers, scratch), width * sizeof *first);
+    memcpy(first, terms_features(terms, rows_at(rows, chosen[0]), scratch), width * sizeof *first);
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < count; i++) {
-            const double *features = terms_features(terms, rows_at(rows, i * rows->count / count), scratch);
+            const double *features = terms_features(terms, rows_at(rows, chosen[i]), scratch);
             for (size_t j = 0; pass == 0 && j < width; j++)
                 sum[j] += features[j] - first[j];
             for (size_t j = 0; pass == 1 && j < width; j++)

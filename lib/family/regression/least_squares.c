@@ -83,21 +83,34 @@ static void put_penalties(const Settings *settings, Penalty penalty, Table *out)
                   NULL, penalty.ridge);
 }
 
-static bool solve_penalised(const Job *job, const Design *design, const Gram *all, const Grams *grams,
+/* Losing a term that depends on the others changes no prediction. */
+static bool excuse_lost(const Settings *settings, const System *centred, const bool *lost, Error *error)
+{
+    SCOPED(screening_free) Screening screening = {0};
+    system_screen(centred, !settings->no_intercept, RANK_TOLERANCE, &screening);
+    for (size_t j = 0; j < centred->width; j++)
+        if (lost[j] && screening.active[j])
+            return refuse_lost_term(centred->design, j, settings, error);
+    return true;
+}
+
+static bool solve_penalised(const Job *job, const System *centred, const Gram *all, const Grams *grams,
                             const bool *active, Table *out, Error *error)
 {
     const Settings *settings = job->settings;
     SCOPED(system_free) System system = {0};
-    system_init(&system, design, all, all, raw_kind(settings));
+    system_init(&system, centred->design, all, all, raw_kind(settings));
     OWNED double *units = NEW(double, system.width);
     OWNED Wide *weights = NEW(Wide, system.width * system.targets);
-    system_penalty_units(&system, settings, units);
+    OWNED bool *lost = NEW(bool, system.width);
     PenaltyProblem problem = {active, units, penalty_of(settings)};
-    if (!system_is_finite(&system, error) ||
+    if (!system_is_finite(&system, error) || !system_penalty_units(&system, settings, units, error) ||
         (penalty_is_chosen(problem.penalty) &&
          !penalty_choose(&system, all, grams->grams, raw_kind(settings), &problem, error)))
         return false;
-    const size_t sweeps = penalty_solve(&system, &problem, weights);
+    const size_t sweeps = penalty_solve(&system, &problem, weights, lost);
+    if (memchr(lost, true, system.width) && !excuse_lost(settings, centred, lost, error))
+        return false;
     put_linear_model(job, &system, active, weights, out);
     put_penalties(settings, problem.penalty, out);
     if (problem.penalty.strength > 0) {
@@ -132,7 +145,7 @@ bool least_squares_solve(const Job *job, const Grams *grams, Table *out, Error *
         return fail(error, "no term is left to fit; give variables, or leave out --no-intercept");
     warn_left_out(job->reporter, &screening.constant, &screening.dependent);
     if (!plain)
-        return solve_penalised(job, &design, all, grams, screening.active, out, error);
+        return solve_penalised(job, &system, all, grams, screening.active, out, error);
     solve_plain(job, &system, &screening, out);
     put_penalties(settings, penalty_of(settings), out);
     return true;

@@ -50,6 +50,9 @@ static bool load_spread(Model *model, Regression *regression, const Table *table
 /* The noise as a Gaussian about 0, which may be singular. */
 static bool load_noise(Model *model, Regression *regression, const Table *table, Error *error)
 {
+    const char *first = names_at(regression->targets, 0);
+    if (!table_has(table, "noise_covariance"))
+        return fail(error, "the model lacks the row \"noise_covariance,,%.60s,%.60s\"; add it", first, first);
     SCOPED(table_free) Table gaussian = {0};
     for (size_t t = 0; t < regression->targets->count; t++)
         table_put(&gaussian, "mean", NULL, names_at(regression->targets, t), NULL, 0);

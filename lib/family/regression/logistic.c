@@ -13,6 +13,7 @@ enum { MOST_ITERATIONS = 100, MOST_HALVINGS = 40, IDLE_STEPS_WHEN_SEPARABLE = 3,
 /* The fit has converged when a step moves no score by more than this share; the next would move it by its
  * square. */
 #define SETTLED 1e-7
+#define LEAST_PIVOT 1e-12
 
 typedef struct {
     Softmax model;
@@ -149,8 +150,7 @@ static bool start_from_rows(Newton *newton, const Job *job, const Store *rows, E
     model->active = duplicate(screening.active, system.width, sizeof(bool));
     model->weights = NEW(double, softmax_size(model));
     newton->units = NEW(double, system.width);
-    system_penalty_units(&raw, settings, newton->units);
-    return prepare(newton, job, error);
+    return system_penalty_units(&raw, settings, newton->units, error) && prepare(newton, job, error);
 }
 
 static double objective(const Newton *newton)
@@ -184,6 +184,18 @@ static double find_step(Newton *newton)
         if (model->active[a % n] && newton->factor[a * size + a] == 0)
             return NAN;
     return dot(gradient, newton->step, size) / 2;
+}
+
+/* After find_step. The ridge on raw powers far from 0 can be so large in this frame that it hides the data.
+ */
+static bool check_pivots(const Newton *newton, const Job *job, Error *error)
+{
+    const size_t n = design_width(&newton->model.design), size = softmax_size(&newton->model);
+    for (size_t a = 0; a < size; a++)
+        if (newton->model.active[a % n] && pow(newton->factor[a * size + a], 2) <
+                                               LEAST_PIVOT * newton->ridge * newton->penalty[a % n * (n + 1)])
+            return refuse_lost_term(&newton->model.design, a % n, job->settings, error);
+    return true;
 }
 
 static bool refuse_separable(Error *error)
@@ -348,6 +360,8 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     const double gain = find_step(newton), earlier = table_value(job->given, "iterations");
     if (newton->ridge == 0 && (isnan(gain) || newton->sums[SUM_MISTAKES] == 0))
         return refuse_separable(error);
+    if (!check_pivots(newton, job, error))
+        return false;
     newton->converged = gain <= SETTLED * SETTLED * fabs(objective(newton));
     newton->iterations = earlier >= 0 && earlier < 1e9 ? (size_t)earlier + 1 : 1;
     add_scaled(newton->model.weights, 1, newton->step, softmax_size(&newton->model));
@@ -367,7 +381,7 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
         return ok;
     }
     if ((newton->ridge == CHOOSE_FOR_ME && !choose_ridge(newton, job, rows, error)) ||
-        !maximise(newton, job, rows, NOT_FOUND, error))
+        !maximise(newton, job, rows, NOT_FOUND, error) || !check_pivots(newton, job, error))
         return false;
     put_model(newton, job, out);
     return true;

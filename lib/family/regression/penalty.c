@@ -27,7 +27,8 @@ typedef struct {
     size_t n, *columns;
     double power, size; /* size: the norm of the target */
     Wide *matrix, *moments, *weights, *gradient;
-    double *rounded, *costs;
+    double *rounded, *costs, *squares; /* squares: before the means were taken out */
+    bool *lost;                        /* in the last Newton step */
 } Quadratic;
 
 static double diagonal_of(const Quadratic *q, size_t j) { return q->matrix[packed_at(j, j)].high; }
@@ -128,8 +129,13 @@ static void newton_direction(const Quadratic *q, Wide *step)
     wide_cholesky(hessian, count, floors);
     wide_solve(hessian, count, solved);
     memset(step, 0, q->n * sizeof *step);
-    for (size_t i = 0; i < count; i++)
-        step[free_weights[i]] = solved[i];
+    memset(q->lost, 0, q->n);
+    for (size_t i = 0; i < count; i++) {
+        const size_t j = free_weights[i];
+        step[j] = solved[i];
+        q->lost[j] = pow(hessian[packed_at(i, i)].high, 2) <
+                     fmax(q->costs[j] > 0 ? 2 * DAMPING * diagonal_of(q, j) : 0, LOST_PIVOT * q->squares[j]);
+    }
 }
 
 /* Steps until one is not stopped by a weight that reaches zero. */
@@ -182,6 +188,7 @@ static void quadratic_free(Quadratic *q)
     free(q->matrix);
     free(q->moments);
     free(q->rounded);
+    free(q->lost);
 }
 
 static bool frees_intercept(const PenaltyProblem *problem)
@@ -213,8 +220,10 @@ static void quadratic_init(Quadratic *q, const System *system, const PenaltyProb
     q->moments = NEW(Wide, 3 * n);
     q->weights = q->moments + n;
     q->gradient = q->weights + n;
-    q->rounded = NEW(double, (n + 1) * n);
+    q->rounded = NEW(double, (n + 2) * n);
     q->costs = q->rounded + n * n;
+    q->squares = q->costs + n;
+    q->lost = NEW(bool, n);
     for (size_t i = 0; i < n; i++) {
         const size_t column = q->columns[i];
         const double unit = problem->units[column];
@@ -226,11 +235,12 @@ static void quadratic_init(Quadratic *q, const System *system, const PenaltyProb
             q->matrix[packed_at(i, k)] = sum;
             q->rounded[i * n + k] = q->rounded[k * n + i] = sum.high;
         }
+        q->squares[i] = system->products[packed_at(column, column)].high;
         q->costs[i] = smooth ? 0 : penalty.strength / 2 * pow(unit, penalty.power);
     }
 }
 
-size_t penalty_solve(const System *system, const PenaltyProblem *problem, Wide *weights)
+size_t penalty_solve(const System *system, const PenaltyProblem *problem, Wide *weights, bool *lost)
 {
     SCOPED(quadratic_free) Quadratic q = {0};
     OWNED Wide *moments = NEW(Wide, system->width);
@@ -248,6 +258,8 @@ size_t penalty_solve(const System *system, const PenaltyProblem *problem, Wide *
         most_sweeps = sweeps && most_sweeps ? larger(sweeps, most_sweeps) : 0;
         for (size_t i = 0; i < q.n; i++) {
             w[q.columns[i]] = q.weights[i];
+            if (lost)
+                lost[q.columns[i]] |= q.lost[i];
             moments[0] = wide_add_product(moments[0], wide_negated(q.weights[i]),
                                           system->products[packed_at(q.columns[i], 0)]);
         }

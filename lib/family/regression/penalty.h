@@ -23,9 +23,11 @@ typedef struct {
     Penalty penalty;
 } PenaltyProblem;
 
-/* Improves `weights`, by target and column of a raw system. Returns the sweeps taken, or 0 if it did not
- * settle. */
-size_t penalty_solve(const System *system, const PenaltyProblem *problem, Wide *weights);
+/*
+ * Improves `weights`, by target and column of a raw system. Returns the sweeps taken, or 0 if it did not
+ * settle. Unless `lost` is NULL, it marks the columns that rounding hid behind the others.
+ */
+size_t penalty_solve(const System *system, const PenaltyProblem *problem, Wide *weights, bool *lost);
 
 /* The fold of a row, by its contents, so that copies of a row fall together and the order does not matter. */
 size_t fold_of_row(const Job *job, const Rows *rows, size_t row);

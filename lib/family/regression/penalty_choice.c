@@ -60,7 +60,7 @@ static bool add_fold_errors(const System *whole, const Gram *all, Gram *const *f
         const Penalty penalty = {share * (given.ridge == CHOOSE_FOR_ME ? grid[step] : given.ridge),
                                  share * (given.strength == CHOOSE_FOR_ME ? grid[step] : given.strength),
                                  given.power};
-        penalty_solve(&training, &(PenaltyProblem){active, problem->units, penalty}, weights);
+        penalty_solve(&training, &(PenaltyProblem){active, problem->units, penalty}, weights, NULL);
         system_residuals(&test, weights, residuals);
         for (size_t t = 0; t < whole->targets; t++)
             errors[step] += residuals[t * whole->targets + t];

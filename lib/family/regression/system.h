@@ -43,7 +43,11 @@ double system_spread(const System *system, size_t column);
 void system_moments(const System *system, size_t t, Wide *moments);
 /* What a unit of each raw weight counts for in a penalty: 0 for a free intercept, the deviation under
  * --standardize. */
-void system_penalty_units(const System *raw, const Settings *settings, double *units);
+bool system_penalty_units(const System *raw, const Settings *settings, double *units, Error *error);
+
+/* A pivot below this share of its raw sum of squares has fewer than five digits. */
+#define LOST_PIVOT 1e-27
+bool refuse_lost_term(const Design *design, size_t term, const Settings *settings, Error *error);
 
 /*
  * Weights are by target and column, and predict the target less its centre. Sets the targets × targets sums
