@@ -80,7 +80,7 @@ same_table() {
 
 # estimates MODEL: its rows without the bookkeeping, sorted.
 estimates() {
-    grep -Ev '^(stat_|term_|past_|prior_|init_|first_|shards,|snapshot,|option,|variable,|estimator,)' "$1" | sort -t, -k6 -k1,4
+    grep -Ev '^(stat_|prior_|init_|first_|shards,|snapshot,|option,|variable,|estimator,)' "$1" | sort -t, -k6 -k1,4
 }
 
 # same_model A B [TOLERANCE]

@@ -150,10 +150,15 @@ keeps_prior() {
     for_each_row keeps_prior 'prml-posterior *'
 }
 
+# A linear posterior keeps its past sums about centres that depend on which rows came first.
+same_but_for_past() {
+    same_model <(grep -v ^past_ "$1") <(grep -v ^past_ "$2")
+}
+
 weighs() {
     awk '{ print $0 "," (NR == 1 ? "weight" : NR % 4) }' data.csv | "${fit[@]}" -w weight >weighted.model
     awk '{ for (i = 0; i < (NR == 1 ? 1 : NR % 4); i++) print }' data.csv | "${fit[@]}" >copied.model
-    same_model weighted.model copied.model
+    same_but_for_past weighted.model copied.model
 }
 
 @test "weight k equals k copies" {
@@ -170,10 +175,10 @@ merges() {
         "${fit[@]}" --partial "shard$i" >"part$i"
     done
     prml-merge part5 part0 part1 part2 part3 part4 >flat.model
-    same_model whole.model flat.model
+    same_but_for_past whole.model flat.model
     "${fit[@]}" shard1 >solved1
     { prml-merge --partial part4 part5 && prml-merge --partial part3 part0 && prml-merge solved1 part2; } | prml-merge >tree.model
-    same_model whole.model tree.model
+    same_but_for_past whole.model tree.model
     assert_equal "$(value tree.model shards)" 6
 }
 
