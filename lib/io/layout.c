@@ -175,15 +175,16 @@ static bool refuse_recurring_names(const Sample *sample, const Layout *layout, E
 {
     for (size_t column = 0; column < sample->first.count; column++) {
         const Text name = names_text(&sample->first, column);
-        for (size_t row = 0; name.length && row < sample->row_count; row++)
-            if (text_equal(name, sample_cell(sample, row, column)) ||
-                (is_truth_word(name) && is_truth_word(sample_cell(sample, row, column))))
+        const bool truth = is_truth_word(name);
+        for (size_t row = 0; name.length && row < sample->row_count; row++) {
+            const Text cell = sample_cell(sample, row, column);
+            const bool recurs = text_equal(name, cell);
+            if (recurs || (truth && is_truth_word(cell)))
                 return fail(error,
                             "%s:%zu: the first row is all text and \"%.*s\" %s below it, so it may be "
                             "data; say which with --header or --no-header",
-                            layout->file, layout->line, SHOWN(name),
-                            text_equal(name, sample_cell(sample, row, column)) ? "recurs"
-                                                                               : "is like the cells");
+                            layout->file, layout->line, SHOWN(name), recurs ? "recurs" : "is like the cells");
+        }
     }
     return true;
 }

@@ -50,6 +50,11 @@ double gamma_log_density(double x, double shape, double rate)
     return -log_gamma_remainder(shape) - half_deviance(shape, rate, x) - log(x);
 }
 
+double inverse_gamma_log_density(double x, double shape, double scale)
+{
+    return isinf(1 / x) ? -INFINITY : gamma_log_density(1 / x, shape, scale) - 2 * log(x);
+}
+
 /* Independent gammas, given their sum. */
 double dirichlet_log_density(const double *x, const double *alpha, size_t width)
 {

@@ -13,6 +13,7 @@ double binomial_log_density(double successes, double trials, double p, double q)
 double multinomial_log_density(const double *counts, const double *weights, double total, size_t width);
 /* At 0, the limit. */
 double gamma_log_density(double x, double shape, double rate);
+double inverse_gamma_log_density(double x, double shape, double scale);
 /* x is divided by its sum. */
 double dirichlet_log_density(const double *x, const double *alpha, size_t width);
 

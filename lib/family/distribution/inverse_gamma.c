@@ -19,12 +19,8 @@ static void predict(const Model *model, const Query *query)
 {
     const Parameters *gammas = model->state;
     query->out[0] = 0;
-    for (size_t j = 0; j < gammas->names->count; j++) {
-        const double x = query->numbers[j];
-        query->out[0] += isinf(1 / x)
-                             ? -INFINITY
-                             : gamma_log_density(1 / x, gammas->first[j], gammas->second[j]) - 2 * log(x);
-    }
+    for (size_t j = 0; j < gammas->names->count; j++)
+        query->out[0] += inverse_gamma_log_density(query->numbers[j], gammas->first[j], gammas->second[j]);
 }
 
 static void draw(const Model *model, const Query *query)

@@ -238,7 +238,7 @@ static double log_density(const Marginal *marginal, double x)
     case LAW_GAMMA:
         return x < 0 ? -INFINITY : gamma_log_density(x, a, b);
     case LAW_INVERSE_GAMMA:
-        return x > 0 ? gamma_log_density(1 / x, a, b) - 2 * log(x) : -INFINITY;
+        return x < 0 ? -INFINITY : inverse_gamma_log_density(x, a, b);
     case LAW_STUDENT:
         return log_student((x - a) / b, marginal->dof) - log(b);
     default:
