@@ -19,8 +19,8 @@ merges_like_one() {
     prml-merge --partial part.s[1-3] >left
     cat part.s[4-9] | prml-merge --partial | prml-merge -q - left >merged
     assert_equal "$(value merged shards)" "$(find . -name 'part.s?' | wc -l)"
-    # How a solver got there is no estimate.
-    for model in one merged; do grep -v ^iterations $model >$model.estimates; done
+    # Neither a linear posterior's past sums nor how a solver got there is an estimate.
+    for model in one merged; do grep -Ev '^(past_|iterations)' $model >$model.estimates; done
     same_model one.estimates merged.estimates "$tolerance"
     prml-fit --predict one --bare "$file" >one.out
     prml-fit --predict merged --bare "$file" >merged.out
