@@ -233,3 +233,12 @@ neurons() {
     same_table later at_once
     [[ $(cat later) != "$(prml-lda --project plain "$DATA/iris.csv")" ]]
 }
+
+@test "least squares has the same slopes for data 1e8 from 0" {
+    move() { awk -F, -v OFS=, -v CONVFMT=%.17g -v by="$1" 'NR > 1 { $2 += by; $3 += by } { print }'; }
+    slopes() { prml-lda -y Species --method least-squares | grep '^coefficient,[a-z]*,[SP]'; }
+    move 1e8 <"$DATA/iris.csv" | slopes >far
+    # Taking 1e8 off again is exact.
+    move 1e8 <"$DATA/iris.csv" | move -1e8 | slopes >close
+    same_table far close 1e-12
+}

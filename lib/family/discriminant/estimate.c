@@ -21,8 +21,9 @@ typedef struct {
     Shape shape;
     double n, shrinkage;
     double *weights, *means, *grand_mean;
-    double *within, *total; /* covariances, over n */
-    double *floors;         /* by variable: the variance that rounding alone gives */
+    const double *grand_low; /* by column of the summary: what rounding left out of the grand mean */
+    double *within, *total;  /* covariances, over n */
+    double *floors;          /* by variable: the variance that rounding alone gives */
 } Problem;
 
 static void problem_free(Problem *problem)
@@ -57,6 +58,7 @@ static void pool_classes(Problem *problem)
     }
     problem->n = grand[0];
     problem->grand_mean = grand + 1;
+    problem->grand_low = grand + 1 + d;
     for (size_t at = 0; at < size; at++) {
         problem->within[at] /= problem->n;
         problem->total[at] = problem->total[at] / problem->n + problem->within[at];
@@ -259,6 +261,15 @@ static bool solve_gaussians(Problem *problem, Table *out, Error *error)
     return true;
 }
 
+/* μₖ - μ in variable j. Far from 0 the means cancel, so what rounding left out of them counts. */
+static double offset_of_class(const Problem *problem, size_t k, size_t j)
+{
+    const double *low = classes_mean(problem->summary, problem->order[k]) + 1 + problem->summary->shape.width;
+    const size_t column = problem->kept[j];
+    return (problem->means[k * problem->shape.width + j] - problem->grand_mean[j]) +
+           (low[column] - problem->grand_low[column]);
+}
+
 static void solve_least_squares(Problem *problem, Table *out)
 {
     const size_t d = problem->shape.width, count = problem->labels->count;
@@ -268,7 +279,7 @@ static void solve_least_squares(Problem *problem, Table *out)
     for (size_t k = 0; k < count; k++) {
         shares[k] = problem->weights[k] / problem->n;
         for (size_t j = 0; j < d; j++)
-            weights[j] = shares[k] * (problem->means[k * d + j] - problem->grand_mean[j]);
+            weights[j] = shares[k] * offset_of_class(problem, k, j);
         cholesky_solve(problem->total, d, weights);
         put_coefficients(problem, k, shares[k] - dot(weights, problem->grand_mean, d), weights, out);
     }
