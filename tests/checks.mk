@@ -1,5 +1,5 @@
 # The checks beyond `make test`: linters, sanitizers and fuzzers.
-.PHONY: deps-lint deps-fuzz test-asan test-tsan fuzz
+.PHONY: deps-lint deps-fuzz test-asan test-tsan fuzz differential
 
 SOURCES = $(shell find cmd lib tests -name '*.[ch]' -o -name '*.cpp' | sort)
 SCRIPTS = .ci/run $(shell find tests -name '*.bats' -o -name '*.bash' | sort) $(shell grep -rlI '^\#!/bin/sh' cmd tests)
@@ -21,7 +21,7 @@ lint: $(TIDIED)
 	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all $(PROPERTIES:$(BUILD)/%=$(BUILD)/strict/%)
 	shellcheck -x -P tests $(SCRIPTS)
 	flake8 --max-line-length 110 tests
-	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy tests/bench/*.py
+	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy tests/bench/*.py tests/differential/*.py
 	mandoc -T lint -W warning $(PAGES)
 	sh tests/check-includes
 
@@ -55,3 +55,21 @@ fuzz: all
 		fuzzers/$$name -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=20 -close_fd_mask=1 \
 			-artifact_prefix=$$name- corpus/$$name || exit; \
 	done
+
+# Compares this build with the release. RELEASED_BIN may name the release's programs, already built.
+# CASES holds regular expressions that choose cases by name, as in CASES='^linear/ lda'.
+RELEASE = 4dba701
+RELEASED_BIN ?= $(BUILD)/released/build/bin
+
+$(BUILD)/released/Makefile:
+	mkdir -p $(@D)
+	git archive -o $(@D).tar $(RELEASE)
+	tar -xf $(@D).tar -C $(@D)
+	rm $(@D).tar
+
+$(BUILD)/released/build/bin/prml-fit: | $(BUILD)/released/Makefile
+	$(MAKE) -C $(BUILD)/released BUILD=build all
+
+differential: all $(BUILD)/released/Makefile $(RELEASED_BIN)/prml-fit
+	python3 tests/differential/differential.py --source $(BUILD)/released --old $(RELEASED_BIN) --new $(BUILD)/bin \
+		--work $(BUILD)/differential $(DIFFERENTIAL_FLAGS) $(CASES:%='%')

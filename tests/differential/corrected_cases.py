@@ -1,0 +1,39 @@
+"""The cases that corrections.py lists."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from case import ITERATIVE, Case
+from recipes import SHOW, Fit, sharded
+
+PREDICT = "prml-fit --predict m --bare regression.new.csv"
+FITS = {
+    "linear": "prml-fit linear -y y",
+    "logistic": "prml-fit logistic -y label",
+    "posterior": "prml-posterior linear -y y --alpha 2 --beta 4",
+}
+EDIT = "awk -F, -v OFS=, '$1 == \"coefficient\" && $3 == \"x\" { $5 = 7 } 1'"
+
+
+def cases() -> Iterator[Case]:
+    for option in "interactions", "no-intercept":
+        for family, fit in FITS.items():
+            model = f"{fit} -x x,site --{option} regression.csv"
+            uses = [PREDICT, SHOW, "prml-sample --at regression.new.csv --seed 1 --bare m"]
+            yield Case(f"corrected/{option}/{family}", uses, {"m": model}, ITERATIVE)
+        shards = sharded(Fit("", f"{FITS['linear']} -x x,site --{option}", "regression", [PREDICT]))
+        yield replace(shards, name=f"corrected/{option}/shards")
+    for family, fit in FITS.items():
+        edited = f"{fit} -x x,z regression.csv | {EDIT} | prml-fit --predict - --bare regression.new.csv"
+        yield Case(f"corrected/edited-coefficient/{family}", [edited], tolerance=ITERATIVE)
+
+    exact = "head -n 5 regression.csv | prml-fit linear -y y -x x,z,u"
+    yield Case("corrected/no-residual-dof", [PREDICT], {"m": exact})
+    narrow = "prml-fit linear -y y --basis gaussian:60 --ridge 1 exponential.csv"
+    yield Case("corrected/narrow-basis", [narrow])
+    for scale in "e-170", "e170":
+        scaled = f"awk -F, -v OFS=, 'NR > 1 {{ $1 = sprintf(\"%f{scale}\", $1) }} 1' regression.csv"
+        yield Case(f"corrected/scale/1{scale}", [f"{scaled} | prml-fit linear -y y -x x"])
+    again = f"{FITS['logistic']} --init m --basis polynomial:2 --interactions --no-intercept regression.csv"
+    start = f"{FITS['logistic']} -x x,z regression.1.csv"
+    yield Case("corrected/init-options", [again], {"m": start}, ITERATIVE)
