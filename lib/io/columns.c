@@ -57,26 +57,44 @@ static bool parse_range(const char *item, size_t *first, size_t *last)
     char *end;
     if (!isdigit((unsigned char)item[0]))
         return false;
-    *first = *last = strtoul(item, &end, 10);
+    *first = strtoul(item, &end, 10);
+    *last = *first;
     if (end[0] == '-' && isdigit((unsigned char)end[1]))
         *last = strtoul(end + 1, &end, 10);
     return !*end;
+}
+
+/* Finds an item's positions, from 1. A name that is spelt like a position or a range is taken as the name. */
+static bool resolve_item(const Names *names, Text item, size_t *first, size_t *last, const Reporter *reporter)
+{
+    if (names_find_text(names, item) == NOT_FOUND) {
+        if (parse_range(item.bytes, first, last))
+            return 1 <= *first && *first <= *last && *last <= names->count;
+    }
+    const size_t match = name_match(names, item, reporter);
+    if (match == NOT_FOUND)
+        return false;
+    *first = match + 1;
+    *last = match + 1;
+    return true;
 }
 
 bool list_resolve(const Names *names, const Names *list, Indexes *out, size_t *unknown,
                   const Reporter *reporter)
 {
     OWNED bool *taken = NEW(bool, names->count);
-    for (*unknown = 0; *unknown < list->count; ++*unknown) {
-        const Text item = names_text(list, *unknown);
+    for (size_t i = 0; i < list->count; i++) {
+        const Text item = names_text(list, i);
         size_t first, last;
-        if (names_find_text(names, item) != NOT_FOUND || !parse_range(item.bytes, &first, &last))
-            first = last = name_match(names, item, reporter) + 1;
-        if (first < 1 || first > last || last > names->count)
+        if (!resolve_item(names, item, &first, &last, reporter)) {
+            *unknown = i;
             return false;
-        for (size_t index = first - 1; index < last; taken[index++] = true)
+        }
+        for (size_t index = first - 1; index < last; index++) {
             if (!taken[index])
                 indexes_add(out, index);
+            taken[index] = true;
+        }
     }
     return true;
 }
@@ -92,11 +110,11 @@ bool columns_select(const Layout *layout, const Names *list, Indexes *out, const
                     Error *error)
 {
     size_t unknown;
-    return list_resolve(&layout->names, list, out, &unknown, reporter) ||
-           column_unknown(layout, names_text(list, unknown),
-                          layout->named ? "check the name, or use --skip if a title stands above the header"
-                                        : "the data has no header, so give a position, --names or --header",
-                          error);
+    if (list_resolve(&layout->names, list, out, &unknown, reporter))
+        return true;
+    const char *remedy = layout->named ? "check the name, or use --skip if a title stands above the header"
+                                       : "the data has no header, so give a position, --names or --header";
+    return column_unknown(layout, names_text(list, unknown), remedy, error);
 }
 
 bool columns_check_unique(const Layout *layout, const Indexes *used, Error *error)
@@ -105,7 +123,7 @@ bool columns_check_unique(const Layout *layout, const Indexes *used, Error *erro
     for (size_t column = 0; column < layout->names.count; column++)
         uses[names_find_text(&layout->names, names_text(&layout->names, column))]++;
     OWNED bool *taken = NEW(bool, layout->names.count);
-    for (size_t i = 0; i < used->count; taken[used->at[i++]] = true) {
+    for (size_t i = 0; i < used->count; i++) {
         const Text name = names_text(&layout->names, used->at[i]);
         if (taken[used->at[i]])
             return fail(error,
@@ -116,6 +134,7 @@ bool columns_check_unique(const Layout *layout, const Indexes *used, Error *erro
             return fail(error,
                         "%s:%zu: column \"%.*s\": the name occurs twice; rename one, or use --header --names",
                         layout->file, layout->line, SHOWN(name));
+        taken[used->at[i]] = true;
     }
     return true;
 }

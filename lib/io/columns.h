@@ -17,8 +17,10 @@ void indexes_free(Indexes *indexes);
 
 /* The exact match; failing that the only match in another letter case, with a warning; else NOT_FOUND. */
 size_t name_match(const Names *names, Text name, const Reporter *reporter);
-/* Appends the indexes that a LIST's items stand for, each once. `*unknown` is the first item that matches
- * nothing. */
+/*
+ * Appends the indexes that a LIST's items stand for, each once. If an item matches nothing, it returns false
+ * and sets `*unknown` to that item's place in the list.
+ */
 bool list_resolve(const Names *names, const Names *list, Indexes *out, size_t *unknown,
                   const Reporter *reporter);
 

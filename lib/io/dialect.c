@@ -12,12 +12,14 @@ enum { MOST_TITLE_RECORDS = 12 };
 bool cell_is_missing(const ReadOptions *options, Text cell)
 {
     cell = text_trim(cell);
-    for (size_t i = 0; cell.length && i < options->missing.count; i++) {
+    if (!cell.length)
+        return true;
+    for (size_t i = 0; i < options->missing.count; i++) {
         const Text spelling = names_text(&options->missing, i);
         if (spelling.length == cell.length && strncasecmp(spelling.bytes, cell.bytes, cell.length) == 0)
             return true;
     }
-    return !cell.length;
+    return false;
 }
 
 CellKind cell_kind(const ReadOptions *options, Text cell)
@@ -27,8 +29,10 @@ CellKind cell_kind(const ReadOptions *options, Text cell)
         return CELL_MISSING;
     if (!isnan(number_parse(cell.bytes, cell.length, decimal_mark(options))))
         return CELL_NUMBER;
-    return isnan(number_parse(cell.bytes, cell.length, options->decimal_comma ? '.' : ',')) ? CELL_TEXT
-                                                                                            : CELL_OTHER_MARK;
+    const char other_mark = options->decimal_comma ? '.' : ',';
+    if (!isnan(number_parse(cell.bytes, cell.length, other_mark)))
+        return CELL_OTHER_MARK;
+    return CELL_TEXT;
 }
 
 bool cell_is_formatted(Text cell)
@@ -56,9 +60,9 @@ double cell_truth(Text cell)
 static bool is_comment(Text line)
 {
     line = text_trim(line);
-    return text_starts_with(line, "#") &&
-           !(line.length > 2 && (line.bytes[1] == ',' || line.bytes[1] == ';') &&
-             isalpha((unsigned char)line.bytes[2]));
+    const bool starts_header = line.length > 2 && (line.bytes[1] == ',' || line.bytes[1] == ';') &&
+                               isalpha((unsigned char)line.bytes[2]);
+    return text_starts_with(line, "#") && !starts_header;
 }
 
 static bool holds_nothing(Text line, char delimiter)
@@ -69,6 +73,19 @@ static bool holds_nothing(Text line, char delimiter)
     return true;
 }
 
+/* The delimiter that a line such as Excel's "sep=;" declares, or NULL. The line must not be empty. */
+static const char *declared_delimiter(Text line)
+{
+    const size_t quote = line.bytes[0] == '"';
+    const Text bare = {line.bytes + quote, line.length - quote};
+    if (bare.length <= 4 || !text_starts_with(bare, "sep="))
+        return NULL;
+    const char *mark = bare.bytes + 4;
+    if (isalnum((unsigned char)*mark) || is_line_end(*mark))
+        return NULL;
+    return holds_nothing((Text){mark + 1, bare.length - 5}, *mark) ? mark : NULL;
+}
+
 bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Buffer *comment, Error *error)
 {
     for (size_t passed = 0;; passed++) {
@@ -77,19 +94,17 @@ bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Buffer 
             return false;
         if (!line.length)
             return true;
-        const size_t quote = line.bytes[0] == '"';
-        const Text bare = {line.bytes + quote, line.length - quote};
-        if (bare.length > 4 && text_starts_with(bare, "sep=") && !isalnum((unsigned char)bare.bytes[4]) &&
-            !is_line_end(bare.bytes[4]) &&
-            holds_nothing((Text){bare.bytes + 5, bare.length - 5}, bare.bytes[4])) {
+        const char *declared = declared_delimiter(line);
+        if (declared) {
             if (!*delimiter)
-                *delimiter = bare.bytes[4];
+                *delimiter = *declared;
         } else if (passed >= skip && !holds_nothing(line, *delimiter) && !is_comment(line)) {
             return true;
         }
         if (comment) {
             comment->length = 0;
-            buffer_add(comment, passed >= skip && is_comment(line) ? line : text_of(""));
+            if (passed >= skip && is_comment(line))
+                buffer_add(comment, line);
         }
         stream_skip(stream, line);
     }
@@ -101,9 +116,10 @@ Text next_record(Text *rest)
     while (rest->length && !text_trim(record).length) {
         bool quoted = false;
         record = (Text){rest->bytes, 0};
-        for (; record.length < rest->length && (quoted || !is_line_end(record.bytes[record.length]));
-             record.length++)
+        while (record.length < rest->length && (quoted || !is_line_end(record.bytes[record.length]))) {
             quoted ^= record.bytes[record.length] == '"';
+            record.length++;
+        }
         const size_t used = smaller(record.length + 1, rest->length);
         *rest = (Text){rest->bytes + used, rest->length - used};
     }
@@ -112,34 +128,43 @@ Text next_record(Text *rest)
 
 typedef struct {
     size_t count, between_digits;
-} Marks;
+} MarkCounts;
 
-static Marks count_marks(Text record, char mark)
+static MarkCounts count_marks(Text record, char mark)
 {
-    Marks marks = {0};
+    MarkCounts marks = {0};
     bool quoted = false;
     if (mark == RUNS_OF_SPACES)
         record = text_trim(record);
     const char *at = record.bytes;
     for (size_t i = 0; i < record.length; i++) {
         quoted ^= at[i] == '"';
-        if (quoted || (mark == RUNS_OF_SPACES ? !is_padding(at[i]) || is_padding(at[i - 1]) : at[i] != mark))
+        const bool separates =
+            mark == RUNS_OF_SPACES ? is_padding(at[i]) && !is_padding(at[i - 1]) : at[i] == mark;
+        if (quoted || !separates)
             continue;
         marks.count++;
-        marks.between_digits += i && i + 1 < record.length && isdigit((unsigned char)at[i - 1]) &&
-                                isdigit((unsigned char)at[i + 1]);
+        if (i > 0 && i + 1 < record.length && isdigit((unsigned char)at[i - 1]) &&
+            isdigit((unsigned char)at[i + 1]))
+            marks.between_digits++;
     }
     return marks;
 }
 
+/*
+ * Each candidate scores the number of times that it stands outside quotes in the first record. If the second
+ * record has as many, or one more for a row name, the score is raised by the first record's length, which
+ * puts it above any candidate on which the two records disagree.
+ */
 char dialect_delimiter(const ReadOptions *options, Text records)
 {
-    const Text first = next_record(&records), next = next_record(&records);
+    const Text first = next_record(&records);
+    const Text next = next_record(&records);
     const Text second = next.length ? next : first;
     char best = 0;
     size_t best_score = 0;
     for (const char *mark = "\t;|,"; *mark; mark++) {
-        const Marks above = count_marks(first, *mark), below = count_marks(second, *mark);
+        const MarkCounts above = count_marks(first, *mark), below = count_marks(second, *mark);
         const bool agrees = below.count == above.count || below.count == above.count + 1;
         size_t score = above.count && agrees ? above.count + first.length : above.count;
         if (*mark == ',' && options->decimal_comma && above.count == above.between_digits)
@@ -165,30 +190,32 @@ char dialect_delimiter(const ReadOptions *options, Text records)
 
 typedef struct {
     size_t cells, filled, numbers;
-} Census;
+} CellCounts;
 
-static Census take_census(const ReadOptions *options, Text record, char delimiter)
+static CellCounts count_cells(const ReadOptions *options, Text record, char delimiter)
 {
     SCOPED(names_free) Names cells = {0};
     record_parse(record, delimiter, &cells);
-    Census census = {.cells = cells.count};
+    CellCounts counts = {.cells = cells.count};
     for (size_t i = 0; i < cells.count; i++) {
         const CellKind kind = cell_kind(options, names_text(&cells, i));
-        census.filled += kind != CELL_MISSING;
-        census.numbers += kind == CELL_NUMBER || kind == CELL_OTHER_MARK;
+        counts.filled += kind != CELL_MISSING;
+        counts.numbers += kind == CELL_NUMBER || kind == CELL_OTHER_MARK;
     }
-    return census;
+    return counts;
 }
 
 /* A title is a record of another width than the header's, or mostly empty. */
-static bool all_titles(const ReadOptions *options, Text above, char delimiter, Census header)
+static bool all_titles(const ReadOptions *options, Text above, char delimiter, CellCounts header)
 {
-    for (Text record = next_record(&above); text_trim(record).length; record = next_record(&above)) {
-        const Census census = take_census(options, record, delimiter);
-        if (census.cells == header.cells && 2 * census.filled > header.filled)
+    for (;;) {
+        const Text record = next_record(&above);
+        if (!text_trim(record).length)
+            return true;
+        const CellCounts counts = count_cells(options, record, delimiter);
+        if (counts.cells == header.cells && 2 * counts.filled > header.filled)
             return false;
     }
-    return true;
 }
 
 size_t dialect_title_lines(const ReadOptions *options, Text records)
@@ -198,13 +225,14 @@ size_t dialect_title_lines(const ReadOptions *options, Text records)
     for (size_t k = 0; k < MOST_TITLE_RECORDS && rest.length; k++) {
         const char delimiter =
             (char)(options->delimiter ? options->delimiter : dialect_delimiter(options, rest));
-        const Text candidate = next_record(&rest),
-                   above = {records.bytes, (size_t)(candidate.bytes - records.bytes)};
+        const Text candidate = next_record(&rest);
+        const Text above = {records.bytes, (size_t)(candidate.bytes - records.bytes)};
         Text below = rest;
-        const Census header = take_census(options, candidate, delimiter);
+        const CellCounts header = count_cells(options, candidate, delimiter);
         if (header.numbers)
             return 0;
-        const Census row = take_census(options, next_record(&below), delimiter);
+        const Text next = next_record(&below);
+        const CellCounts row = count_cells(options, next, delimiter);
         const size_t fewest_names = delimiter == RUNS_OF_SPACES ? 3 : 2;
         if (header.filled >= fewest_names && row.numbers && row.cells == header.cells &&
             all_titles(options, above, delimiter, header))

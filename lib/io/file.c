@@ -6,11 +6,13 @@
 
 bool file_write(int descriptor, Text bytes)
 {
-    for (size_t done = 0; done < bytes.length;) {
+    size_t done = 0;
+    while (done < bytes.length) {
         const ssize_t written = write(descriptor, bytes.bytes + done, bytes.length - done);
-        if (written < 0 && errno != EINTR)
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
             return false;
-        done += written < 0 ? 0 : (size_t)written;
     }
     return true;
 }
@@ -42,10 +44,14 @@ int temporary_open(Error *error)
 
 bool temporary_write(int descriptor, Text bytes, Error *error)
 {
-    return file_write(descriptor, bytes) || temporary_failed("write", error);
+    if (!file_write(descriptor, bytes))
+        return temporary_failed("write", error);
+    return true;
 }
 
 bool temporary_read(int descriptor, void *into, size_t size, size_t offset, Error *error)
 {
-    return pread(descriptor, into, size, (off_t)offset) == (ssize_t)size || temporary_failed("read", error);
+    if (pread(descriptor, into, size, (off_t)offset) != (ssize_t)size)
+        return temporary_failed("read", error);
+    return true;
 }

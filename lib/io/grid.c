@@ -1,10 +1,13 @@
 #include "io/grid.h"
 
+#include <assert.h>
+
 #include "base/limits.h"
 #include "io/record.h"
 #include "io/stream.h"
 
 enum { STRETCH_BYTES = 1 << 14 };
+static_assert(STRETCH_BYTES % 64 == 0, "only the last stretch may end within a step of the scanner");
 
 Buffer *grid_begin(Grid *grid)
 {
@@ -14,6 +17,10 @@ Buffer *grid_begin(Grid *grid)
     return &grid->text;
 }
 
+/*
+ * The scanner needs room for the worst case, in which every byte ends a cell. It is given a stretch of the
+ * text at a time, so that the arrays grow with the cells that there are and not with the length of the text.
+ */
 static void find_cells(Grid *grid, char delimiter)
 {
     Scan *scan = &grid->scan;
@@ -45,14 +52,17 @@ static bool unescape(Grid *grid, size_t cell, char delimiter, Names *parsed)
     if (!record_parse((Text){start, length}, delimiter, parsed) || parsed->count != 1)
         return false;
     const Text contents = names_text(parsed, 0);
+    assert(contents.length + 2 <= length); /* libcsv accepts a quote only in a quoted cell */
     memset(start, ' ', length);
     memcpy(start + 1, contents.bytes, contents.length);
-    start[0] = start[contents.length + 1] = '"';
+    start[0] = '"';
+    start[contents.length + 1] = '"';
     return true;
 }
 
 void grid_split(Grid *grid, char delimiter)
 {
+    assert(grid->text.length >= SCAN_MARGIN); /* grid_begin made the margin */
     const bool endless = grid->text.length - SCAN_MARGIN > MOST_RECORD_BYTES &&
                          !is_line_end(grid->text.bytes[grid->text.length - 1]);
     if (endless) {
@@ -63,9 +73,10 @@ void grid_split(Grid *grid, char delimiter)
         grid->fault_offset = SCAN_MARGIN;
         return;
     }
-    if (delimiter == RUNS_OF_SPACES)
-        grid->text.length =
-            SCAN_MARGIN + squeeze_spaces(grid->text.bytes + SCAN_MARGIN, grid->text.length - SCAN_MARGIN);
+    if (delimiter == RUNS_OF_SPACES) {
+        const size_t kept = squeeze_spaces(grid->text.bytes + SCAN_MARGIN, grid->text.length - SCAN_MARGIN);
+        grid->text.length = SCAN_MARGIN + kept;
+    }
     find_cells(grid, delimiter);
 
     const Scan *scan = &grid->scan;

@@ -1,5 +1,4 @@
-/* A block of CSV text split into records and cells: by the scanner, and by libcsv where quotes are irregular.
- */
+/* A block of CSV text split into records and cells by the scanner, with libcsv for irregular quotes. */
 #pragma once
 
 #include "base/names.h"
@@ -15,8 +14,7 @@ typedef struct {
     size_t fault_offset;
 } Grid;
 
-/* Empties the grid and returns the buffer to which the caller appends whole records, each with its line end.
- */
+/* Empties the grid. The caller appends whole records, each with its line end, to the buffer returned. */
 Buffer *grid_begin(Grid *grid);
 void grid_split(Grid *grid, char delimiter);
 void grid_free(Grid *grid);
@@ -48,6 +46,6 @@ static inline bool grid_is_line(const Grid *grid, size_t record)
 
 /* Whether the cells from `column` on are all empty. */
 bool grid_empty_from(const Grid *grid, size_t record, size_t column);
-/* The lines that end before an offset in the text, or before a record. These count, so they are slow. */
+/* The lines that end before an offset in the text, or before a record. Each reads the text up to there. */
 size_t grid_lines_before_offset(const Grid *grid, size_t offset);
 size_t grid_lines_before(const Grid *grid, size_t record);

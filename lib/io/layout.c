@@ -1,5 +1,6 @@
 #include "io/layout.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/labels.h"
@@ -57,6 +58,7 @@ static bool lacks_index_name(const Sample *sample, char delimiter)
     for (size_t row = 0; row < sample->row_count; row++)
         if (grid_width(&sample->rest, sample->rows[row]) != width + 1)
             return false;
+    assert(sample->row_count > 0); /* or the column would have been empty */
     const char *row = sample->rest.text.bytes + grid_bounds(&sample->rest, sample->rows[0])[0] + 1;
     return is_padding(delimiter) || (sample->text.bytes[0] == '"' && row[0] == '"');
 }
@@ -68,10 +70,10 @@ static void survey_column(const Sample *sample, Layout *layout, size_t column)
     for (size_t row = 0; row < sample->row_count && !layout_holds(layout, column, CELL_NUMBER); row++) {
         const Text cell = sample_cell(sample, row, column);
         const CellKind kind = cell_kind(sample->options, cell);
-        if (kind == CELL_TEXT)
-            layout->formatted[column] =
-                (layout->formatted[column] || !layout_holds(layout, column, CELL_TEXT)) &&
-                cell_is_formatted(cell);
+        if (kind == CELL_TEXT) {
+            const bool all_so_far = layout->formatted[column] || !layout_holds(layout, column, CELL_TEXT);
+            layout->formatted[column] = all_so_far && cell_is_formatted(cell);
+        }
         layout->kinds[column] |= 1U << kind;
     }
 }
@@ -142,41 +144,55 @@ static bool names_a_column(const Sample *sample, const Names *wanted)
 /* Names that are numbers, such as years or pandas's 0, 1, 2, mark a header only if all of them are there. */
 static bool names_each_variable(const Sample *sample, const Names *variables)
 {
-    for (size_t j = 0; variables && j < variables->count; j++)
+    if (!variables || !variables->count)
+        return false;
+    for (size_t j = 0; j < variables->count; j++)
         if (names_find_text(&sample->first, names_text(variables, j)) == NOT_FOUND)
             return false;
-    return variables && variables->count;
+    return true;
+}
+
+static bool holds_a_label(const Sample *sample, const Names *labels)
+{
+    for (size_t column = 0; column < sample->first.count; column++)
+        if (names_find_text(labels, names_text(&sample->first, column)) != NOT_FOUND)
+            return true;
+    return false;
 }
 
 /* A header names a needed column, or has too much text to be a row that the model can read. */
 static FirstRow judge_for_prediction(const Sample *sample, const Expectation *expected)
 {
+    if (names_a_column(sample, expected->names) || names_each_variable(sample, expected->variables))
+        return FIRST_ROW_HEADER;
+    /* An empty first cell may head a column of row names, so it does not count as a missing value. */
+    const size_t first = names_text(&sample->first, 0).length ? 0 : 1;
     size_t values = 0;
-    for (size_t column = 0; column < sample->first.count; column++) {
-        const Text cell = names_text(&sample->first, column);
-        values += (first_kind(sample, column) != CELL_TEXT && (column || cell.length)) ||
-                  (expected->truths && !isnan(cell_truth(cell)));
+    for (size_t column = first; column < sample->first.count; column++) {
+        const bool truth = expected->truths && !isnan(cell_truth(names_text(&sample->first, column)));
+        if (truth || first_kind(sample, column) != CELL_TEXT)
+            values++;
     }
-    const bool too_few =
-        values < expected->numeric && values < sample->first.count - !names_text(&sample->first, 0).length;
-    const bool named =
-        names_a_column(sample, expected->names) || names_each_variable(sample, expected->variables);
-    bool unlabelled = expected->labels && !values;
-    for (size_t column = 0; unlabelled && column < sample->first.count; column++)
-        unlabelled = names_find_text(expected->labels, names_text(&sample->first, column)) == NOT_FOUND;
-    return too_few || named || unlabelled || !(values || expected->columns) ? FIRST_ROW_HEADER
-                                                                            : FIRST_ROW_DATA;
+    if (values < expected->numeric && values < sample->first.count - first)
+        return FIRST_ROW_HEADER;
+    if (values)
+        return FIRST_ROW_DATA;
+    if (expected->labels && !holds_a_label(sample, expected->labels))
+        return FIRST_ROW_HEADER;
+    return expected->columns ? FIRST_ROW_DATA : FIRST_ROW_HEADER;
 }
 
-/* "t" and "f" are likely names. */
+/* "t" and "f" do not count, because they are as likely to be the names of columns. */
 static bool is_truth_word(Text cell) { return cell.length > 1 && !isnan(cell_truth(cell)); }
 
 static bool refuse_recurring_names(const Sample *sample, const Layout *layout, Error *error)
 {
     for (size_t column = 0; column < sample->first.count; column++) {
         const Text name = names_text(&sample->first, column);
+        if (!name.length)
+            continue;
         const bool truth = is_truth_word(name);
-        for (size_t row = 0; name.length && row < sample->row_count; row++) {
+        for (size_t row = 0; row < sample->row_count; row++) {
             const Text cell = sample_cell(sample, row, column);
             const bool recurs = text_equal(name, cell);
             if (recurs || (truth && is_truth_word(cell)))
@@ -202,9 +218,10 @@ static size_t true_width(const Sample *sample, size_t least)
 static bool name_columns(Layout *layout, const Sample *sample, const Expectation *expected, Error *error)
 {
     const Names *given = &sample->options->names;
-    const size_t width = true_width(sample, given->count         ? given->count
-                                            : layout->has_header ? 0
-                                                                 : expected->columns);
+    size_t least = given->count;
+    if (!least && !layout->has_header)
+        least = expected->columns;
+    const size_t width = true_width(sample, least);
     if (given->count && given->count != width)
         return fail(error, "%s:%zu: --names has %zu names for %zu columns; give one name for each",
                     layout->file, layout->line, given->count, width);
@@ -222,7 +239,8 @@ static bool name_columns(Layout *layout, const Sample *sample, const Expectation
         else
             names_add_format(&layout->names, "%zu", column + 1);
         const bool numeric = layout_holds(layout, column, CELL_NUMBER) || expected->numeric;
-        layout->header_recurs |= layout->has_header && numeric && first_kind(sample, column) == CELL_TEXT;
+        if (layout->has_header && numeric && first_kind(sample, column) == CELL_TEXT)
+            layout->header_recurs = true;
     }
     layout->named = layout->has_header || given->count;
     return true;
@@ -231,9 +249,9 @@ static bool name_columns(Layout *layout, const Sample *sample, const Expectation
 static FirstRow judge(const Sample *sample, const Layout *layout, const Expectation *expected)
 {
     const ReadOptions *options = sample->options;
-    if (options->header || options->no_header)
-        return options->header ? FIRST_ROW_HEADER : FIRST_ROW_DATA;
-    if (options->names.count)
+    if (options->header)
+        return FIRST_ROW_HEADER;
+    if (options->no_header || options->names.count)
         return FIRST_ROW_DATA;
     return expected->sample_rows ? judge_for_fit(sample, layout) : judge_for_prediction(sample, expected);
 }
@@ -244,9 +262,10 @@ static bool refuse_titles(Stream *stream, const ReadOptions *options, Error *err
     if (!stream_peek_records(stream, TITLE_SEARCH_RECORDS, 0, &top, error))
         return false;
     const size_t lines = dialect_title_lines(options, top);
-    return !lines ||
-           fail(error, "%s:%zu: this looks like a title above the header; pass over it with --skip %zu",
-                stream->source.name, stream->line, stream->line - 1 + lines);
+    if (lines)
+        return fail(error, "%s:%zu: this looks like a title above the header; pass over it with --skip %zu",
+                    stream->source.name, stream->line, stream->line - 1 + lines);
+    return true;
 }
 
 /* A live stream is never waited on for a row more than the types need. */
@@ -254,31 +273,48 @@ static bool take_sample(Sample *sample, Layout *layout, Stream *stream, char del
                         const Expectation *expected, Error *error)
 {
     const size_t rows = expected->sample_rows;
-    if (!stream_peek_records(stream, larger(rows, 1), WAIT_FOREVER, &sample->text, error) ||
-        !refuse_titles(stream, sample->options, error) ||
-        !stream_peek_records(stream, larger(rows, 2), rows ? 0 : SECOND_ROW_MILLISECONDS, &sample->text,
-                             error) ||
-        !split_sample(sample, layout, delimiter, error))
+    if (!stream_peek_records(stream, larger(rows, 1), WAIT_FOREVER, &sample->text, error))
         return false;
-    /* Rows that have already arrived may show that an empty last cell is no trailing delimiter. */
-    if (!rows && true_width(sample, 0) < sample->first.count)
-        return stream_peek_records(stream, SAMPLE_ROWS, 0, &sample->text, error) &&
-               split_sample(sample, layout, delimiter, error);
-    return !rows || judge(sample, layout, expected) == FIRST_ROW_DATA ||
-           (stream_peek_records(stream, rows + 1, WAIT_FOREVER, &sample->text, error) &&
-            split_sample(sample, layout, delimiter, error));
+    if (!refuse_titles(stream, sample->options, error))
+        return false;
+    const int milliseconds = rows ? 0 : SECOND_ROW_MILLISECONDS;
+    if (!stream_peek_records(stream, larger(rows, 2), milliseconds, &sample->text, error))
+        return false;
+    if (!split_sample(sample, layout, delimiter, error))
+        return false;
+
+    if (!rows && true_width(sample, 0) < sample->first.count) {
+        /* Rows that have already arrived may show that an empty last cell is no trailing delimiter. */
+        if (!stream_peek_records(stream, SAMPLE_ROWS, 0, &sample->text, error))
+            return false;
+        return split_sample(sample, layout, delimiter, error);
+    }
+    if (rows && judge(sample, layout, expected) != FIRST_ROW_DATA) {
+        /* The header took the place of one row of the sample. */
+        if (!stream_peek_records(stream, rows + 1, WAIT_FOREVER, &sample->text, error))
+            return false;
+        return split_sample(sample, layout, delimiter, error);
+    }
+    return true;
 }
 
-/* Above a header of names, a comment is surely one. Elsewhere one of the rows' width may be a row. */
+/*
+ * Warns of a line that was passed over as a comment but has as many cells as the first row, and so may be a
+ * row or the header. There is no doubt when a header without numbers follows it.
+ */
 static void doubt_comment(const Sample *sample, const Layout *layout, Text comment, const Reporter *reporter)
 {
     bool names = layout->has_header;
     for (size_t column = 0; column < sample->first.count; column++)
         names &= first_kind(sample, column) != CELL_NUMBER;
+    if (names || comment.length <= 1)
+        return;
+    Text rest = comment;
+    const Text record = next_record(&rest);
     SCOPED(names_free) Names cells = {0};
-    if (!names && comment.length > 1 &&
-        record_parse(next_record(&(Text){comment.bytes, comment.length}), layout->delimiter, &cells) &&
-        cells.count == sample->first.count && (cells.count > 1 || !is_padding(comment.bytes[1])))
+    if (!record_parse(record, layout->delimiter, &cells))
+        return;
+    if (cells.count == sample->first.count && (cells.count > 1 || !is_padding(comment.bytes[1])))
         report_warning(reporter,
                        "%s:%zu: this line starts with #, so it is read as a comment; if it is a row or the "
                        "header, put its first cell in quotes",
@@ -292,8 +328,9 @@ bool layout_read(Layout *layout, Stream *stream, const ReadOptions *options, con
     char delimiter = options->delimiter;
     Text first;
     SCOPED(buffer_free) Buffer comment = {0};
-    if (!dialect_skip_preamble(stream, options->skip, &delimiter, &comment, error) ||
-        !stream_peek_line(stream, &first, error))
+    if (!dialect_skip_preamble(stream, options->skip, &delimiter, &comment, error))
+        return false;
+    if (!stream_peek_line(stream, &first, error))
         return false;
     layout->line = stream->line;
     if (!first.length)

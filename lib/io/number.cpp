@@ -1,4 +1,11 @@
-// The only C++ file: fast_float reads, Dragonbox finds the shortest digits, <charconv> rounds.
+// This is the only C++ file, because its libraries are C++: fast_float reads numbers, Dragonbox finds the
+// shortest digits that read back exactly, and <charconv> rounds to fewer.
+//
+// A number is written in three stages. Dragonbox turns it into an integer and a power of ten. The integer is
+// padded with zeros to 17 digits and spelt, 16 of them in one vector. All 17 are then stored, whatever the
+// notation, and the end of the text is set after the last that counts. Stores of a fixed size need no loop,
+// but they reach past the text, which is why NUMBER_ROOM is more than the longest number. When fewer digits
+// are asked for, the number is first replaced by the double nearest to its rounded decimal.
 #include "io/number.h"
 
 #include <algorithm>
@@ -13,13 +20,17 @@ namespace
 {
 
 constexpr int most_digits = 17;
+static_assert(NUMBER_ROOM >= 2 * most_digits,
+              "write_large reaches past a sign, 16 digits, a point and 16 more");
 
-// Sixteen digits as two numbers below 10^8 are halved thrice, all parts at once.
 using Quarters = uint32_t __attribute__((vector_size(16)));
 using Pairs = uint16_t __attribute__((vector_size(16)));
 using Bytes = uint8_t __attribute__((vector_size(16)));
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the digits are packed first digit lowest");
 
+// The digits of two numbers below 10^8, one in each byte. Each number is split into two groups of four
+// digits, each group into two pairs, and each pair into two digits. One vector division splits all the parts
+// at once.
 inline Bytes sixteen_digits(uint32_t upper, uint32_t lower)
 {
     const auto fours =
@@ -66,14 +77,18 @@ inline Digits digits_of(Decimal decimal)
     const int lacking =
         static_cast<int>(decimal.significand < least) + static_cast<int>(decimal.significand < least / 10);
     const uint64_t significand = decimal.significand * paddings[lacking];
-    const auto upper = static_cast<uint32_t>(significand / eight), first = upper / uint32_t{eight};
+    const auto upper = static_cast<uint32_t>(significand / eight);
+    const uint32_t first = upper / uint32_t{eight};
     const Bytes rest =
         sixteen_digits(upper - first * uint32_t{eight}, static_cast<uint32_t>(significand - upper * eight));
     uint64_t halves[2];
     std::memcpy(halves, &rest, sizeof halves);
-    const int count = halves[1] != 0   ? most_digits - (__builtin_clzll(halves[1]) >> 3)
-                      : halves[0] != 0 ? 9 - (__builtin_clzll(halves[0]) >> 3)
-                                       : 1;
+    // The last digits are the highest bytes, so the number's trailing zeros are a word's leading zeros.
+    int count = 1;
+    if (halves[1] != 0)
+        count = most_digits - (__builtin_clzll(halves[1]) >> 3);
+    else if (halves[0] != 0)
+        count = 9 - (__builtin_clzll(halves[0]) >> 3);
     return {rest + '0', static_cast<char>('0' + first), count, decimal.exponent + most_digits - 1 - lacking};
 }
 
@@ -93,7 +108,8 @@ inline char *write_scientific(char *out, const Digits &digits)
     return out;
 }
 
-// For exponents from -4 to 0, which are the most common and come in no order that a branch could learn.
+// Writes a number with an exponent from -4 to 0. These are the most common, and they come in no order that
+// the processor could predict, so 1.5 and 0.0015 take the same path without a branch.
 inline char *write_small(char *out, const Digits &digits)
 {
     const int zeros = -digits.exponent;
@@ -125,8 +141,9 @@ inline char *write_digits(char *out, double value, const Digits &digits)
         return stpcpy(out, value == 0 ? "0" : std::isinf(value) ? "inf" : "");
     if (digits.exponent >= -4 && digits.exponent <= 0)
         return write_small(out, digits);
-    return digits.exponent > 0 && digits.exponent < 16 ? write_large(out, digits)
-                                                       : write_scientific(out, digits);
+    if (digits.exponent > 0 && digits.exponent < 16)
+        return write_large(out, digits);
+    return write_scientific(out, digits);
 }
 
 __attribute__((noinline)) double round_to(double value, int digits)
@@ -167,26 +184,30 @@ __attribute__((flatten)) unsigned number_round(const Decimals *decimals, size_t 
     return undecided;
 }
 
-// Each stage is a loop of its own, since a processor can then overlap several numbers' long chains of
-// products.
+// Each stage is a loop of its own, so that the processor can overlap the multiplications of several numbers.
 __attribute__((flatten)) char *numbers_format(char *out, const double *values, size_t count, int digits,
                                               char delimiter)
 {
     constexpr size_t batch = 16;
-    for (size_t first = 0; first < count; first += batch, values += batch) {
+    for (size_t first = 0; first < count; first += batch) {
         const size_t size = std::min(batch, count - first);
         Decimal decimals[batch];
         Digits spelled[batch];
-        for (size_t i = 0; i < size; i++)
-            decimals[i] = shortest_decimal(!is_ordinary(values[i]) ? 1
-                                           : digits > 0            ? round_to(values[i], digits)
-                                                                   : values[i]);
+        for (size_t i = 0; i < size; i++) {
+            double value = values[i];
+            if (!is_ordinary(value))
+                value = 1; // Dragonbox takes no zero, infinity or NaN; write_digits ignores these digits
+            else if (digits > 0)
+                value = round_to(value, digits);
+            decimals[i] = shortest_decimal(value);
+        }
         for (size_t i = 0; i < size; i++)
             spelled[i] = digits_of(decimals[i]);
         for (size_t i = 0; i < size; i++) {
             out = write_digits(out, values[i], spelled[i]);
             *out++ = delimiter;
         }
+        values += batch;
     }
     return out;
 }

@@ -23,7 +23,7 @@ typedef struct {
 unsigned number_round(const Decimals *decimals, size_t count, double *values);
 
 /*
- * Writes so many significant digits, or with 0 the fewest that read back exactly; nothing for NaN.
+ * Writes `digits` significant digits, or with 0 the fewest that read back exactly; nothing for NaN.
  * Exponents appear below 1e-4 and from 1e16. Returns the end of the text.
  */
 char *number_format(char *out, double value, int digits);

@@ -34,29 +34,46 @@ static int open_replacement(Output *output)
     return open(output->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
 }
 
-bool output_open(Output *output, const char *path, Error *error)
+/* Sets errno and returns -1 on failure. Only a regular file is replaced; anything else is written through. */
+static int open_path(Output *output, const char *path)
 {
     struct stat old;
-    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
-        *output = (Output){.descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), .name = "standard output"};
-        return output->descriptor >= 0 || cannot_write(output, error);
+    if (stat(path, &old) != 0) {
+        output->target = duplicate_string(path);
+        return open_replacement(output);
     }
+    if (!S_ISREG(old.st_mode))
+        return open(path, O_WRONLY | O_CLOEXEC);
+    if (access(path, W_OK) != 0)
+        return -1;
+    output->target = realpath(path, NULL);
+    if (!output->target)
+        return -1;
+    const int descriptor = open_replacement(output);
+    if (descriptor >= 0)
+        fchmod(descriptor, old.st_mode & 0777);
+    return descriptor;
+}
+
+bool output_open(Output *output, const char *path, Error *error)
+{
     *output = (Output){.descriptor = -1, .name = path};
-    const bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        output->descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    } else if (!exists || access(path, W_OK) == 0) {
-        output->target = exists ? realpath(path, NULL) : duplicate_string(path);
-        output->descriptor = output->target ? open_replacement(output) : -1;
-        if (exists && output->descriptor >= 0)
-            fchmod(output->descriptor, old.st_mode & 0777);
+    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+        output->name = "standard output";
+        output->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    } else {
+        output->descriptor = open_path(output, path);
     }
-    return output->descriptor >= 0 || cannot_write(output, error);
+    if (output->descriptor < 0)
+        return cannot_write(output, error);
+    return true;
 }
 
 bool output_write(Output *output, Text bytes, Error *error)
 {
-    return file_write(output->descriptor, bytes) || cannot_write(output, error);
+    if (!file_write(output->descriptor, bytes))
+        return cannot_write(output, error);
+    return true;
 }
 
 bool output_drain(Output *output, Buffer *buffer, Error *error)
@@ -79,7 +96,9 @@ bool output_finish(Output *output, Error *error)
         if (linkat(AT_FDCWD, self, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW) != 0)
             return cannot_write(output, error);
     }
-    return rename(output->temporary, output->target) == 0 || cannot_write(output, error);
+    if (rename(output->temporary, output->target) != 0)
+        return cannot_write(output, error);
+    return true;
 }
 
 void output_close(Output *output)

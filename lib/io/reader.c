@@ -6,21 +6,27 @@
 enum { BLOCK_BYTES = 1 << 18, MOST_BLOCK_BYTES = 15 << 20, ROWS_PER_TWO_COLUMNS = 3 };
 enum { MOST_OUTPUT_BYTES = 4 << 20 };
 
+/* What the stages of the pipeline share during one pass over a file. */
 typedef struct {
     Reader *reader;
     const Plan *plan;
     const Consumer *consumer;
-    size_t block_bytes, line, rows;
-    Names outcomes;
-} Run;
+    size_t block_bytes;
+    size_t line;    /* where the next block to be committed starts */
+    size_t rows;    /* committed so far */
+    Names outcomes; /* with Plan.success: the first labels seen in its columns */
+} FilePass;
 
 bool reader_open(Reader *reader, const char *path, int copy, const Expectation *expected, Error *error)
 {
-    const bool opened = copy < 0
-                            ? stream_open(&reader->stream, path, error)
-                            : stream_reopen(&reader->stream, strcmp(path, "-") ? path : "stdin", copy, error);
-    return opened &&
-           layout_read(&reader->layout, &reader->stream, reader->options, expected, reader->reporter, error);
+    bool opened;
+    if (copy < 0)
+        opened = stream_open(&reader->stream, path, error);
+    else
+        opened = stream_reopen(&reader->stream, strcmp(path, "-") == 0 ? "stdin" : path, copy, error);
+    if (!opened)
+        return false;
+    return layout_read(&reader->layout, &reader->stream, reader->options, expected, reader->reporter, error);
 }
 
 void reader_close(Reader *reader)
@@ -31,49 +37,51 @@ void reader_close(Reader *reader)
 
 static Supply take_block(void *context, void *slot, Error *error)
 {
-    Run *run = context;
+    FilePass *pass = context;
     Block *block = slot;
-    return stream_block(&run->reader->stream, run->block_bytes, run->consumer->live, grid_begin(&block->grid),
-                        error);
+    Buffer *text = grid_begin(&block->grid);
+    return stream_block(&pass->reader->stream, pass->block_bytes, pass->consumer->live, text, error);
 }
 
 static bool work_on_block(void *context, void *slot, Error *error)
 {
-    const Run *run = context;
-    const Consumer *consumer = run->consumer;
+    const FilePass *pass = context;
+    const Consumer *consumer = pass->consumer;
     Block *block = slot;
-    block->layout = &run->reader->layout;
+    block->layout = &pass->reader->layout;
     if (!block->state)
         block->state = allocate(1, consumer->state_size);
     grid_split(&block->grid, block->layout->delimiter);
-    batch_decode(&block->batch, &block->grid, block->layout, run->reader->options, run->plan);
-    return !consumer->work || consumer->work(consumer->context, block, error);
+    batch_decode(&block->batch, &block->grid, block->layout, pass->reader->options, pass->plan);
+    if (!consumer->work)
+        return true;
+    return consumer->work(consumer->context, block, error);
 }
 
 static bool commit_block(void *context, void *slot, Error *error)
 {
-    Run *run = context;
+    FilePass *pass = context;
     Block *block = slot;
-    block->first_line = run->line;
-    if (!run->consumer->commit(run->consumer->context, block, error))
+    block->first_line = pass->line;
+    if (!pass->consumer->commit(pass->consumer->context, block, error))
         return false;
     if (block->batch.fault_offset)
         return fail(error, "%s:%zu: %s", block->layout->file,
-                    run->line + grid_lines_before_offset(&block->grid, block->batch.fault_offset),
+                    pass->line + grid_lines_before_offset(&block->grid, block->batch.fault_offset),
                     block->batch.fault.message);
     const Names *outcomes = &block->batch.outcomes;
     for (size_t i = 0; i < outcomes->count; i++)
-        if (run->outcomes.count < MOST_OUTCOMES || strcmp(names_at(outcomes, i), run->plan->success) == 0)
-            names_add_text(&run->outcomes, names_text(outcomes, i));
-    run->line += block->grid.scan.lines;
-    run->rows += block->batch.rows.count;
-    report_progress(run->reader->reporter, "%s: %zu rows", block->layout->file, run->rows);
+        if (pass->outcomes.count < MOST_OUTCOMES || strcmp(names_at(outcomes, i), pass->plan->success) == 0)
+            names_add_text(&pass->outcomes, names_text(outcomes, i));
+    pass->line += block->grid.scan.lines;
+    pass->rows += block->batch.rows.count;
+    report_progress(pass->reader->reporter, "%s: %zu rows", block->layout->file, pass->rows);
     return true;
 }
 
 static void release_block(void *context, void *slot)
 {
-    const Consumer *consumer = ((const Run *)context)->consumer;
+    const Consumer *consumer = ((const FilePass *)context)->consumer;
     Block *block = slot;
     if (block->state && consumer->release)
         consumer->release(consumer->context, block->state);
@@ -93,17 +101,17 @@ static size_t block_bytes(const Layout *layout, const Plan *plan, const Consumer
 }
 
 /* A misspelt --success would make every row a failure. */
-static void review_outcomes(Run *run)
+static void review_outcomes(FilePass *pass)
 {
-    const Reporter *reporter = run->reader->reporter;
-    const char *success = run->plan->success;
+    const Reporter *reporter = pass->reader->reporter;
+    const char *success = pass->plan->success;
     SCOPED(buffer_free) Buffer listed = {0};
-    if (names_find(&run->outcomes, success) != NOT_FOUND || run->consumer->live) {
-        names_add(&run->outcomes, success);
-        labels_review(&run->outcomes, reporter);
+    if (names_find(&pass->outcomes, success) != NOT_FOUND || pass->consumer->live) {
+        names_add(&pass->outcomes, success);
+        labels_review(&pass->outcomes, reporter);
     } else {
         report_warning(reporter, "%s: no outcome is \"%.60s\", which --success names; there are: %s",
-                       run->reader->layout.file, success, names_listed(&run->outcomes, &listed));
+                       pass->reader->layout.file, success, names_listed(&pass->outcomes, &listed));
     }
 }
 
@@ -111,18 +119,22 @@ bool reader_run(Reader *reader, const Plan *plan, const Consumer *consumer, Erro
 {
     if (!reader->layout.names.count)
         return true;
-    Run run = {reader, plan, consumer, block_bytes(&reader->layout, plan, consumer), reader->stream.line, 0};
-    const Pipeline pipeline = {&run,
-                               sizeof(Block),
-                               take_block,
-                               work_on_block,
-                               commit_block,
-                               release_block,
-                               &reader->stream.source.stopping};
+    FilePass pass = {.reader = reader,
+                     .plan = plan,
+                     .consumer = consumer,
+                     .block_bytes = block_bytes(&reader->layout, plan, consumer),
+                     .line = reader->stream.line};
+    const Pipeline pipeline = {.context = &pass,
+                               .slot_size = sizeof(Block),
+                               .take = take_block,
+                               .work = work_on_block,
+                               .commit = commit_block,
+                               .release = release_block,
+                               .stopping = &reader->stream.source.stopping};
     const bool ok = pipeline_run(&pipeline, consumer->threads, error);
-    if (ok && run.outcomes.count)
-        review_outcomes(&run);
-    names_free(&run.outcomes);
+    if (ok && pass.outcomes.count)
+        review_outcomes(&pass);
+    names_free(&pass.outcomes);
     return ok;
 }
 
@@ -138,8 +150,10 @@ void tally_add(Tally *tally, const Block *block, size_t first_row, size_t count)
 void tally_add_incomplete(Tally *tally, const Block *block)
 {
     const Batch *batch = &block->batch;
+    if (!batch->incomplete_count)
+        return;
     size_t first = 0;
-    while (batch->incomplete_count && !batch->incomplete[first])
+    while (!batch->incomplete[first])
         first++;
     tally_add(tally, block, first, batch->incomplete_count);
 }

@@ -10,8 +10,7 @@ typedef struct {
     Layout layout;
 } Reader;
 
-/* Reads `path`, or if `copy` is not -1 that descriptor under the same name. Call reader_close even if this
- * fails. */
+/* Reads `path`, or descriptor `copy` under that name if it is not -1. Call reader_close even on failure. */
 bool reader_open(Reader *reader, const char *path, int copy, const Expectation *expected, Error *error);
 void reader_close(Reader *reader);
 
@@ -31,8 +30,8 @@ typedef struct {
     bool (*work)(void *context, Block *block, Error *error);   /* in parallel; optional */
     bool (*commit)(void *context, Block *block, Error *error); /* in the file's order */
     void (*release)(void *context, void *state);               /* optional */
-    size_t
-        row_output; /* optional: about how many bytes it makes of a row, which blocks shrink to allow for */
+    /* Optional: about how many bytes of output a row makes. Blocks shrink to keep their output small. */
+    size_t row_output;
 } Consumer;
 
 /* The rows before a bad one are committed, and then the bad one is the error. */

@@ -10,7 +10,12 @@ const char BAD_QUOTE[] =
 
 static void keep_cell(void *bytes, size_t length, void *cells) { names_append(cells, (Text){bytes, length}); }
 static int is_space(unsigned char c) { return c == ' '; }
-static int is_nothing(unsigned char c) { return (void)c, 0; }
+
+static int is_nothing(unsigned char c)
+{
+    (void)c;
+    return false;
+}
 
 size_t squeeze_spaces(char *text, size_t length)
 {
@@ -22,10 +27,13 @@ size_t squeeze_spaces(char *text, size_t length)
             gap = true;
             continue;
         }
-        /* The second case keeps CR, padding, LF from becoming one line end. */
-        if (gap && kept &&
-            (is_line_end(c) ? c == '\n' && text[kept - 1] == '\r' : !is_line_end(text[kept - 1])))
-            text[kept++] = is_line_end(c) ? '\n' : ' ';
+        if (gap && kept) {
+            const char previous = text[kept - 1];
+            if (!is_line_end(previous) && !is_line_end(c))
+                text[kept++] = ' ';
+            else if (previous == '\r' && c == '\n')
+                text[kept++] = '\n'; /* CR, padding, LF is two line ends, and must not become one CRLF */
+        }
         gap = false;
         quoted ^= c == '"';
         text[kept++] = c;
@@ -35,18 +43,21 @@ size_t squeeze_spaces(char *text, size_t length)
 
 bool record_parse(Text record, char delimiter, Names *cells)
 {
-    OWNED char *squeezed = delimiter == RUNS_OF_SPACES ? duplicate(record.bytes, record.length, 1) : NULL;
-    if (squeezed)
-        record = (Text){squeezed, squeeze_spaces(squeezed, record.length)};
+    OWNED char *squeezed = NULL;
+    if (delimiter == RUNS_OF_SPACES) {
+        squeezed = duplicate(record.bytes, record.length, 1);
+        record.length = squeeze_spaces(squeezed, record.length);
+        record.bytes = squeezed;
+    }
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&parser, (unsigned char)delimiter);
     csv_set_blk_size(&parser, record.length + 1); /* or it grows 128 bytes at a time */
     if (is_padding(delimiter))
         csv_set_space_func(&parser, delimiter == '\t' ? is_space : is_nothing);
-    const bool ok =
-        csv_parse(&parser, record.bytes, record.length, keep_cell, NULL, cells) == record.length &&
-        csv_fini(&parser, keep_cell, NULL, cells) == 0;
+    bool ok = csv_parse(&parser, record.bytes, record.length, keep_cell, NULL, cells) == record.length;
+    if (ok)
+        ok = csv_fini(&parser, keep_cell, NULL, cells) == 0;
     if (csv_error(&parser) == CSV_ENOMEM)
         out_of_memory();
     csv_free(&parser);

@@ -21,7 +21,10 @@ typedef struct {
     bool inside_quotes, within_cell, closing_quote, carriage_return;
 } Scan;
 
-/* Continues a scan over text[from, to): a multiple of 64 bytes, of which those past the real text are NUL. */
+/*
+ * Continues a scan over text[from, to), 64 bytes at a time. Only the last call's length may be other than a
+ * multiple of 64, and NULs must follow its text.
+ */
 DECLARE_KERNEL(void, scan_cells, Scan *scan, const char *text, size_t from, size_t to, char delimiter);
 DECLARE_KERNEL(size_t, scan_count_quotes, const char *text, size_t length);
 

@@ -1,4 +1,14 @@
-/* Classifies 64 bytes at a time into bit masks; a prefix XOR of the quotes marks what lies inside them. */
+/*
+ * The scanner finds where cells and records end without a branch for each byte. It takes 64 bytes at a time
+ * and compares them with the delimiter, the quote, CR and LF, which gives four masks with a bit for each
+ * byte. A byte lies inside quotes if the quotes up to it are odd in number, so a prefix XOR of the quote mask
+ * marks all such bytes at once. The delimiters and line ends that remain are the ends of cells, and their
+ * positions are appended to `bounds`. A few flags carry the last byte's state into the next step.
+ *
+ * That settles every cell that has no quote, or just a pair around the whole of it. Any other quote opens
+ * after its cell's first byte or closes before its last: it is doubled, or padded, or wrong. The scanner does
+ * not judge such cells, but lists them in `odd` for libcsv to read.
+ */
 #include "io/scan.h"
 
 #ifdef __SSE2__
@@ -32,7 +42,7 @@ ALWAYS_INLINE uint64_t match(const char *bytes, char wanted)
 
 ALWAYS_INLINE size_t count_bits(uint64_t mask) { return (size_t)__builtin_popcountll(mask); }
 
-/* Some number, for an empty mask. */
+/* The index of the lowest set bit. An empty mask is allowed, and gives a number that means nothing. */
 ALWAYS_INLINE uint32_t lowest_bit(uint64_t mask)
 {
 #ifdef __BMI__
@@ -44,6 +54,7 @@ ALWAYS_INLINE uint32_t lowest_bit(uint64_t mask)
 
 ALWAYS_INLINE uint64_t below_lowest(uint64_t mask) { return (mask - 1) & ~mask; }
 
+/* Bit i of the result is the parity of bits 0 to i. */
 ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask)
 {
 #pragma GCC unroll 6
@@ -52,15 +63,19 @@ ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask)
     return mask;
 }
 
-/* Writes eight at a time, wanted or not, so that the loop's length is predictable. */
+/*
+ * Writes `base` plus the index of each set bit. It writes eight at a time, wanted or not, so that the
+ * processor can predict the loop's length; the surplus is overwritten later or never read.
+ */
 ALWAYS_INLINE void list_bits(uint32_t *out, uint64_t mask, uint32_t base)
 {
     do {
 #pragma GCC unroll 8
-        for (int i = 0; i < 8; i++, mask &= mask - 1) {
+        for (int i = 0; i < 8; i++) {
             uint32_t position = base + lowest_bit(mask);
             __asm__("" : "+r"(position)); /* keeps the compiler from packing a vector, which is slower */
             out[i] = position;
+            mask &= mask - 1;
         }
         out += 8;
     } while (mask);
@@ -101,6 +116,7 @@ void KERNEL(scan_cells)(Scan *scan, const char *text, size_t from, size_t to, ch
         uint64_t line_ends = ends & (feeds | returns);
         uint32_t *start = now.starts + now.records + 1;
         now.records += count_bits(line_ends);
+        /* One start is written even if no line ends here, which saves a branch. It is not counted. */
         do {
             *start++ = (uint32_t)(now.cells + count_bits(ends & below_lowest(line_ends)) + 1);
             line_ends &= line_ends - 1;

@@ -1,8 +1,16 @@
 /*
- * A decimal of at most 16 characters is an integer m ≤ 2^53 over a power of ten ≤ 10^15. Both are exact
- * doubles, so one division rounds correctly (Clinger 1990). Longer ones of up to 19 digits go to
- * number_round as m and the power, and anything else to number_parse.
+ * Most cells are short decimals without an exponent. One of at most 16 characters is an integer m over a
+ * power of ten of at most 10^15. If m < 2^53, both are exact as doubles, and one division gives the correctly
+ * rounded value (Clinger 1990). Longer decimals of up to 19 digits go to number_round as m and the power, and
+ * anything else goes to number_parse.
+ *
+ * The vector code converts several cells at once, one in each 64-bit lane. It loads the words that end where
+ * each cell ends, so that the last digits line up whatever the lengths, and clears the bytes before the first
+ * digit. It then removes the decimal mark by moving what precedes it up one byte; the bytes that did not move
+ * are the decimal places. Multiplications join neighbouring digits into numbers of two, four and then eight
+ * digits. A lane with any byte that is not a digit is marked bad, and its cell is converted on its own.
  */
+#include <assert.h>
 #include <math.h>
 
 #include "base/buffer.h"
@@ -40,7 +48,7 @@ typedef double Values __attribute__((vector_size(8 * CELLS)));
 #define APPLY(operation, a, b) ((Words)WIDE(operation)((Register)(a), (Register)(b)))
 #define EACH_BYTE(byte) ((Words){0} + 0x0101010101010101U * (uint8_t)(byte))
 
-/* The 16 bytes that start so far before the ends of every second span. */
+/* For every second span, the 16 bytes that start `distance` before its end. */
 ALWAYS_INLINE Register load_tails(const char *text, const Span *spans, size_t distance)
 {
 #define TAIL(i) _mm_loadu_si128((const void *)(text + spans[i].end - distance))
@@ -79,21 +87,26 @@ ALWAYS_INLINE Words eight_digits(Words digits)
     return APPLY(mul_epu32, fours, (Words){0} + 10000) + (fours >> 32);
 }
 
+/* An integer below 2^52, used as the fraction bits of 2^52, makes the double 2^52 plus that integer. */
 ALWAYS_INLINE Values to_double(Words small) { return (Values)(small | 0x4330000000000000U) - 0x1p52; }
 
 enum { MOST_WORDS = 3 };
+static_assert(8 * MOST_WORDS <= SCAN_MARGIN, "the first cell's words may start in the margin");
+static_assert(sizeof(Words) <= sizeof((Decimals){0}.digits), "Decimals holds a whole group");
+static_assert(sizeof(Span) == 8 && offsetof(Span, end) == 4, "a span is read as a lane, with its end on top");
 
 typedef struct {
     Words eights[MOST_WORDS]; /* the digits in groups of eight, the last group first */
-    Words decimals, bad;
+    Words decimals;           /* how many digits follow the mark */
+    Words bad;                /* not 0 if the cell is no plain decimal */
 } Digits;
 
 #define EACH_WORD(k, words) _Pragma("GCC unroll 3") for (size_t k = 0; (k) < (words); (k)++)
 
-/* Each cell ends at the top of bytes[0]. A shift by 64 or more, or by less than 0, gives 0. */
 typedef struct {
-    Words bytes[MOST_WORDS + 1];
-    Words sign, bits; /* the length without the sign */
+    Words bytes[MOST_WORDS + 1]; /* the last word first: a cell ends in the top byte of bytes[0] */
+    Words sign;                  /* all ones for minus */
+    Words bits;                  /* the length without the sign */
 } Cells;
 
 ALWAYS_INLINE Cells load_cells(const char *text, const Span *spans, Words bits, size_t words)
@@ -102,28 +115,28 @@ ALWAYS_INLINE Cells load_cells(const char *text, const Span *spans, Words bits, 
     Cells cells = {{APPLY(unpackhi_epi64, even, odd), APPLY(unpacklo_epi64, even, odd)}};
     if (words > 2)
         cells.bytes[2] = APPLY(unpacklo_epi64, load_tails(text, spans, 24), load_tails(text, spans + 1, 24));
+    /* A shift by 64 or more, or by less than 0, gives 0, so the lowest byte comes from one word alone. */
     Words first = {0};
-    EACH_WORD(k, words) first |= APPLY(srlv_epi64, cells.bytes[k], 64 * (k + 1) - bits);
+    EACH_WORD (k, words)
+        first |= APPLY(srlv_epi64, cells.bytes[k], 64 * (k + 1) - bits);
     cells.sign = (Words)((first & 0xFF) == '-');
     cells.bits = bits - (cells.sign & 8);
     return cells;
 }
 
-/* For cells that fit in so many words. */
+/* The cells must fit in `words` words. */
 ALWAYS_INLINE Digits read_digits(const Cells *cells, char decimal_mark, size_t words)
 {
     Digits digits = {0};
     Words bytes[MOST_WORDS + 1] = {0};
-    EACH_WORD(k, words)
-    {
+    EACH_WORD (k, words) {
         const Words outside = APPLY(subs_epu16, (Words){0} + 64 * (k + 1), cells->bits);
         bytes[k] = (cells->bytes[k] ^ EACH_BYTE('0')) & APPLY(sllv_epi64, ~(Words){0}, outside);
     }
 
     /* Close the gap at the mark by moving what stands before it. A second mark stays, and is no digit. */
     Words marked = {0}, unmoved = {0}, largest = {0};
-    EACH_WORD(k, words)
-    {
+    EACH_WORD (k, words) {
         const Words mark = (Words)((Bytes)bytes[k] == (Bytes)EACH_BYTE(decimal_mark ^ '0')) & EACH_BYTE(1);
         const Words here = (Words)(mark != 0), moves = (((mark << 8) - 1) & here) | marked;
         const Words closed = (bytes[k] & ~moves) | ((bytes[k] << 8 | bytes[k + 1] >> 56) & moves);
@@ -196,7 +209,8 @@ ALWAYS_INLINE unsigned convert_group(const char *text, const Span *spans, char d
     if (end - at > 16)
         return 1;
     const bool negative = *at == '-';
-    const char *first = at += negative;
+    at += negative;
+    const char *first = at;
     int64_t whole = 0;
     for (; at < end; at++) {
         if ((unsigned char)(*at - '0') <= 9)
@@ -214,14 +228,16 @@ ALWAYS_INLINE unsigned convert_group(const char *text, const Span *spans, char d
 bool KERNEL(scan_numbers)(const char *text, Span *spans, size_t count, char decimal_mark, double *values)
 {
     bool any_nan = false;
+    /* Copies of the last span fill the last group. */
     for (size_t i = count; count && i < count + CELLS; i++)
         spans[i] = spans[count - 1];
     for (size_t i = 0; i < count; i += CELLS) {
-        for (unsigned left = convert_group(text, spans + i, decimal_mark, values + i); left;
-             left &= left - 1) {
+        unsigned left = convert_group(text, spans + i, decimal_mark, values + i);
+        while (left) {
             const size_t cell = i + (size_t)__builtin_ctz(left);
             values[cell] = convert_one(text, spans[cell], decimal_mark);
             any_nan |= isnan(values[cell]);
+            left &= left - 1;
         }
     }
     return any_nan;

@@ -39,7 +39,8 @@ static bool read_raw(Source *source, Buffer *into, size_t most, int milliseconds
     return true;
 }
 
-static bool begin(Source *source, Error *error)
+/* Finds what kind of file the descriptor is, and reads enough of it to recognise gzip. */
+static bool identify(Source *source, Error *error)
 {
     struct stat status;
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
@@ -50,7 +51,8 @@ static bool begin(Source *source, Error *error)
     while (source->raw.length < 2 && !source->ended)
         if (!read_raw(source, &source->raw, 2, WAIT_FOREVER, error))
             return false;
-    source->ended &= !source->raw.length;
+    if (source->raw.length)
+        source->ended = false; /* those bytes have still to be handed on */
     if (text_starts_with(buffer_text(&source->raw), "\x1F\x8B")) {
         source->gzip = NEW(z_stream, 1);
         if (inflateInit2(source->gzip, GZIP_WINDOW) != Z_OK)
@@ -61,19 +63,30 @@ static bool begin(Source *source, Error *error)
 
 bool source_open(Source *source, const char *path, Error *error)
 {
-    const bool standard = strcmp(path, "-") == 0;
-    *source = (Source){.name = standard ? "stdin" : path,
-                       .descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC)};
-    return begin(source, error);
+    *source = (Source){.name = path};
+    if (strcmp(path, "-") == 0) {
+        source->name = "stdin";
+        source->descriptor = dup(STDIN_FILENO);
+    } else {
+        source->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    }
+    return identify(source, error);
 }
 
 bool source_reopen(Source *source, const char *name, int descriptor, Error *error)
 {
-    *source = (Source){.name = name, .descriptor = lseek(descriptor, 0, SEEK_SET) < 0 ? -1 : dup(descriptor)};
-    return begin(source, error);
+    *source = (Source){.name = name, .descriptor = -1};
+    if (lseek(descriptor, 0, SEEK_SET) < 0)
+        return cannot_read(source, error);
+    source->descriptor = dup(descriptor);
+    return identify(source, error);
 }
 
-/* gzread would wait for a whole buffer, which a live stream may never fill. */
+/*
+ * Inflates until some bytes come out, and reads more input only when all that is in hand is used. A file may
+ * be several gzip members end to end. zlib's gzread would do all this, but it waits for a whole buffer, which
+ * a live stream may never fill.
+ */
 static bool read_gzip(Source *source, Buffer *into, size_t most, int milliseconds, Error *error)
 {
     z_stream *gzip = source->gzip;
@@ -97,7 +110,8 @@ static bool read_gzip(Source *source, Buffer *into, size_t most, int millisecond
             return true;
         if (source->raw_used < source->raw.length)
             continue;
-        source->raw.length = source->raw_used = 0;
+        source->raw.length = 0;
+        source->raw_used = 0;
         if (!read_raw(source, &source->raw, RAW_BYTES, milliseconds, error))
             return false;
         if (source->ended && source->within_member)

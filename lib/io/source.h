@@ -12,10 +12,10 @@ typedef struct {
     int descriptor;
     bool regular, ended;
     atomic_bool stopping; /* another thread sets this to end a wait */
-    Buffer raw;           /* read, and not yet handed on or inflated from `raw_used` on */
+    Buffer raw;           /* bytes read; those from `raw_used` on are yet to be handed on or inflated */
     size_t raw_used;
     struct z_stream_s *gzip;
-    bool within_member;
+    bool within_member; /* a gzip member has begun, so the input must not end yet */
 } Source;
 
 /* "-" is standard input. Call source_close even if this fails. */

@@ -9,7 +9,7 @@ typedef struct {
     Buffer ahead; /* read from the source; what lies from `position` on is not yet consumed */
     size_t position;
     size_t line;   /* of the first byte that stream_skip has not consumed, from 1 */
-    bool after_cr; /* the last byte consumed, so an LF that follows belongs to it */
+    bool after_cr; /* the last byte consumed was a CR, so an LF that follows belongs to it */
 } Stream;
 
 extern const char LONG_RECORD[];

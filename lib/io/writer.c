@@ -12,14 +12,15 @@ static bool needs_quotes(Text text, char delimiter)
     return special;
 }
 
-/* Spreadsheets skip white space before a formula. A signed number is no text. */
+/* Spreadsheets skip white space before a formula. A number with a sign, such as -5, is not a formula. */
 static bool looks_like_formula(Text text)
 {
     size_t at = 0;
     while (at < text.length && (is_padding(text.bytes[at]) || is_line_end(text.bytes[at])))
         at++;
-    return at < text.length && text.bytes[at] && strchr("=+-@", text.bytes[at]) &&
-           !isfinite(number_parse(text.bytes, text.length, '.')) &&
+    if (at == text.length || !text.bytes[at] || !strchr("=+-@", text.bytes[at]))
+        return false;
+    return !isfinite(number_parse(text.bytes, text.length, '.')) &&
            !isfinite(number_parse(text.bytes, text.length, ','));
 }
 
@@ -28,14 +29,17 @@ void write_text(Buffer *out, const Style *style, Text text)
     const bool like_comment =
         text.length && text.bytes[0] == '#' && (!out->length || out->bytes[out->length - 1] == '\n');
     const bool quoted = like_comment || needs_quotes(text, style->delimiter);
-    char *end = buffer_room(out, 2 * text.length + 4);
+    char *end = buffer_room(out, 2 * text.length + 4); /* every byte doubled, two quotes, ' and a delimiter */
     if (quoted)
         *end++ = '"';
     if (style->spreadsheet && looks_like_formula(text))
         *end++ = '\'';
-    for (size_t i = 0; i < text.length; i++)
-        if ((*end++ = text.bytes[i]) == '"')
+    for (size_t i = 0; i < text.length; i++) {
+        const char c = text.bytes[i];
+        *end++ = c;
+        if (c == '"')
             *end++ = '"';
+    }
     if (quoted)
         *end++ = '"';
     *end++ = style->delimiter;

@@ -23,7 +23,9 @@ static inline void write_numbers(Buffer *out, const Style *style, const double *
     char *room = buffer_room(out, count * NUMBER_ROOM);
     const char *end = numbers_format(room, values, count, (int)style->digits, style->delimiter);
     out->length += (size_t)(end - room);
-    for (; style->decimal_comma && room < end; room++)
+    if (!style->decimal_comma)
+        return;
+    for (; room < end; room++)
         if (*room == '.')
             *room = ',';
 }
@@ -36,7 +38,8 @@ static inline void write_number(Buffer *out, const Style *style, double value)
 /* `start` is where the row began. A lone empty cell is quoted, or readers would take it for a blank line. */
 static inline void write_row_end(Buffer *out, size_t start)
 {
-    if (--out->length == start)
+    out->length--;
+    if (out->length == start)
         buffer_add(out, (Text){"\"\"", 2});
     buffer_add_byte(out, '\n');
 }
