@@ -23,13 +23,21 @@ double poisson_log_density(double count, double exposure, double rate)
     return saturated(count) - half_deviance(count, exposure, rate);
 }
 
-/* This and the multinomial are independent Poissons, given their sum. */
+/*
+ * Binomial and multinomial counts are independent Poisson counts conditioned on their sum. The density is
+ * therefore the product of the Poisson densities, divided by that of the sum.
+ */
 double binomial_log_density(double successes, double trials, double p, double q)
 {
     if (successes > trials)
         return -INFINITY;
-    if (successes == 0 || successes == trials)
-        return trials == 0 ? 0 : trials * (successes > 0 ? log(p) : p < 0.5 ? log1p(-p) : log(q));
+    if (successes == 0 || successes == trials) {
+        if (trials == 0)
+            return 0;
+        if (successes > 0)
+            return trials * log(p);
+        return trials * (p < 0.5 ? log1p(-p) : log(q));
+    }
     return poisson_log_density(successes, trials, p) + poisson_log_density(trials - successes, trials, q) -
            saturated(trials);
 }
@@ -45,8 +53,11 @@ double multinomial_log_density(const double *counts, const double *weights, doub
 
 double gamma_log_density(double x, double shape, double rate)
 {
-    if (x == 0)
-        return shape == 1 ? log(rate) : shape < 1 ? INFINITY : -INFINITY;
+    if (x == 0) {
+        if (shape == 1)
+            return log(rate);
+        return shape < 1 ? INFINITY : -INFINITY;
+    }
     return -log_gamma_remainder(shape) - half_deviance(shape, rate, x) - log(x);
 }
 
@@ -55,7 +66,7 @@ double inverse_gamma_log_density(double x, double shape, double scale)
     return isinf(1 / x) ? -INFINITY : gamma_log_density(1 / x, shape, scale) - 2 * log(x);
 }
 
-/* Independent gammas, given their sum. */
+/* A Dirichlet vector is a set of independent gammas of one rate, conditioned on their sum being 1. */
 double dirichlet_log_density(const double *x, const double *alpha, size_t width)
 {
     const double total = sum_of(alpha, width), whole = sum_of(x, width);

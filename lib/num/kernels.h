@@ -24,13 +24,12 @@ static inline double *panel_aligned(double *memory)
 /* Adds AᵀB, for two panels, to the upper triangle of a width × width matrix; the rest is left undefined. */
 DECLARE_KERNEL(void, kernel_gram, const double *a, const double *b, size_t rows, size_t width, double *sum);
 
-/* Chosen rows of a table, and their weights. Without `chosen` they are the first rows; without `weights`,
- * all 1. */
+/* Some rows of a table, with their weights. */
 typedef struct {
     const double *numbers;
     size_t stride, count;
-    const uint32_t *chosen;
-    const double *weights;
+    const uint32_t *chosen; /* NULL for the first `count` rows */
+    const double *weights;  /* by row of the table; NULL if all are 1 */
 } Selection;
 
 /* Adds Σ w (x - origin) to `sum`. */

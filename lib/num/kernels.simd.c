@@ -1,10 +1,19 @@
 #include "num/kernels.h"
 
+#include <assert.h>
+
 #include "base/memory.h"
 #include "num/vector.h"
 
-/* A tile's sums fill the registers: LANES rows of TILE_VECTORS vectors. */
+/*
+ * AᵀB is computed a tile at a time. A tile is LANES rows of up to TILE_VECTORS vectors, which is as many sums
+ * as stay in registers. Each row of the panels adds an outer product to the tile, and the result in memory is
+ * touched only once, after the last row. Tiles wholly below the diagonal are skipped. A tile at the edge
+ * reads the panels' padding, and drops the sums that fall outside the matrix.
+ */
 enum { TILE_VECTORS = 3, TILE_COLUMNS = TILE_VECTORS * LANES };
+static_assert(TILE_VECTORS == 3, "kernel_gram has a case for each width of tile");
+static_assert(PANEL_ALIGNMENT % LANES == 0, "a panel's rows are whole vectors");
 
 ALWAYS_INLINE void gram_tile(const double *a, const double *b, size_t rows, size_t width, size_t top,
                              size_t left, size_t vectors, double *sum)
@@ -13,19 +22,18 @@ ALWAYS_INLINE void gram_tile(const double *a, const double *b, size_t rows, size
     Vector tile[LANES][TILE_VECTORS] = {0};
     for (size_t r = 0; r < rows; r++) {
         Vector across[TILE_VECTORS];
-        UNROLLED for (size_t v = 0; v < vectors; v++) across[v] =
-            vector_load(b + r * stride + left + v * LANES);
-        UNROLLED for (size_t i = 0; i < LANES; i++)
-        {
+        UNROLL (v, vectors)
+            across[v] = vector_load(b + r * stride + left + v * LANES);
+        UNROLL (i, LANES) {
             const Vector down = vector_of(a[r * stride + top + i]);
-            UNROLLED for (size_t v = 0; v < vectors; v++) tile[i][v] =
-                vector_fma(down, across[v], tile[i][v]);
+            UNROLL (v, vectors)
+                tile[i][v] = vector_fma(down, across[v], tile[i][v]);
         }
     }
     double spilled[LANES][TILE_COLUMNS];
-    UNROLLED for (size_t i = 0; i < LANES; i++)
-    {
-        UNROLLED for (size_t v = 0; v < vectors; v++) vector_store(&spilled[i][v * LANES], tile[i][v]);
+    UNROLL (i, LANES) {
+        UNROLL (v, vectors)
+            vector_store(&spilled[i][v * LANES], tile[i][v]);
     }
     const size_t columns = smaller(vectors * LANES, width - left);
     for (size_t i = 0; i < LANES && top + i < width; i++) {
@@ -104,24 +112,26 @@ void KERNEL(kernel_centre)(const Selection *rows, const double *origin, size_t w
 void KERNEL(kernel_centre_after_one)(const double *numbers, size_t stride, size_t rows, const double *origin,
                                      size_t width, double *panel)
 {
-    for (size_t i = 0; i < rows; i++, numbers += stride, panel += panel_stride(width + 1)) {
+    for (size_t i = 0; i < rows; i++) {
         panel[0] = 1;
         for (size_t j = 0; j < width; j += LANES)
             vector_store(panel + 1 + j, load_part(numbers + j, width - j) - load_part(origin + j, width - j));
+        numbers += stride;
+        panel += panel_stride(width + 1);
     }
 }
 
+/* The products of up to four rows with x. Their sums are independent, so the processor overlaps them. */
 ALWAYS_INLINE void dots(const double *matrix, size_t stride, size_t rows, const double *x, size_t count,
                         double *y)
 {
     Vector sums[4] = {0};
     size_t j = 0;
     for (; j + LANES <= count; j += LANES) {
-        UNROLLED for (size_t i = 0; i < rows; i++) sums[i] =
-            vector_fma(vector_load(matrix + i * stride + j), vector_load(x + j), sums[i]);
+        UNROLL (i, rows)
+            sums[i] = vector_fma(vector_load(matrix + i * stride + j), vector_load(x + j), sums[i]);
     }
-    UNROLLED for (size_t i = 0; i < rows; i++)
-    {
+    UNROLL (i, rows) {
         if (j < count)
             sums[i] = vector_fma(load_part(matrix + i * stride + j, count - j), load_part(x + j, count - j),
                                  sums[i]);

@@ -1,5 +1,6 @@
 #include "num/matrix.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include "base/memory.h"
 
 enum { MOST_SWEEPS = 60 };
+enum { LONGEST_PLAIN_SUM = 16 }; /* a dot product this short is not worth the call of a kernel */
 
 void mirror_upper(double *matrix, size_t n)
 {
@@ -22,6 +24,17 @@ void submatrix(const double *matrix, size_t n, const size_t *chosen, size_t coun
             out[i * count + j] = matrix[chosen[i] * n + chosen[j]];
 }
 
+/*
+ * The factor is built a column at a time, in the matrix's own order and without pivoting, so that of several
+ * columns that depend on each other it is always the last that is dropped. At step j, the lower triangle
+ * holds the first j columns of L, and row j still holds A from the diagonal on. The products of row j of L
+ * with itself and the rows below are the part of A's entries that the earlier columns explain. What they
+ * leave of the diagonal is the pivot: if A is a covariance, it is the variance of variable j given those
+ * before it.
+ *
+ * A pivot too small to tell from rounding marks a dependent column. Its row and column of L are set to zero,
+ * so the later steps, and the solvers, proceed as if the variable were not there.
+ */
 size_t cholesky_revealing(double *matrix, size_t n, double tolerance, const double *floors)
 {
     OWNED double *explained = NEW(double, n);
@@ -51,9 +64,13 @@ void solve_lower(const double *factor, size_t n, double *x)
 {
     for (size_t i = 0; i < n; i++) {
         const double *row = factor + i * n;
-        double sum = i > 16 ? dot(row, x, i) : 0;
-        for (size_t j = 0; i <= 16 && j < i; j++)
-            sum += row[j] * x[j];
+        double sum = 0;
+        if (i > LONGEST_PLAIN_SUM) {
+            sum = dot(row, x, i);
+        } else {
+            for (size_t j = 0; j < i; j++)
+                sum += row[j] * x[j];
+        }
         x[i] = row[i] > 0 ? (x[i] - sum) / row[i] : 0;
     }
 }
@@ -75,6 +92,7 @@ void cholesky_solve(const double *factor, size_t n, double *x)
 
 void cholesky_inverse(const double *factor, size_t n, double *inverse)
 {
+    assert(n == 0 || inverse != factor);
     memset(inverse, 0, n * n * sizeof *inverse);
     for (size_t i = 0; i < n; i++) {
         inverse[i * n + i] = 1;
@@ -100,6 +118,16 @@ static void rotate(double *a, double *b, size_t count, double cosine, double sin
     }
 }
 
+/*
+ * One sweep of the Jacobi method rotates each pair of rows a and b in their plane to make them orthogonal.
+ * The tangent t of the angle solves t² + 2ζt - 1 = 0, with ζ = (|b|² - |a|²) / (2 a·b). The smaller root is
+ * taken, which turns by at most 45° and moves t·(a·b) from one squared length to the other. A rotation
+ * disturbs the pairs before it, but less and less, so sweeps are repeated until one finds nothing to rotate;
+ * this returns false then.
+ *
+ * A pair is left alone if its cosine is at the level of rounding, or if a row is so short that its squares
+ * are about to underflow. `squares` is scratch space for the rows' squared lengths.
+ */
 static bool sweep(double *matrix, size_t rows, size_t columns, double *squares)
 {
     bool rotated = false;
@@ -113,8 +141,8 @@ static bool sweep(double *matrix, size_t rows, size_t columns, double *squares)
                 fmin(squares[i], squares[j]) < 1e-280)
                 continue;
             const double zeta = (squares[j] - squares[i]) / (2 * product);
-            const double tangent = copysign(1, zeta) / (fabs(zeta) + hypot(1, zeta)),
-                         cosine = 1 / hypot(1, tangent);
+            const double tangent = copysign(1, zeta) / (fabs(zeta) + hypot(1, zeta));
+            const double cosine = 1 / hypot(1, tangent);
             rotate(a, b, columns, cosine, cosine * tangent);
             squares[i] -= tangent * product;
             squares[j] += tangent * product;
@@ -126,10 +154,14 @@ static bool sweep(double *matrix, size_t rows, size_t columns, double *squares)
 
 void orthogonalise_rows(double *matrix, size_t rows, size_t columns, double *lengths)
 {
-    for (int sweeps = 0; sweeps < MOST_SWEEPS && sweep(matrix, rows, columns, lengths);)
-        sweeps++;
+    for (int sweeps = 0; sweeps < MOST_SWEEPS; sweeps++) {
+        const bool rotated = sweep(matrix, rows, columns, lengths);
+        if (!rotated)
+            break;
+    }
     for (size_t i = 0; i < rows; i++)
         lengths[i] = sqrt(dot(matrix + i * columns, matrix + i * columns, columns));
+    /* A selection sort. A quarter turn exchanges two rows, and the sign that it changes does not matter. */
     for (size_t i = 0; i < rows; i++) {
         size_t longest = i;
         for (size_t j = i + 1; j < rows; j++)

@@ -1,5 +1,4 @@
-/* Dense linear algebra on n × n matrices stored by rows. A Cholesky factor is the lower triangle L of A =
- * LLᵀ. */
+/* Dense linear algebra on n × n matrices stored by rows. A Cholesky factor is the lower L of A = LLᵀ. */
 #pragma once
 
 #include <stdbool.h>

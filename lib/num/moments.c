@@ -1,5 +1,6 @@
 #include "num/moments.h"
 
+#include <assert.h>
 #include <float.h>
 #include <string.h>
 
@@ -19,7 +20,15 @@ void scatter_add_outer(Shape shape, double *scatter, double weight, const double
     }
 }
 
-/* `low` may be NULL. */
+/*
+ * Merges in a second set of rows, which has this weight and the mean high + low; `low` may be NULL. If the
+ * two sets have weights a and b and their means differ by δ, the scatter of the union is the sum of their
+ * scatters and ab/(a + b) · δδᵀ. This adds that last term. No raw sum of squares is formed, so nothing
+ * cancels when the data lie far from 0.
+ *
+ * The means are held as double-doubles, because δ may be far smaller than they are. The merged mean is
+ * reached from the heavier set's, so that the step, which is only a double, is the shorter of the two.
+ */
 static void merge_mean(Shape shape, double *mean, double *scatter, double weight, const double *high,
                        const double *low)
 {
@@ -27,8 +36,12 @@ static void merge_mean(Shape shape, double *mean, double *scatter, double weight
         return;
     const size_t d = shape.width;
     double small[SMALL_WIDTH];
-    OWNED double *large = d > SMALL_WIDTH ? NEW(double, d) : NULL;
-    double *gap = large ? large : small;
+    double *gap = small;
+    OWNED double *large = NULL;
+    if (d > SMALL_WIDTH) {
+        large = NEW(double, d);
+        gap = large;
+    }
     const double total = mean[0] + weight, share = weight / total;
     for (size_t j = 0; j < d; j++) {
         const Wide ours = {mean[1 + j], mean[1 + d + j]}, theirs = {high[j], low ? low[j] : 0};
@@ -49,6 +62,7 @@ void moments_merge(Shape shape, double *mean, double *scatter, const double *oth
     merge_mean(shape, mean, scatter, other[0], other + 1, other + 1 + shape.width);
 }
 
+/* As many of the rows from `first` on as fit in a panel. */
 static Selection part_of(const Selection *rows, size_t first)
 {
     Selection part = *rows;
@@ -62,6 +76,7 @@ static Selection part_of(const Selection *rows, size_t first)
     return part;
 }
 
+/* Adds Σ w (x - centre) to `residual`, and Σ w (x - centre)(x - centre)ᵀ to `scatter`. */
 static void add_centred_squares(Shape shape, const Selection *rows, const double *centre, double *residual,
                                 double *scatter)
 {
@@ -70,17 +85,36 @@ static void add_centred_squares(Shape shape, const Selection *rows, const double
     double *panel = panel_aligned(memory), *weighted = rows->weights ? panel + size : panel;
     for (size_t first = 0; first < rows->count; first += PANEL_ROWS) {
         const Selection part = part_of(rows, first);
+        assert(part.count * stride <= size);
         DISPATCH(kernel_sum)(&part, centre, d, residual);
         DISPATCH(kernel_centre)(&part, centre, d, panel, weighted);
-        if (!shape.diagonal)
+        if (!shape.diagonal) {
             DISPATCH(kernel_gram)(weighted, panel, part.count, d, scatter);
-        for (size_t i = 0; shape.diagonal && i < part.count; i++)
+            continue;
+        }
+        for (size_t i = 0; i < part.count; i++)
             for (size_t j = 0; j < d; j++)
                 scatter[j] += weighted[i * stride + j] * panel[i * stride + j];
     }
 }
 
-/* The corrected two-pass algorithm: the second pass also sums what the first pass's mean missed. */
+static double total_weight(const Selection *rows)
+{
+    if (!rows->weights)
+        return (double)rows->count;
+    double weight = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        weight += rows->weights[rows->chosen ? rows->chosen[i] : i];
+    return weight;
+}
+
+/*
+ * The new rows are summarised by the corrected two-pass algorithm, and then merged with the old. The first
+ * pass finds their centre, by averaging their differences from the first row. The second sums the products of
+ * their differences from that centre, and also the differences themselves. Those would average 0 if the
+ * centre were exact, so their average r is its rounding error: the true mean is centre + r, and the scatter
+ * about it is smaller by the total weight times rrᵀ.
+ */
 void moments_add(Shape shape, double *mean, double *scatter, const Selection *rows)
 {
     if (!rows->count)
@@ -91,9 +125,7 @@ void moments_add(Shape shape, double *mean, double *scatter, const Selection *ro
         merge_mean(shape, mean, scatter, rows->weights ? rows->weights[first_row] : 1, first, NULL);
         return;
     }
-    double weight = rows->weights ? 0 : (double)rows->count;
-    for (size_t i = 0; rows->weights && i < rows->count; i++)
-        weight += rows->weights[rows->chosen ? rows->chosen[i] : i];
+    const double weight = total_weight(rows);
     if (!(weight > 0))
         return;
     OWNED double *centre = NEW(double, 2 * d);

@@ -10,8 +10,7 @@
 
 typedef struct {
     size_t width;
-    bool diagonal; /* the scatter is `width` numbers; otherwise width × width, of which the upper triangle
-                      counts */
+    bool diagonal; /* a scatter is then `width` numbers; a full one is a square whose upper half counts */
 } Shape;
 
 static inline size_t shape_size(Shape shape)
@@ -23,7 +22,9 @@ static inline size_t shape_diagonal(Shape shape, size_t j)
     return shape.diagonal ? j : j * (shape.width + 1);
 }
 
-/* A mean is an array: the total weight, the mean, then what rounding left out of the mean. All zero is empty.
+/*
+ * A mean is an array of the total weight, the `width` means, and then what rounding left out of each of them.
+ * An array of zeros is the mean of no rows.
  */
 static inline size_t mean_size(Shape shape) { return 1 + 2 * shape.width; }
 

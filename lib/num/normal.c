@@ -1,14 +1,17 @@
 #include "num/normal.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "num/matrix.h"
 
 bool normal_init(Normal *normal, Shape shape, const double *mean, double *covariance)
 {
-    *normal = (Normal){shape, mean, covariance, 0, NULL};
-    if (!shape.diagonal && !cholesky(covariance, shape.width))
-        return false;
+    *normal = (Normal){.shape = shape, .mean = mean, .factor = covariance};
+    if (!shape.diagonal) {
+        if (!cholesky(covariance, shape.width))
+            return false;
+    }
     for (size_t j = 0; j < shape.width; j++) {
         if (shape.diagonal)
             covariance[j] = sqrt(covariance[j]);
@@ -19,9 +22,11 @@ bool normal_init(Normal *normal, Shape shape, const double *mean, double *covari
 
 void normal_whiten(const Normal *normal, double *x)
 {
-    if (!normal->shape.diagonal)
+    if (!normal->shape.diagonal) {
         solve_lower(normal->factor, normal->shape.width, x);
-    for (size_t j = 0; normal->shape.diagonal && j < normal->shape.width; j++)
+        return;
+    }
+    for (size_t j = 0; j < normal->shape.width; j++)
         x[j] /= normal->factor[j];
 }
 
@@ -74,12 +79,15 @@ bool has_gaps(const double *x, size_t width)
 }
 
 /*
- * Sets the unknown part of δ = x - μ, which is 0 so far, to -Λaa⁻¹Λab δb (PRML 2.75), and returns ln |Λaa|.
- * The work is cubic only in the number of gaps.
+ * Let a be a row's unknown cells, b its known ones, δ = x - μ and Λ the precision. This sets δa, which must
+ * be 0 on entry, to its conditional mean -Λaa⁻¹Λab δb (PRML 2.75), and returns ln |Λaa|. Only Λaa is
+ * factored, so the work is cubic in the number of gaps and not in the width.
  */
 static double regress_gaps(const Normal *normal, const double *x, size_t gaps, double *delta, double *scratch)
 {
     const size_t d = normal->shape.width;
+    assert(gaps == 0 || normal->precision);
+    assert(2 * d + gaps * gaps <= normal_completion_room(normal->shape)); /* δ, the shift and Λaa */
     double *shift = scratch, *block = scratch + d, *next = block;
     for (size_t i = 0, a = 0; i < d; i++) {
         if (!isnan(x[i]))
@@ -97,7 +105,11 @@ static double regress_gaps(const Normal *normal, const double *x, size_t gaps, d
     return cholesky_log_determinant(block, gaps);
 }
 
-/* The completed row is as far from the mean as its known cells are, and |Σbb| = |Σ| |Λaa|. */
+/*
+ * The marginal density of the known cells needs no factor of their own covariance Σbb. Once the gaps hold
+ * their conditional means, the whole row's Mahalanobis distance equals that of the known cells under their
+ * marginal, and the determinant follows from |Σbb| = |Σ| |Λaa|.
+ */
 Observed normal_complete(const Normal *normal, const double *x, double *completed, double *scratch)
 {
     const size_t d = normal->shape.width;
@@ -115,8 +127,9 @@ Observed normal_complete(const Normal *normal, const double *x, double *complete
         completed[j] = isnan(x[j]) ? normal->mean[j] + delta[j] : x[j];
     normal_whiten(normal, delta);
     const double distance = dot(delta, delta, d);
-    return (Observed){distance,
-                      gaps < d ? -((double)(d - gaps) * LOG_TWO_PI + log_determinant + distance) / 2 : 0};
+    if (gaps == d)
+        return (Observed){distance, 0};
+    return (Observed){distance, -((double)(d - gaps) * LOG_TWO_PI + log_determinant + distance) / 2};
 }
 
 size_t index_of_largest(const double *values, size_t count)
@@ -131,8 +144,10 @@ double softmax(double *values, size_t count)
 {
     const double largest = values[index_of_largest(values, count)];
     double sum = 0;
-    for (size_t k = 0; k < count; k++)
-        sum += values[k] = exp(values[k] - largest);
+    for (size_t k = 0; k < count; k++) {
+        values[k] = exp(values[k] - largest);
+        sum += values[k];
+    }
     for (size_t k = 0; k < count; k++)
         values[k] /= sum;
     return isinf(largest) ? largest : largest + log(sum);

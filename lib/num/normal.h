@@ -11,7 +11,7 @@ typedef struct {
     const double *mean;
     const double *factor;    /* the covariance's Cholesky factor, or if diagonal the standard deviations */
     double log_determinant;  /* of the covariance */
-    const double *precision; /* its inverse, where normal_complete needs it: if it is not diagonal */
+    const double *precision; /* the covariance's inverse; normal_complete needs it unless that is diagonal */
 } Normal;
 
 /* Turns `covariance` into the factor, and keeps it and `mean`. False if it is not positive definite. */
@@ -33,8 +33,7 @@ typedef struct {
     double squared_distance, log_density;
 } Observed;
 
-/* Copies x to `completed`, with conditional means for its NaNs. `scratch` has normal_completion_room doubles.
- */
+/* Copies x to `completed`, with conditional means for NaNs. `scratch` has normal_completion_room doubles. */
 Observed normal_complete(const Normal *normal, const double *x, double *completed, double *scratch);
 static inline size_t normal_completion_room(Shape shape) { return 2 * shape.width + shape_size(shape); }
 

@@ -1,7 +1,9 @@
 /*
- * The sum is (1 + ρ)G - (1 - ρ)H, for independent gammas of shape dof/2. Given one of them its distribution
- * function is the other's, and the trapezoid rule in the first one's logarithm, which converges
- * geometrically, averages that.
+ * A product xy is ((x + y)² - (x - y)²) / 4, and those two squares are independent. The sum of products is
+ * therefore (1 + ρ)G - (1 - ρ)H, for independent gammas G and H of shape dof/2. With one of the gammas held
+ * fixed, the sum's distribution function is that of the other. It remains to average over the fixed one,
+ * which the trapezoid rule does in the logarithm of its ratio to its mean. There the integrand is smooth and
+ * dies away on both sides, so the rule converges geometrically.
  */
 #include "num/product_sum.h"
 
@@ -19,8 +21,8 @@ enum { MOST_STEPS = 100 };
 static double expanded_quantile(double tail, double dof, double rho)
 {
     const double r2 = rho * rho, variance = dof * (1 + r2), sd = sqrt(variance);
-    const double g1 = 2 * rho * (3 + r2) / (1 + r2) / sd, g2 = 6 * (1 + r2 * (6 + r2)) / (1 + r2) / variance,
-                 g3 = 24 * rho * (5 + r2 * (10 + r2)) / (1 + r2) / variance / sd;
+    const double g1 = 2 * rho * (3 + r2) / (1 + r2) / sd, g2 = 6 * (1 + r2 * (6 + r2)) / (1 + r2) / variance;
+    const double g3 = 24 * rho * (5 + r2 * (10 + r2)) / (1 + r2) / variance / sd;
     const double z = student_quantile(tail, INFINITY, false), z2 = z * z;
     return dof * rho +
            sd * (z + g1 * (z2 - 1) / 6 + g2 * z * (z2 - 3) / 24 - g1 * g1 * z * (2 * z2 - 5) / 36 +
@@ -30,10 +32,10 @@ static double expanded_quantile(double tail, double dof, double rho)
 
 typedef struct {
     double probability, density;
-} Point;
+} CdfAndDensity;
 
 /* Integrates over the gamma that pulls against x's sign, so that the other's argument stays positive. */
-static Point evaluate(double x, double shape, double rho, double least_log_weight)
+static CdfAndDensity distribution_at(double x, double shape, double rho, double least_log_weight)
 {
     const double with = x < 0 ? 1 - rho : 1 + rho, against = 2 - with, step = 0.7 / sqrt(shape + 6);
     double total = 0, probability = 0, density = 0;
@@ -48,25 +50,31 @@ static Point evaluate(double x, double shape, double rho, double least_log_weigh
             density += weight * exp(gamma_log_density(other, shape, 1));
         }
     }
-    return (Point){probability / total, density / total / with};
+    return (CdfAndDensity){probability / total, density / total / with};
 }
 
-/* Newton's method on the logarithm of the probability, between the quantiles that each gamma alone would
- * give. */
+/*
+ * Newton's method on the logarithm of the probability starts from the expansion. The quantile is bracketed by
+ * what each gamma could give alone: below by a bound on the far tail of H, and above by the mean of G. Every
+ * step narrows the bracket, and a step that leaves it is replaced by bisection.
+ */
 double product_sum_quantile(double tail, double dof, double rho)
 {
     double x = expanded_quantile(tail, dof, rho);
     if (dof >= EXPANSION_DOF || !(fabs(rho) < 1))
         return x;
-    const double shape = dof / 2, far = shape - log(tail) + sqrt(-2 * shape * log(tail)),
-                 tolerance = 1e-6 * sqrt(dof);
+    const double shape = dof / 2, tolerance = 1e-6 * sqrt(dof);
+    const double far = shape - log(tail) + sqrt(-2 * shape * log(tail));
     double low = -(1 - rho) * far, high = (1 + rho) * shape;
     for (int step = 0; step < MOST_STEPS; step++) {
         if (!(x > low && x < high))
             x = (low + high) / 2;
-        const Point at = evaluate(x, shape, rho, LEAST_LOG_WEIGHT + log(tail));
+        const CdfAndDensity at = distribution_at(x, shape, rho, LEAST_LOG_WEIGHT + log(tail));
         const double change = log(tail / at.probability) * at.probability / at.density;
-        *(at.probability < tail ? &low : &high) = x;
+        if (at.probability < tail)
+            low = x;
+        else
+            high = x;
         if (fabs(change) < fmin(tolerance, 1e-6 * fabs(x)))
             return x + change;
         x += change;

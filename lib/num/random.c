@@ -1,12 +1,14 @@
 #include "num/random.h"
 
 #include <Random123/philox.h>
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
 /* Where the tail starts, for 256 layers of equal area under exp(-x²/2) (Marsaglia and Tsang 2000). */
 #define TAIL_START 3.6541528853610088
+static_assert(ZIGGURAT_LAYERS == 256, "TAIL_START depends on the number of layers");
 
 void generator_init(Generator *generator, uint64_t seed)
 {
@@ -27,9 +29,11 @@ void generator_init(Generator *generator, uint64_t seed)
 
 static void refill(Random *random)
 {
-    const philox4x64_ctr_t counter = {{random->blocks++, random->row, random->stream, 0}};
+    const philox4x64_ctr_t counter = {{random->blocks, random->row, random->stream, 0}};
+    random->blocks++;
     const philox4x64_key_t key = {{random->generator->seed, 0}};
     const philox4x64_ctr_t block = philox4x64(counter, key);
+    static_assert(sizeof block.v == sizeof random->words, "a block fills the words");
     memcpy(random->words, block.v, sizeof random->words);
     random->words_left = RANDOM_WORDS;
 }
@@ -38,7 +42,8 @@ static inline uint64_t random_bits(Random *random)
 {
     if (!random->words_left)
         refill(random);
-    return random->words[--random->words_left];
+    random->words_left--;
+    return random->words[random->words_left];
 }
 
 double random_uniform(Random *random)
@@ -51,15 +56,25 @@ size_t random_below(Random *random, size_t bound)
     return (size_t)((__uint128_t)random_bits(random) * bound >> 64);
 }
 
+/* A normal variate beyond TAIL_START, by rejection from an exponential. */
 static double normal_tail(Random *random)
 {
     for (;;) {
         const double x = -log(random_uniform(random)) / TAIL_START;
-        if (-2 * log(random_uniform(random)) > x * x)
+        const double y = -log(random_uniform(random));
+        if (2 * y > x * x)
             return TAIL_START + x;
     }
 }
 
+/*
+ * The ziggurat covers the curve exp(-x²/2) with a stack of rectangles of equal area. Layer i reaches out to
+ * edges[i], and up from heights[i] to heights[i + 1]. One random word chooses a layer with its lowest bits,
+ * and a signed x within that layer with its highest 54. Nearly always x is also within the next layer's edge,
+ * where the whole layer lies under the curve, and is accepted at once. Otherwise a height is drawn too, and x
+ * is accepted if that point is under the curve. The overhang of the lowest layer has the area of the tail,
+ * and stands for it.
+ */
 static inline double ziggurat(Random *random)
 {
     const double *edges = random->generator->edges, *heights = random->generator->heights;
@@ -71,7 +86,8 @@ static inline double ziggurat(Random *random)
             return x;
         if (layer == 0)
             return copysign(normal_tail(random), x);
-        if (heights[layer] + random_uniform(random) * (heights[layer + 1] - heights[layer]) < exp(-x * x / 2))
+        const double y = heights[layer] + random_uniform(random) * (heights[layer + 1] - heights[layer]);
+        if (y < exp(-x * x / 2))
             return x;
     }
 }
@@ -84,16 +100,25 @@ void random_normals(Random *random, double *out, size_t count)
         out[i] = ziggurat(random);
 }
 
-/* Marsaglia and Tsang (2000); below shape 1, Gamma(a) = Gamma(a + 1) · U^(1/a). */
+/*
+ * Marsaglia and Tsang's (2000) method proposes d·v, where v = (1 + cx)³ for a normal x. A cheap polynomial
+ * bound accepts most proposals, and the exact test decides the rest. It needs a shape of at least 1; a
+ * variate of a smaller shape a is one of shape a + 1 times U^(1/a), for a uniform U.
+ */
 double random_log_gamma(Random *random, double shape)
 {
-    const double boost = shape < 1 ? log(random_uniform(random)) / shape : 0;
-    const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3, c = 1 / sqrt(9 * d);
+    double boost = 0;
+    if (shape < 1) {
+        boost = log(random_uniform(random)) / shape;
+        shape += 1;
+    }
+    const double d = shape - 1.0 / 3, c = 1 / sqrt(9 * d);
     for (;;) {
         const double x = random_normal(random);
         if (c * x <= -1)
             continue;
-        const double log_v = 3 * log1p(c * x), u = random_uniform(random);
+        const double log_v = 3 * log1p(c * x);
+        const double u = random_uniform(random);
         if (u < 1 - 0.0331 * x * x * x * x || log(u) < x * x / 2 + d * (log_v - expm1(log_v)))
             return log(d) + log_v + boost;
     }
@@ -101,6 +126,7 @@ double random_log_gamma(Random *random, double shape)
 
 size_t random_category(Random *random, const double *cumulative, size_t count)
 {
+    assert(count > 0);
     const double target = random_uniform(random) * cumulative[count - 1];
     size_t low = 0, high = count - 1;
     while (low < high) {

@@ -1,4 +1,6 @@
-/* Random variates from Philox counters: a draw depends on the seed and its position, never on earlier draws.
+/*
+ * Random variates from Philox, which turns a key and a counter into random bits. The key is the seed, and the
+ * counter holds a row, a stream and a count of blocks, so one row's draws never depend on another's.
  */
 #pragma once
 

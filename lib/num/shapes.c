@@ -1,7 +1,11 @@
 /*
- * With D(x) = ln x - ψ(x), the gamma's shape solves D(a) = gap. The Dirichlet's solve ψ(αₖ) - ψ(A) = ln mₖ -
- * gapₖ with A = Σαₖ. Writing αₖ = A mₖ exp(δₖ) takes the logarithms out, which would cancel on concentrated
- * data: δₖ = D(αₖ) - D(A) - gapₖ for a given A, and then Σ mₖ (exp(δₖ) - 1) = 0 is one equation in A.
+ * Let D(x) = ln x - ψ(x). The gamma's maximum likelihood shape a solves D(a) = gap.
+ *
+ * The Dirichlet's shapes solve ψ(αₖ) - ψ(A) = ln mₖ - gapₖ, where mₖ is the mean of variable k and A = Σαₖ.
+ * On concentrated data both sides are nearly ln mₖ, and the gaps, which decide the answer, would be lost to
+ * rounding. Writing αₖ = A mₖ exp(δₖ) cancels the logarithms exactly, and leaves δₖ = D(αₖ) - D(A) - gapₖ.
+ * For a given A, that is a separate equation for each δₖ, which an inner Newton iteration solves. The shapes
+ * must also sum to A, so Σ mₖ (exp(δₖ) - 1) = 0, and an outer iteration solves that one equation for A.
  */
 #include "num/shapes.h"
 
@@ -10,11 +14,11 @@
 #include "num/special.h"
 
 enum { MOST_STEPS = 200 };
-#define LAST_STEP 1e-10 /* Newton's next would be its square */
+#define LAST_STEP 1e-10 /* a step this small is the last, since the next would be about its square */
 #define LONGEST_LOG_STEP 4
 #define EULER_GAMMA 0.57721566490153286
 
-/* 1/D(a) is nearly linear, between a and 2a. */
+/* Newton's method is applied to 1/D(a), which lies between a and 2a and so is nearly linear. */
 Convergence gamma_shape(double gap, double *shape)
 {
     *shape = 0.5 / gap;
@@ -28,17 +32,18 @@ Convergence gamma_shape(double gap, double *shape)
     return (Convergence){MOST_STEPS, false};
 }
 
-/* mean · exp(δ), though either factor be out of range. */
+/* mean · exp(δ), even where exp(δ) alone would overflow or underflow. */
 static double tilted(double mean, double delta)
 {
     return fabs(delta) < 100 ? mean * exp(delta) : exp(log(mean) + delta);
 }
 
-/* Starts from Minka's (2000) approximate inverse of ψ. */
+/* Solves for one δₖ, given A. It starts from Minka's (2000) approximate inverse of ψ. */
 static double solve_delta(double total, double mean, double gap)
 {
-    const double offset = digamma_remainder(total) + gap, log_centre = log(total) + log(mean),
-                 psi = log_centre - offset;
+    const double offset = digamma_remainder(total) + gap;
+    const double log_centre = log(total) + log(mean);
+    const double psi = log_centre - offset;
     double delta = psi >= -2.22 ? log1p(0.5 * exp(-psi)) - offset : -log(-psi - EULER_GAMMA) - log_centre;
     for (size_t step = 0; step < MOST_STEPS; step++) {
         const double alpha = total * tilted(mean, delta);
@@ -56,13 +61,19 @@ static double total_step(double total, const double *means, const double *gaps, 
     double excess = 0, slope = 0;
     for (size_t k = 0; k < width; k++) {
         const double delta = solve_delta(total, means[k], gaps[k]), share = tilted(means[k], delta);
-        const double curvature = trigamma_remainder(alpha[k] = total * share);
+        alpha[k] = total * share;
+        const double curvature = trigamma_remainder(alpha[k]);
         excess += delta < 1 ? means[k] * expm1(delta) : share - means[k];
         slope += share * (curvature - trigamma_remainder(total)) / (1 + curvature);
     }
     return excess / fabs(slope);
 }
 
+/*
+ * The total starts where it would end if D(x) were 1/(2x), as it nearly is for large shapes. Steps are taken
+ * in its logarithm and limited in length. The sign of each step says on which side the root lies, which keeps
+ * a bracket, and a step that leaves the bracket is replaced by its geometric middle.
+ */
 Convergence dirichlet_shapes(const double *means, const double *gaps, size_t width, double *alpha)
 {
     double spread = 0, low = 0, high = INFINITY;
@@ -71,7 +82,10 @@ Convergence dirichlet_shapes(const double *means, const double *gaps, size_t wid
     double total = (double)(width - 1) / (2 * spread);
     for (size_t step = 1; step <= MOST_STEPS; step++) {
         const double change = total_step(total, means, gaps, width, alpha);
-        *(change > 0 ? &low : &high) = total;
+        if (change > 0)
+            low = total;
+        else
+            high = total;
         total *= exp(fmax(fmin(change, LONGEST_LOG_STEP), -LONGEST_LOG_STEP));
         if (fabs(change) < LAST_STEP || high < low * (1 + LAST_STEP)) {
             total_step(fmin(fmax(total, low), high), means, gaps, width, alpha);

@@ -1,5 +1,4 @@
-/* The only file that sees Rmath. That prints its warnings on stdout, which the commands therefore never use.
- */
+/* The only file that sees Rmath. Rmath prints warnings on stdout, so the commands write no results there. */
 #include "num/special.h"
 
 #include <float.h>
@@ -31,18 +30,18 @@ double log_gamma_remainder(double x)
 
 double digamma_remainder(double x)
 {
+    if (x < SERIES_START)
+        return log(x) - digamma(x);
     const double s = 1 / (x * x);
-    return x < SERIES_START
-               ? log(x) - digamma(x)
-               : 0.5 / x + s * (1.0 / 12 - s * (1.0 / 120 - s * (1.0 / 252 - s * (1.0 / 240 - s / 132))));
+    return 0.5 / x + s * (1.0 / 12 - s * (1.0 / 120 - s * (1.0 / 252 - s * (1.0 / 240 - s / 132))));
 }
 
 double trigamma_remainder(double x)
 {
+    if (x < SERIES_START)
+        return x * trigamma(x) - 1;
     const double s = 1 / (x * x);
-    return x < SERIES_START
-               ? x * trigamma(x) - 1
-               : 0.5 / x + s * (1.0 / 6 - s * (1.0 / 30 - s * (1.0 / 42 - s * (1.0 / 30 - s * 5 / 66))));
+    return 0.5 / x + s * (1.0 / 6 - s * (1.0 / 30 - s * (1.0 / 42 - s * (1.0 / 30 - s * 5 / 66))));
 }
 
 double log_rising(double x, double step)
@@ -71,7 +70,8 @@ double beta_quantile(double tail, double a, double b, int upper)
         const double p = a / total, q = b / total, z = qnorm(tail, 0, 1, !upper, 0);
         return p + z * sqrt(p) * sqrt(q / (total + 1)) + (z * z - 1) * (q - p) / (3 * total);
     }
-    if (fmax(a, b) > GAMMA_RATIO * (1 + fmin(a, b))) { /* -ln(1 - x) is gamma */
+    /* If b is far the larger, -ln(1 - x) is a gamma variate; if a is, -ln x is one. */
+    if (fmax(a, b) > GAMMA_RATIO * (1 + fmin(a, b))) {
         const double rate = fmax(a, b) + (fmin(a, b) - 1) / 2;
         return a < b ? -expm1(-gamma_quantile(tail, a, rate, upper))
                      : exp(-gamma_quantile(tail, b, rate, !upper));
@@ -87,6 +87,7 @@ double gamma_quantile(double tail, double shape, double rate, int upper)
     const double z = qnorm(tail, 0, 1, !upper, 0);
     return (shape + z * sqrt(shape) + (z * z - 1) / 3) / rate;
 }
+
 double gamma_probability(double x, double shape, int upper) { return pgamma(x, shape, 1, !upper, 0); }
 double student_quantile(double tail, double dof, int upper) { return qt(tail, dof, !upper, 0); }
 double student_two_sided(double t, double dof) { return 2 * pt(-fabs(t), dof, 1, 0); }
