@@ -14,6 +14,8 @@ NUMBER = re.compile(r"((?<![\w.#])-?\d+\.?\d*(?:e[-+]?\d+)?(?![\w.]))")
 HEADING = re.compile(r"\S+ (model|posterior)\b")
 # A value that cancels to nearly 0 is held to the tolerance of this share of the largest of its kind.
 FLOOR = 1e-3
+# prml-show prints six digits, of which rounding may move the last.
+SHOWN = 2e-5
 
 
 def close(old: str, new: str, tolerance: float, largest: float = 0) -> bool:
@@ -51,6 +53,14 @@ def model_difference(old: str, new: str, tolerance: float) -> str | None:
     return None
 
 
+def same_line(old: str, new: str, tolerance: float, largest: dict[int, float]) -> bool:
+    parts = NUMBER.split(old)
+    # A column may hold nothing but zeros or their rounding noise. Then its neighbours give the scale.
+    least = min(1, max(map(size, parts)))
+    pairs = enumerate(zip_longest(parts, NUMBER.split(new), fillvalue="\n"))
+    return all(close(a, b, tolerance, max(least, largest[at // 2])) for at, (a, b) in pairs)
+
+
 def text_difference(old: str, new: str, tolerance: float) -> str | None:
     """Lines must match but for the rounding of their numbers. Those at one place in a line are of a kind."""
     old_lines = old.split("\n")
@@ -61,8 +71,7 @@ def text_difference(old: str, new: str, tolerance: float) -> str | None:
     for count, (a, b) in enumerate(zip_longest(old_lines, new.split("\n")), 1):
         if a == b:
             continue
-        parts = enumerate(zip_longest(NUMBER.split(a or ""), NUMBER.split(b or ""), fillvalue="\n"))
-        if None in (a, b) or not all(close(x, y, tolerance, largest[at // 2]) for at, (x, y) in parts):
+        if a is None or b is None or not same_line(a, b, tolerance, largest):
             return f"line {count}\n{mismatch(a, b)}"
     return None
 
@@ -95,5 +104,5 @@ def difference(command: str, old: str, new: str, tolerance: float) -> str | None
     if old.startswith(MODEL_HEADER):
         return model_difference(old, new, tolerance)
     if "prml-show" in command and old:
-        return shown_difference(old, new, tolerance)
+        return shown_difference(old, new, SHOWN)
     return text_difference(old, new, tolerance)

@@ -12,6 +12,7 @@ FITS = {
     "logistic": "prml-fit logistic -y label",
     "posterior": "prml-posterior linear -y y --alpha 2 --beta 4",
 }
+SCALED_FITS = ["prml-fit linear -y y -x x", "prml-fit linear -y x -x z"]
 EDIT = "awk -F, -v OFS=, '$1 == \"coefficient\" && $3 == \"x\" { $5 = 7 } 1'"
 
 
@@ -27,13 +28,13 @@ def cases() -> Iterator[Case]:
         edited = f"{fit} -x x,z regression.csv | {EDIT} | prml-fit --predict - --bare regression.new.csv"
         yield Case(f"corrected/edited-coefficient/{family}", [edited], tolerance=ITERATIVE)
 
-    exact = "head -n 5 regression.csv | prml-fit linear -y y -x x,z,u"
+    exact = "head -n 6 regression.csv | prml-fit linear -y y -x x --basis polynomial:4"
     yield Case("corrected/no-residual-dof", [PREDICT], {"m": exact})
     narrow = "prml-fit linear -y y --basis gaussian:60 --ridge 1 exponential.csv"
     yield Case("corrected/narrow-basis", [narrow])
     for scale in "e-170", "e170":
         scaled = f"awk -F, -v OFS=, 'NR > 1 {{ $1 = sprintf(\"%f{scale}\", $1) }} 1' regression.csv"
-        yield Case(f"corrected/scale/1{scale}", [f"{scaled} | prml-fit linear -y y -x x"])
+        yield Case(f"corrected/scale/1{scale}", [f"{scaled} | {fit}" for fit in SCALED_FITS])
     again = f"{FITS['logistic']} --init m --basis polynomial:2 --interactions --no-intercept regression.csv"
     start = f"{FITS['logistic']} -x x,z regression.1.csv"
     yield Case("corrected/init-options", [again], {"m": start}, ITERATIVE)

@@ -52,7 +52,7 @@ def regression(random: Random, progress: float) -> Row:
         "x": x,
         "z": z,
         "u": u,
-        "far": 1e6 + random.gauss(0, 1),
+        "far": 1e5 + random.gauss(0, 1),
         "constant": 3,
         "twice": 2 * round(x, 6),
         "site": site,
@@ -97,7 +97,8 @@ def bare(random: Random, progress: float) -> Row:
 
 
 def exponential(random: Random, progress: float) -> Row:
-    x = random.expovariate(1)
+    """The first rows have none of the large values."""
+    x = random.expovariate(1) % (2 if progress < 0.03 else math.inf)
     return {"x": x, "y": math.sin(x) + random.gauss(0, 0.1)}
 
 

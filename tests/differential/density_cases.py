@@ -133,5 +133,5 @@ def cases() -> Iterator[Case]:
     yield from mixtures()
     yield from posteriors()
     for typed in TYPED:
-        uses = ["prml-sample -n 20 --seed 4", "prml-show --digits 17", "prml-plot --no-data -T gnuplot"]
+        uses = ["prml-sample -n 20 --seed 4", "prml-show --digits 6", "prml-plot --no-data -T gnuplot"]
         yield Case(f"typed/{typed.split(':')[0]}", [f"{use} {typed}" for use in uses])

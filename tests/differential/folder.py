@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-SECONDS = 120
+CPU_SECONDS = 120
 
 
 class Result(NamedTuple):
@@ -45,7 +45,7 @@ class Folder:
             "HOME": str(self.path.parent),
             "LC_ALL": "C",
         }
-        arguments = ["timeout", str(SECONDS), "bash", *shell_options.split(), "-c", command]
+        arguments = ["bash", *shell_options.split(), "-c", f"ulimit -t {CPU_SECONDS}; {command}"]
         done = subprocess.run(
             arguments, cwd=self.path, env=environment, stdin=subprocess.DEVNULL, capture_output=True
         )

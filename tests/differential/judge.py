@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 
 from case import Case
@@ -39,10 +40,11 @@ class Judge:
         self.cross_folder = Folder(work / "cross", data)
         self.later_formats: list[str] = []
 
-    def fit(self, programs: Path, folder: Folder, case: Case) -> list[Result]:
+    def fit(self, builds: list[Path], folder: Folder, case: Case) -> list[Result]:
+        """The builds take turns to write the models."""
         folder.reset({})
         results = []
-        for name, command in case.models.items():
+        for programs, (name, command) in zip(cycle(builds), case.models.items()):
             results.append(folder.run(programs, command, case.shell_options))
             folder.write(name, results[-1].output)
         return results
@@ -71,11 +73,11 @@ class Judge:
                 yield f"the release does not refuse a later format:\n$ {old.command}"
 
     def problems(self, case: Case) -> Iterator[str]:
-        old_fits = self.fit(self.old, self.old_folder, case)
+        old_fits = self.fit([self.old], self.old_folder, case)
         for result in old_fits:
             if result.status != 0:
                 yield f"the release fails on this case:\n$ {result.command}\n{result.errors.strip()}"
-        new_fits = self.fit(self.new, self.new_folder, case)
+        new_fits = self.fit([self.new], self.new_folder, case)
         old_uses = self.use(self.old, self.old_folder, case)
         new_uses = self.use(self.new, self.new_folder, case)
 
@@ -97,6 +99,6 @@ class Judge:
             read = self.use_given(self.new, old_models, case)
             yield from differences("old models, read by both builds", case, old_uses, read)
         if len(case.models) > 1 and not correction:
-            mixed = {name: (old_models, new_models)[at % 2][name] for at, name in enumerate(case.models)}
-            read = self.use_given(self.new, mixed, case)
-            yield from differences("old and new models together", case, old_uses, read)
+            mixed = self.fit([self.old, self.new], self.cross_folder, case)
+            mixed += self.use(self.new, self.cross_folder, case)
+            yield from differences("old and new models together", case, old_fits + old_uses, mixed)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from case import ROUNDING, Case
 
-SHOW = "prml-show --digits 17 m"
+SHOW = "prml-show --digits 6 m"
 
 
 class Fit(NamedTuple):

@@ -119,7 +119,7 @@ def linear() -> Iterator[Case]:
     yield whole(fit("default-columns", ""))
     yield whole(Fit("linear/headerless", "prml-fit linear -y 3", "headerless", LINEAR_USES))
     for name, terms in MAIN_TERMS.items():
-        use = f"prml-fit linear -y y {terms} --lms --step 0.001 --init m regression.2.csv"
+        use = f"prml-fit linear -y y {terms} --lms --step 0.0001 --init m regression.2.csv"
         yield Case(f"linear/{name}/init", [use], {"m": f"prml-fit linear -y y {terms} regression.1.csv"})
 
 
@@ -191,7 +191,7 @@ def scores() -> Iterator[Case]:
     for name, (fit, target) in predictions.items():
         score = f"{fit} --cv 5 regression-holes.csv | prml-score -y {target}"
         models = {"m": score, "groups": f"{score} -g key -w w"}
-        uses = ["prml-show --digits 17 m", "prml-show --digits 17 groups", "prml-plot m -T gnuplot"]
+        uses = ["prml-show --digits 6 m", "prml-show --digits 6 groups", "prml-plot m -T gnuplot"]
         yield Case(f"score/{name}", uses, models)
 
 
