@@ -13,6 +13,9 @@ FITS = {
     "posterior": "prml-posterior linear -y y --alpha 2 --beta 4",
 }
 SCALED_FITS = ["prml-fit linear -y y -x x", "prml-fit linear -y x -x z"]
+EXPONENTIAL = "prml-sample -n 3000 --seed 1 gamma:shape=1:rate=1"
+ADD_SINE = "awk -v OFS=, '{ print $1, (NR == 1 ? \"y\" : sin($1)) }'"
+NARROW_FIT = "prml-fit linear -y y --basis gaussian:60 --ridge 1"
 EDIT = "awk -F, -v OFS=, '$1 == \"coefficient\" && $3 == \"x\" { $5 = 7 } 1'"
 
 
@@ -30,8 +33,7 @@ def cases() -> Iterator[Case]:
 
     exact = "head -n 6 regression.csv | prml-fit linear -y y -x x --basis polynomial:4"
     yield Case("corrected/no-residual-dof", [PREDICT], {"m": exact})
-    narrow = "prml-fit linear -y y --basis gaussian:60 --ridge 1 exponential.csv"
-    yield Case("corrected/narrow-basis", [narrow])
+    yield Case("corrected/narrow-basis", [f"{EXPONENTIAL} | {ADD_SINE} | {NARROW_FIT}"])
     for scale in "e-170", "e170":
         scaled = f"awk -F, -v OFS=, 'NR > 1 {{ $1 = sprintf(\"%f{scale}\", $1) }} 1' regression.csv"
         yield Case(f"corrected/scale/1{scale}", [f"{scaled} | {fit}" for fit in SCALED_FITS])

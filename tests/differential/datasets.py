@@ -96,12 +96,6 @@ def bare(random: Random, progress: float) -> Row:
     return {name: row[name] for name in ("x", "z", "y")} | {"label": int(row["label"] == "yes")}
 
 
-def exponential(random: Random, progress: float) -> Row:
-    """The first rows have none of the large values."""
-    x = random.expovariate(1) % (2 if progress < 0.03 else math.inf)
-    return {"x": x, "y": math.sin(x) + random.gauss(0, 0.1)}
-
-
 # Long data fill several blocks, which take other paths through the sums.
 DATASETS: dict[str, tuple[Draw, int]] = {
     "density": (densities, 150),
@@ -111,7 +105,6 @@ DATASETS: dict[str, tuple[Draw, int]] = {
     "long": (regression, 12000),
     "levels": (many_levels, 1500),
     "headerless": (bare, 120),
-    "exponential": (exponential, 3000),
 }
 
 
