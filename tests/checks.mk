@@ -1,5 +1,5 @@
 # The checks beyond `make test`: linters, sanitizers and fuzzers.
-.PHONY: deps-lint deps-fuzz test-asan test-tsan fuzz differential
+.PHONY: deps-lint deps-fuzz test-asan test-tsan fuzz differential test-formulas
 
 SOURCES = $(shell find cmd lib tests -name '*.[ch]' -o -name '*.cpp' | sort)
 SCRIPTS = .ci/run $(shell find tests -name '*.bats' -o -name '*.bash' | sort) $(shell grep -rlI '^\#!/bin/sh' cmd tests)
@@ -73,3 +73,15 @@ $(BUILD)/released/build/bin/prml-fit: | $(BUILD)/released/Makefile
 differential: all $(BUILD)/released/Makefile $(RELEASED_BIN)/prml-fit
 	python3 tests/differential/differential.py --source $(BUILD)/released --old $(RELEASED_BIN) --new $(BUILD)/bin \
 		--work $(BUILD)/differential $(DIFFERENTIAL_FLAGS) $(CASES:%='%')
+
+# Compares random formulas with R, which comes from conda-forge unless RSCRIPT names your own.
+# FORMULAS holds their count and the seed, and then any cases to run alone.
+RSCRIPT ?= $(BUILD)/r/bin/Rscript
+FORMULAS = 400 1
+
+$(BUILD)/r/bin/Rscript:
+	micromamba create -y -q -p $(abspath $(BUILD))/r -c conda-forge r-base r-mass r-nnet
+
+test-formulas: all $(filter $(BUILD)/r/%,$(RSCRIPT))
+	rm -rf $(BUILD)/formulas
+	PATH="$(abspath $(BUILD))/bin:$$PATH" $(RSCRIPT) tests/versus-r/formulas.R $(BUILD)/formulas $(FORMULAS)
