@@ -67,7 +67,7 @@ $(BUILD)/bin/%: $(BUILD)/cmd/%.o $(CLI_OBJECTS) $(BUILD)/libprml.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
-$(PROPERTIES): %: %.o $(BUILD)/cmd/diagnostics.o $(BUILD)/libprml.a
+$(PROPERTIES): %: %.o $(BUILD)/libprml.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 deps:

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "diagnostics.h"
+#include "driver/drivers.h"
 #include "family/registry.h"
 #include "help.h"
-#include "model/drivers.h"
 
 enum { FIRST_LONG_OPTION = 256, OPERAND = 1, KEPT_FREE_BYTES = 16 << 20 };
 
@@ -93,6 +93,7 @@ static bool work(const Command *command, Task *task, Error *error)
 
 int cli_main(const Command *command, int argc, char **argv)
 {
+    memory_on_exhaustion(diagnostics_out_of_memory);
     signal(SIGPIPE, SIG_DFL);              /* a closed pipe ends a filter quietly */
     signal(SIGXFSZ, SIG_IGN);              /* a file past its size limit is a write error */
     if (fcntl(STDERR_FILENO, F_GETFD) < 0) /* or the next file opened would get the warnings */

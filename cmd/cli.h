@@ -1,8 +1,8 @@
 /* What the commands share: parsing options, help, diagnostics and the exit status. */
 #pragma once
 
+#include "driver/task.h"
 #include "family/family.h"
-#include "model/task.h"
 
 typedef struct {
     const char *name;

@@ -14,7 +14,7 @@ enum { MOST_WARNINGS = 20 };
 #define ERASE_LINE "\r\033[K"
 
 /* Other threads may be at work, so nothing is torn down; -o's new file has no name yet, and vanishes. */
-void out_of_memory(void)
+void diagnostics_out_of_memory(void)
 {
     fprintf(stderr, "%s: out of memory; allow more, or use fewer threads (-j), variables or groups\n",
             program_invocation_short_name);

@@ -18,3 +18,6 @@ void diagnostics_init(Diagnostics *diagnostics, const char *program, bool quiet,
 Reporter diagnostics_reporter(Diagnostics *diagnostics);
 /* Writes the error, if there is one, and frees. */
 void diagnostics_finish(Diagnostics *diagnostics, const Error *error);
+
+/* Says so, and exits. */
+_Noreturn void diagnostics_out_of_memory(void);

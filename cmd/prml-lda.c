@@ -1,5 +1,5 @@
 #include "cli.h"
-#include "model/drivers.h"
+#include "driver/drivers.h"
 
 static bool run(Task *task, Error *error)
 {

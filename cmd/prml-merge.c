@@ -1,5 +1,5 @@
 #include "cli.h"
-#include "model/drivers.h"
+#include "driver/drivers.h"
 
 static const Command command = {
     .name = "prml-merge",

@@ -1,6 +1,6 @@
 #include "cli.h"
+#include "driver/drivers.h"
 #include "family/registry.h"
-#include "model/drivers.h"
 
 #define CONDITIONING_OPTIONS "joint given marginal"
 

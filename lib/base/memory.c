@@ -10,6 +10,17 @@ struct ArenaPiece {
     max_align_t contents[];
 };
 
+static void (*exhaustion_handler)(void);
+
+void memory_on_exhaustion(void (*handler)(void)) { exhaustion_handler = handler; }
+
+void out_of_memory(void)
+{
+    if (exhaustion_handler)
+        exhaustion_handler();
+    __builtin_trap();
+}
+
 static size_t bytes_of(size_t count, size_t size)
 {
     size_t bytes;

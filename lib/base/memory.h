@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 
-/* Defined by the program, not the library: what to do when an allocation fails. */
+/* Says what ends the program when an allocation fails. Call it before any thread starts. */
+void memory_on_exhaustion(void (*handler)(void));
+/* Calls that handler. Without one, or if it returns, the program traps. */
 _Noreturn void out_of_memory(void);
 
 #define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))

@@ -2,19 +2,6 @@
 
 #include <math.h>
 
-#include "base/limits.h"
-#include "family/registry.h"
-
-void schema_free(Schema *schema)
-{
-    names_free(&schema->numeric);
-    names_free(&schema->text);
-    names_free(&schema->targets);
-    names_free(&schema->trials);
-    free(schema->success);
-    *schema = (Schema){0};
-}
-
 PassKind estimator_passes(const Estimator *estimator, const Job *job)
 {
     return estimator->passes ? estimator->passes(job) : estimator->add ? PASS_PARALLEL : PASS_STORED;
@@ -34,24 +21,6 @@ void outputs_add_each(Outputs *outputs, const char *prefix, const Names *names)
 {
     for (size_t i = 0; i < names->count; i++)
         outputs_add(outputs, prefix, names_at(names, i), NULL);
-}
-
-bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
-{
-    *model = (Model){.family = family_of(table)};
-    if (table_has(table, "partial"))
-        return fail(error, "this is a partial model, with no estimates; finish it with prml-merge");
-    if (!model->family && family_find(table->family))
-        return fail(error, "a %s model is no posterior of the likelihood \"%.60s\"; correct the model",
-                    table->family, table_text(table, "likelihood"));
-    if (!model->family)
-        return fail(error, "\"%s\" is no model family; prml-model(5) lists them", table->family);
-    if (use == USE_DRAW && !model->family->draw)
-        return fail(error, "a %s model gives no distribution to draw from; fit another kind", table->family);
-    if (!model->family->load(model, table, settings, use, error))
-        return false;
-    return model->inputs.numeric.count <= MOST_VARIABLES ||
-           fail(error, "the model passes the limit of 10,000 variables");
 }
 
 void model_free(Model *model)

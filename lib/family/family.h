@@ -5,23 +5,11 @@
 #pragma once
 
 #include "base/rows.h"
+#include "base/schema.h"
+#include "base/store.h"
 #include "family/settings.h"
-#include "family/table.h"
 #include "num/random.h"
-
-/*
- * What the columns of Rows are. The numbers are `numeric`, then numeric `targets`, then `trials`. The labels
- * are `text`, then a text target. Either may be followed by columns that belong to the driver.
- */
-typedef struct {
-    Names numeric, text, targets;
-    Names trials; /* the column of --trials, if it names one */
-    bool text_target;
-    bool binary;   /* the numeric variables are outcomes, read as 0 or 1 */
-    char *success; /* the label that is 1, or NULL */
-} Schema;
-
-void schema_free(Schema *schema);
+#include "table/table.h"
 
 typedef struct {
     const Settings *settings;
@@ -30,24 +18,6 @@ typedef struct {
     /* This group's prior, as `adopt` wrote it, or its --init model; or NULL. Not for `add` or `merge`. */
     const Table *given;
 } Job;
-
-/* One pass over stored rows, a chunk at a time. The chunks are the same whatever the threads and --memory. */
-typedef struct {
-    void *context;
-    size_t part_size; /* a part is one thread's result for one chunk; zeroed at first, then used again */
-    void (*work)(void *context, void *part, const Rows *rows);   /* in parallel; optional */
-    void (*commit)(void *context, void *part, const Rows *rows); /* in order */
-    void (*release)(void *context, void *part);                  /* optional */
-} Pass;
-
-/* The rows of one group, none of weight 0, which the driver keeps or spools. Label indexes hold across
- * chunks. */
-typedef struct Store {
-    size_t count;
-    double weight;
-    const Names *levels;
-    bool (*run)(const struct Store *store, const Pass *pass, Error *error);
-} Store;
 
 typedef enum { COMMAND_FIT, COMMAND_POSTERIOR, COMMAND_LDA } CommandKind;
 
@@ -167,8 +137,6 @@ typedef struct Family {
     Rejection *reject;                                    /* optional */
 } Family;
 
-/* Call model_free even if this fails. */
-bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error);
 void model_free(Model *model);
 
 /* Probabilities typed to two places, such as three of 0.33, are off by this much. */

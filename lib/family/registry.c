@@ -1,5 +1,7 @@
 #include "family/registry.h"
 
+#include "base/limits.h"
+
 /* A row names the `NAME_estimator` or `NAME_family` that some file defines. --help keeps this order. */
 /* clang-format off */
 #define REGISTRY(ESTIMATOR, FAMILY) \
@@ -79,4 +81,23 @@ const char *command_name(CommandKind command)
 {
     static const char *const names[] = {"prml-fit", "prml-posterior", "prml-lda"};
     return names[command];
+}
+
+bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+{
+    *model = (Model){.family = family_of(table)};
+    if (table_has(table, "partial"))
+        return fail(error, "this is a partial model, with no estimates; finish it with prml-merge");
+    if (!model->family && family_find(table->family))
+        return fail(error, "a %s model is no posterior of the likelihood \"%.60s\"; correct the model",
+                    table->family, table_text(table, "likelihood"));
+    if (!model->family)
+        return fail(error, "\"%s\" is no model family; prml-model(5) lists them", table->family);
+    if (use == USE_DRAW && !model->family->draw)
+        return fail(error, "a %s model gives no distribution to draw from; fit another kind", table->family);
+    if (!model->family->load(model, table, settings, use, error))
+        return false;
+    if (model->inputs.numeric.count > MOST_VARIABLES)
+        return fail(error, "the model passes the limit of 10,000 variables");
+    return true;
 }

@@ -14,3 +14,6 @@ const Family *family_find(const char *name);
 const Family *family_of(const Table *table);
 
 const char *command_name(CommandKind command);
+
+/* Finds a table's family and loads it for one use. Call model_free even if this fails. */
+bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error);

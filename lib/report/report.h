@@ -1,7 +1,7 @@
 /* The work of prml-score, prml-show and prml-plot. */
 #pragma once
 
-#include "model/task.h"
+#include "driver/task.h"
 
 bool run_score(Task *task, Error *error);
 bool run_show(Task *task, const char *model, Error *error);

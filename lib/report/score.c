@@ -3,9 +3,9 @@
 
 #include "base/labels.h"
 #include "io/reader.h"
-#include "model/model_file.h"
 #include "report/report.h"
 #include "report/scorecard.h"
+#include "table/model_file.h"
 
 typedef struct {
     Task *task;

@@ -1,7 +1,7 @@
 /* The sums behind prml-score's figures, for each group. Their size does not depend on the number of rows. */
 #pragma once
 
-#include "family/table.h"
+#include "table/table.h"
 
 typedef struct {
     long double mean, scatter; /* of the target, by Welford's update */

@@ -2,8 +2,9 @@
 #include <math.h>
 
 #include "base/labels.h"
+#include "driver/model_source.h"
 #include "family/family.h"
-#include "model/model_file.h"
+#include "family/registry.h"
 #include "num/special.h"
 #include "report/report.h"
 #include "report/tabulation.h"
@@ -174,7 +175,7 @@ static bool validate(const Table *table, const Settings *settings, Error *error)
 bool run_show(Task *task, const char *model, Error *error)
 {
     SCOPED(model_file_free) ModelFile file = {0};
-    if (!model_file_read(&file, model, error))
+    if (!model_source_read(&file, model, error))
         return false;
     for (size_t group = 0; group < file.keys.count; group++)
         if (!validate(&file.tables[group], &task->options.settings, error)) {

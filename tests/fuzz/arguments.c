@@ -1,7 +1,7 @@
 /* What users type. Each line is a distribution, or an option's long name, a space and its argument. */
-#include "model/arguments.h"
+#include "driver/arguments.h"
+#include "driver/typed.h"
 #include "family/registry.h"
-#include "model/typed.h"
 #include "uses.h"
 
 static const char table[] = "a,b,2,\"d,e\",label,key\n1,2,3,1,u,k\n2,1,5,2,u,k\n4,4,1,1,u,k\n0,7,2,3,u,k\n"

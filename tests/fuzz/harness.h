@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "driver/drivers.h"
 #include "io/file.h"
-#include "model/drivers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,8 +1,9 @@
 /* Puts a model, from a file or typed, to each use that the commands have for one. */
 #pragma once
 
+#include "driver/ensemble.h"
+#include "driver/model_source.h"
 #include "harness.h"
-#include "model/ensemble.h"
 
 enum { SETTING_VARIANTS = 3 };
 
@@ -64,7 +65,7 @@ static void use_model(const char *model)
 {
     SCOPED(model_file_free) ModelFile file = {0};
     Error error;
-    if (!model_file_read(&file, model, &error))
+    if (!model_source_read(&file, model, &error))
         return;
     for (size_t variant = 0; variant < SETTING_VARIANTS; variant++) {
         predict_or_draw(model, &file, USE_PREDICT, variant);

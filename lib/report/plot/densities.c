@@ -1,4 +1,5 @@
 /* Distributions of one coordinate at a time: curves or bars over a histogram, and posteriors. */
+#include "family/registry.h"
 #include "report/plot/marginal.h"
 
 enum { MOST_BARS = 200, FEWEST_BINS = 8, MOST_BINS = 80 };

@@ -4,6 +4,7 @@
  */
 #include "report/plot/fisher.h"
 
+#include "family/registry.h"
 #include "num/matrix.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "report/plot/marginal.h"
 
+#include "family/registry.h"
 #include "num/densities.h"
 #include "num/matrix.h"
 #include "num/normal.h"

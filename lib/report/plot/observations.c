@@ -1,6 +1,6 @@
 /* A seeded uniform sample of the data's rows, of bounded size: Vitter's reservoir, algorithm R. */
+#include "driver/binding.h"
 #include "io/reader.h"
-#include "model/binding.h"
 #include "report/plot/scene.h"
 
 enum { MOST_KEPT_NUMBERS = 4 << 20 };

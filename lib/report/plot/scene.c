@@ -1,5 +1,7 @@
 #include "report/plot/scene.h"
 
+#include "driver/model_source.h"
+
 static const char *key_title(Scene *scene, const Names *key_names, Text key)
 {
     SCOPED(buffer_free) Buffer title = {0};
@@ -60,17 +62,21 @@ static bool add_file(Scene *scene, ModelFile *file, Error *error)
 
 bool scene_read_models(Scene *scene, const char *path, Error *error)
 {
-    SCOPED(model_reader_close) ModelReader reader;
+    SCOPED(model_source_close) ModelSource source;
     SCOPED(model_file_free) ModelFile file = {0};
-    Supply supply = model_reader_open(&reader, path, error) ? SUPPLY_READY : SUPPLY_FAILED;
+    if (!model_source_open(&source, path, error))
+        return false;
     size_t total = 0;
-    while (supply == SUPPLY_READY && (supply = model_reader_next(&reader, &file, error)) == SUPPLY_READY) {
+    for (;;) {
+        const Supply supply = model_source_next(&source, &file, error);
+        if (supply == SUPPLY_FAILED)
+            return false;
+        if (supply == SUPPLY_ENDED)
+            break;
         total += file.keys.count;
         if (scene->count < MOST_SUBJECTS && !add_file(scene, &file, error))
             return false;
     }
-    if (supply == SUPPLY_FAILED)
-        return false;
     if (total > scene->count)
         report_warning(&scene->task->reporter, "only the first 1,000 of %zu models and groups are drawn",
                        total);

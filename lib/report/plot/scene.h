@@ -1,8 +1,8 @@
 /* What a picture is made from: every group of every model in a stream, and a sample of the data. */
 #pragma once
 
-#include "model/ensemble.h"
-#include "model/task.h"
+#include "driver/ensemble.h"
+#include "driver/task.h"
 #include "report/plot/figure.h"
 
 enum { MOST_SUBJECTS = 1000, CURVE_POINTS = 240 };

@@ -1,0 +1,22 @@
+/* Rows that an iterative fit passes over as often as it likes. */
+#pragma once
+
+#include "base/rows.h"
+
+/* One pass over stored rows, a chunk at a time. The chunks are the same whatever the threads and --memory. */
+typedef struct {
+    void *context;
+    size_t part_size; /* a part is one thread's result for one chunk; zeroed at first, then used again */
+    void (*work)(void *context, void *part, const Rows *rows);   /* in parallel; optional */
+    void (*commit)(void *context, void *part, const Rows *rows); /* in order */
+    void (*release)(void *context, void *part);                  /* optional */
+} Pass;
+
+/* The rows of one group, none of weight 0, which the driver keeps or spools. Label indexes hold across
+ * chunks. */
+typedef struct Store {
+    size_t count;
+    double weight;
+    const Names *levels;
+    bool (*run)(const struct Store *store, const Pass *pass, Error *error);
+} Store;

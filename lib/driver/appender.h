@@ -1,0 +1,37 @@
+/* Writes rows of data with an ensemble's results appended: for predictions, --cv and prml-sample --at. */
+#pragma once
+
+#include "driver/ensemble.h"
+#include "driver/task.h"
+#include "io/reader.h"
+
+typedef struct {
+    Task *task;
+    Ensemble ensemble;
+    const Generator *generator; /* set for draws, which are made in order */
+    uint64_t draws;
+    Names columns;  /* of the first input */
+    Indexes passed; /* by output column: this input's */
+    size_t *filled; /* --impute: by this input's column, its place among the numbers, or NOT_FOUND */
+    bool begun;
+    Tally lacking, unknown;
+} Appender;
+
+/* One block's output. An all-zero Sheet is ready for use. */
+typedef struct {
+    Buffer text;
+    Workspace workspace;
+    struct {
+        size_t count, first;
+    } lacking, unknown;
+} Sheet;
+
+/* Before each input's rows; writes the header for the first. `numbers` matters only under --impute. */
+bool appender_open(Appender *appender, const Layout *layout, const Indexes *numbers, Error *error);
+/* members[row] is the row's member of the ensemble, or NO_LABEL; NULL means the first. Thread-safe, unless
+ * drawing. */
+void appender_format(Appender *appender, const Block *block, const uint32_t *members, Sheet *sheet);
+bool appender_commit(Appender *appender, const Block *block, Sheet *sheet, Error *error);
+void appender_report(const Appender *appender);
+void appender_free(Appender *appender);
+void sheet_free(Sheet *sheet);

@@ -1,0 +1,44 @@
+/* The loaded models of all groups, with their inputs and outputs matched by name. */
+#pragma once
+
+#include "family/family.h"
+#include "io/writer.h"
+#include "table/model_file.h"
+
+typedef struct {
+    Model model;
+    size_t *numbers, *labels; /* by the model's input: its place among the ensemble's */
+    size_t *outputs;          /* by the ensemble's output: the model's, or NOT_FOUND */
+} Member;
+
+/* An all-zero Ensemble is empty. */
+typedef struct {
+    Names keys;
+    Member *members;
+    size_t capacity;
+    Schema inputs; /* all that any member needs, after any that the caller put here first */
+    Names outputs;
+    size_t scratch;
+} Ensemble;
+
+bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Settings *settings, Use use,
+                  Error *error);
+/* After the last member. */
+void ensemble_finish(Ensemble *ensemble);
+/* Adds each group in the order of the keys, and finishes. */
+bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Settings *settings, Use use,
+                   Error *error);
+void ensemble_free(Ensemble *ensemble);
+
+/* One thread's memory for queries. An all-zero Workspace is ready for workspace_query. */
+typedef struct {
+    Query query;
+    Text *labels;
+} Workspace;
+
+Query *workspace_query(Workspace *workspace, const Ensemble *ensemble);
+void workspace_free(Workspace *workspace);
+
+/* Appends a member's results as cells; empty ones if `member` is NULL. */
+void ensemble_write(const Ensemble *ensemble, const Member *member, const double *out, const Style *style,
+                    Buffer *text);

@@ -1,0 +1,92 @@
+/* A fit in progress: a summary, or the rows themselves, for each group. Fitting, merging and --cv all fill
+ * one. */
+#pragma once
+
+#include "driver/roles.h"
+#include "driver/spool.h"
+#include "driver/task.h"
+#include "io/reader.h"
+#include "table/model_file.h"
+
+typedef struct {
+    long double weight;
+    double dropped;
+    size_t rows;
+    void *summary; /* NULL until it is needed */
+    Pile *pile;    /* PASS_STORED */
+    Table *given;  /* merging: the prior or --init model, where it is not the fit's `first` */
+} Group;
+
+typedef struct {
+    Task *task;
+    const Estimator *estimator;
+    Job job;
+    PassKind passes;
+    Roles roles;
+    bool has_roles;
+    bool nameless; /* an empty input, and no option or prior, left a posterior's variables without names */
+    const char *source; /* the input's name, if there is just one */
+
+    Names keys;
+    Group *groups;
+    size_t capacity;
+    Spool spool;
+    Tally dropped;
+
+    ModelFile given; /* --prior or --init */
+    Table first;     /* what a group starts from if `given` has nothing for it; it may have no family */
+    double shards;   /* 0 unless merging */
+    size_t snapshots;
+    bool fractional; /* some weight is no whole number */
+} Fit;
+
+/* fit_groups.c: the groups, and adding rows to them. */
+
+void fit_init(Fit *fit, Task *task, const Estimator *estimator);
+void fit_free(Fit *fit);
+/* Finds the group or adds it. NULL past the limit. */
+Group *fit_group(Fit *fit, Text key, Error *error);
+/* Sets `job` to the fit's job with the prior or --init model of a key; `scratch` may come to hold that. */
+bool fit_job(const Fit *fit, Text key, const Group *group, Table *scratch, Job *job, Error *error);
+/* The group's summary, started if need be. NULL on failure. */
+void *fit_summary(Fit *fit, Group *group, Error *error);
+
+/* Some rows on their way to their groups. An all-zero Delivery is ready for use. */
+typedef struct {
+    RowList sorted;
+    Rows rows;
+    size_t kinds, *starts, starts_capacity;
+    void **summaries; /* by kind: where its rows were enough to summarise in parallel */
+    size_t summaries_capacity;
+} Delivery;
+
+/* Thread-safe. groups[row] is below `kinds`; NULL means one group. Rows `left_out`, or of weight 0, are
+ * skipped. */
+bool delivery_prepare(Delivery *delivery, const Fit *fit, const Rows *rows, const uint32_t *groups,
+                      size_t kinds, const bool *left_out, Error *error);
+/* `keys` names the kinds; it is ignored where it is empty. */
+bool delivery_commit(Delivery *delivery, Fit *fit, const Names *keys, Error *error);
+void delivery_free(Delivery *delivery, const Fit *fit);
+
+/* fit_given.c: priors and --init models. */
+
+/* Reads --prior or --init, takes over the options that it carries, and checks the options. */
+bool fit_configure(Fit *fit, Error *error);
+/* Chooses the columns on the first file, and settles the first prior. */
+bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error);
+
+/* fit_solve.c: from groups to a model. */
+
+/* Adds a group's model to the table. `rows` stands in for its pile where that is not NULL. */
+bool fit_solve_group(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error);
+/* Writes one whole model. With `skipped`, one that cannot be solved yet sets that and is no error. */
+bool fit_write(Fit *fit, bool *skipped, Error *error);
+
+/* fit_read.c: reading the inputs. */
+
+/*
+ * Runs the consumer over every input, with the fit's columns. With `copies`, one descriptor an input, those
+ * are read instead. `opened`, if not NULL, is told of each input before its rows.
+ */
+bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
+              bool (*opened)(void *context, const Layout *layout, Error *error), Error *error);

@@ -1,0 +1,147 @@
+#include "driver/fit.h"
+#include "driver/model_source.h"
+#include "driver/provenance.h"
+#include "family/registry.h"
+#include "table/embed.h"
+
+static bool read_given(Fit *fit, Error *error)
+{
+    Options *options = &fit->task->options;
+    const char *path = options->prior ? options->prior : options->init;
+    if (!path)
+        return !options_given(options, "strength") ||
+               fail_usage(error, "--strength needs a fitted model as --prior");
+    if (!task_stdin_once(fit->task, path, error) || !model_source_read(&fit->given, path, error))
+        return false;
+    if (table_has(fit->given.tables, "partial"))
+        return fail(error, "%s: this is a partial model, with no estimates; finish it with prml-merge",
+                    fit->given.name);
+    return provenance_options(fit->given.tables, CARRIED, fit->estimator->options, options, error) ||
+           model_file_blame(&fit->given, 0, error);
+}
+
+/* The options can ask for more passes, and later so can the columns. */
+static bool settle_passes(Fit *fit, Error *error)
+{
+    const PassKind needed = estimator_passes(fit->estimator, &fit->job);
+    if (needed > fit->passes)
+        fit->passes = needed;
+    return !fit->task->options.every || fit->passes != PASS_STORED ||
+           fail_usage(error, "--every is for fits of one pass, and this one needs several");
+}
+
+bool fit_configure(Fit *fit, Error *error)
+{
+    const Estimator *estimator = fit->estimator;
+    const Options *options = &fit->task->options;
+    const Settings *settings = &options->settings;
+    if (!read_given(fit, error) || (estimator->check && !estimator->check(settings, error)))
+        return false;
+    if (estimator->target && !options->target.count &&
+        !(fit->given.tables && table_has(fit->given.tables, "target")))
+        return fail_usage(error, "name the %s with -y",
+                          estimator->target == TARGET_LABEL ? "column of labels" : "target columns");
+    const char *obstacle = estimator->unmergeable ? estimator->unmergeable(settings) : NULL;
+    if (settings->partial && obstacle)
+        return fail_usage(error, "--partial is for models that can merge, but %s", obstacle);
+    return settle_passes(fit, error);
+}
+
+/* The variables of a typed or hand-written model are the rows of its parameters. */
+static void suggest_rows(const Table *table, Names *variables)
+{
+    const Family *family = family_find(table->family);
+    for (size_t i = 0; i < table->count; i++) {
+        const char *parameter = table_field(table, i, FIELD_PARAMETER),
+                   *row = table_field(table, i, FIELD_ROW);
+        if (*row &&
+            (strcmp(parameter, "mean") == 0 || (family && (word_listed(family->vectors, parameter) ||
+                                                           word_listed(family->matrices, parameter)))))
+            names_add(variables, row);
+    }
+}
+
+/* Without -x, a run takes the variables of its prior or --init model. */
+static void suggest(const Fit *fit, const Layout *layout, Suggestion *suggestion)
+{
+    const Table *table = fit->given.tables;
+    const VariableKind kind = fit->estimator->variables;
+    Schema *schema = &suggestion->schema;
+    suggestion->key_names = &fit->given.key_names;
+    if (!table)
+        return;
+    provenance_schema(table, schema);
+    if (table_has(table, "unnamed") && layout->names.count)
+        names_clear(&schema->numeric);
+    if (kind == VARIABLES_NUMERIC || kind == VARIABLES_BINARY)
+        names_clear(&schema->text);
+    if (!schema->numeric.count && !schema->text.count &&
+        (!table_has(table, "unnamed") || !layout->names.count))
+        suggest_rows(table, &schema->numeric);
+    /* A prior that is open to new categories does not limit the columns of counts. */
+    if (kind == VARIABLES_LABEL || (layout->has_rows && table_has(table, "alpha_new")))
+        names_clear(&schema->numeric);
+}
+
+static bool settle_first(Fit *fit, Error *error)
+{
+    const ModelFile *given = &fit->given;
+    const Table *shared = given->tables && !given->key_names.count ? given->tables : NULL;
+    if (!fit->estimator->adopt) {
+        if (shared) {
+            table_copy(&fit->first, shared, NULL);
+            table_set_family(&fit->first, shared->family);
+        }
+        return true;
+    }
+    if (given->key_names.count && table_extract(given->tables, "first_", &fit->first))
+        return true;
+    return fit->estimator->adopt(&fit->job, shared, &fit->first, error) ||
+           (shared && error->status == STATUS_FAILED && model_file_blame(given, 0, error));
+}
+
+/* Checks each group's prior, and adds the group, since one without new rows keeps its prior. */
+static bool admit_groups(Fit *fit, Error *error)
+{
+    const Names *keys = &fit->given.keys;
+    SCOPED(table_free) Table scratch = {0};
+    for (size_t i = 0; fit->estimator->adopt && fit->given.key_names.count && i < keys->count; i++) {
+        Job job;
+        if (!fit_job(fit, names_text(keys, i), NULL, &scratch, &job, error) ||
+            (names_text(keys, i).length && !fit_group(fit, names_text(keys, i), error)))
+            return false;
+        if (!table_is(&fit->first, scratch.family)) /* a model has one family, so new groups have no start */
+            table_clear(&fit->first);
+    }
+    return true;
+}
+
+bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
+{
+    const ModelFile *given = &fit->given;
+    Suggestion suggestion = {0};
+    suggest(fit, layout, &suggestion);
+    fit->has_roles = roles_choose(&fit->roles, layout, fit->estimator, &fit->task->options, &suggestion,
+                                  fit->job.reporter, error);
+    fit->nameless = fit->estimator->adopt && fit->estimator->variables != VARIABLES_LABEL &&
+                    fit->estimator->target == TARGET_NONE && !layout->names.count &&
+                    !fit->task->options.columns.count &&
+                    (!suggestion.schema.numeric.count || table_has(given->tables, "unnamed"));
+    schema_free(&suggestion.schema);
+    if (!fit->has_roles || !settle_passes(fit, error))
+        return false;
+    if (given->key_names.count && given->key_names.count != fit->roles.key_names.count)
+        return fail(error, "%s: the model has %zu key columns and -g names %zu; group by the same columns",
+                    given->name, given->key_names.count, fit->roles.key_names.count);
+    if (settle_first(fit, error)) {
+        if (fit->nameless && !table_has(&fit->first, "unnamed"))
+            table_put_value(&fit->first, "unnamed", 1);
+        return admit_groups(fit, error);
+    }
+    if (layout->has_rows || !fit->job.settings->partial)
+        return false;
+    /* An empty shard cannot tell its variables, and a merge does not read its prior. */
+    table_clear(&fit->first);
+    table_set_family(&fit->first, fit->estimator->name);
+    return true;
+}

@@ -1,0 +1,265 @@
+/* prml-merge: restores each shard's summaries, one model at a time, and merges them as a fit merges its
+ * blocks. */
+#include <math.h>
+
+#include "driver/drivers.h"
+#include "driver/fit.h"
+#include "driver/model_source.h"
+#include "driver/provenance.h"
+#include "family/registry.h"
+#include "table/embed.h"
+
+typedef struct {
+    Fit fit;
+    char *reference;  /* the name of the first shard with rows, which the others must be like */
+    ModelFile vacant; /* the first without rows, in case all are */
+    Names vacant_keys;
+    double *vacant_dropped; /* by key, for the shards without rows */
+    size_t capacity;
+} Merge;
+
+static void merge_free(Merge *merge)
+{
+    fit_free(&merge->fit);
+    free(merge->reference);
+    model_file_free(&merge->vacant);
+    names_free(&merge->vacant_keys);
+    free(merge->vacant_dropped);
+}
+
+static double count_in(const Table *table, const char *parameter, double otherwise)
+{
+    const double count = table_value(table, parameter);
+    return count >= 0 ? count : otherwise;
+}
+
+static const char *given_prefix(const Estimator *estimator) { return estimator->adopt ? "prior_" : "init_"; }
+
+static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
+{
+    Fit *fit = &merge->fit;
+    const Estimator *estimator = fit->estimator;
+    const Table *table = file->tables;
+    Options *options = &fit->task->options;
+    Schema *schema = &fit->roles.schema;
+    merge->reference = duplicate_string(file->name);
+    provenance_schema(table, schema);
+    schema->text_target = estimator->target == TARGET_LABEL;
+    schema->binary = estimator->variables == VARIABLES_BINARY;
+    names_add_all(&fit->roles.key_names, &file->key_names);
+    options->settings.has_init = table_has(table, "init_family");
+    table_extract(table, estimator->adopt && file->key_names.count ? "first_" : given_prefix(estimator),
+                  &fit->first);
+    if (!provenance_options(table, RECORDED, estimator->options, options, error))
+        return false;
+    const char *obstacle = estimator->unmergeable ? estimator->unmergeable(&options->settings) : NULL;
+    if (obstacle)
+        return fail(error, "this model cannot merge: %s", obstacle);
+    const bool whole = (estimator->target == TARGET_NONE) == !schema->targets.count &&
+                       (!estimator->adopt || fit->first.family[0]) &&
+                       (estimator->variables == VARIABLES_LABEL
+                            ? schema->text.count == 1
+                            : estimator->variables == VARIABLES_FACTORS || schema->numeric.count);
+    if (whole && (!estimator->check || estimator->check(&options->settings, error)))
+        return true;
+    return fail(error, "the rows that tell how the model was fitted are damaged; fit the shard again");
+}
+
+static bool same_names(const Merge *merge, const char *what, const Names *ours, const Names *theirs,
+                       bool ordered, Error *error)
+{
+    SCOPED(buffer_free) Buffer a = {0}, b = {0};
+    return (ordered ? names_equal : names_same_set)(ours, theirs) ||
+           fail(error, "its %s (%s) differ from those of %s (%s); fit all shards alike", what,
+                names_listed(theirs, &b), merge->reference, names_listed(ours, &a));
+}
+
+static bool same_options(const Merge *merge, const Table *table, Error *error)
+{
+    SCOPED(buffer_free) Buffer scratch = {0};
+    for (size_t i = 0; option_at(i); i++) {
+        const char *ours =
+            option_at(i)->role ? options_canonical(&merge->fit.task->options, i, &scratch) : NULL;
+        const char *theirs = table_option(table, option_at(i)->name);
+        if (ours != theirs && (!ours || !theirs || strcmp(ours, theirs) != 0))
+            return fail(error,
+                        "its option --%s (%.60s) differs from that of %s (%.60s); fit all shards alike",
+                        option_at(i)->name,
+                        !theirs   ? "not given"
+                        : *theirs ? theirs
+                                  : "given",
+                        merge->reference,
+                        !ours   ? "not given"
+                        : *ours ? ours
+                                : "given");
+    }
+    return true;
+}
+
+static bool same_given(const Merge *merge, const Table *ours, const Table *theirs, Error *error)
+{
+    const char *parameter = tables_differ(ours, theirs);
+    return !parameter ||
+           fail(error, "its %s differs in \"%s\" from that of %s; fit all shards from one",
+                merge->fit.estimator->adopt ? "prior" : "--init model", parameter, merge->reference);
+}
+
+static bool check_alike(const Merge *merge, const ModelFile *file, Error *error)
+{
+    const Fit *fit = &merge->fit;
+    const Schema *ours = &fit->roles.schema;
+    SCOPED(schema_free) Schema theirs = {0};
+    SCOPED(table_free) Table first = {0};
+    provenance_schema(file->tables, &theirs);
+    return same_options(merge, file->tables, error) &&
+           same_names(merge, "variables", &ours->numeric, &theirs.numeric, false, error) &&
+           same_names(merge, "text variables", &ours->text, &theirs.text, false, error) &&
+           same_names(merge, "targets", &ours->targets, &theirs.targets, false, error) &&
+           same_names(merge, "group columns", &fit->roles.key_names, &file->key_names, true, error) &&
+           (!table_extract(file->tables, "first_", &first) || same_given(merge, &fit->first, &first, error));
+}
+
+/* The first shard to have a group sets its prior or --init model, and the others must agree. */
+static bool settle_given(const Merge *merge, Group *group, bool is_new, const Table *table, Error *error)
+{
+    const Fit *fit = &merge->fit;
+    SCOPED(table_free) Table given = {0};
+    table_extract(table, given_prefix(fit->estimator), &given);
+    if (!is_new)
+        return same_given(merge, group->given ? group->given : &fit->first, &given, error);
+    if (!tables_differ(&fit->first, &given))
+        return true;
+    if (!given.family[0])
+        return fail(error, "the group lacks its prior; fit the shard again");
+    group->given = duplicate(&given, 1, sizeof given);
+    given = (Table){0};
+    return true;
+}
+
+static bool absorb_group(Merge *merge, Text key, const Table *table, Error *error)
+{
+    Fit *fit = &merge->fit;
+    const Estimator *estimator = fit->estimator;
+    const size_t known = fit->keys.count;
+    const double weight = count_in(table, "n", 0);
+    Group *group = fit_group(fit, key, error);
+    if (!group || !settle_given(merge, group, fit->keys.count > known, table, error))
+        return false;
+    group->dropped += count_in(table, "dropped", 0);
+    group->weight += weight;
+    if (weight == 0)
+        return true;
+    Job job = fit->job;
+    job.given = group->given ? group->given : fit->first.family[0] ? &fit->first : NULL;
+    void *summary = estimator->start(&job, error);
+    if (!summary)
+        return false;
+    const bool ok = estimator->restore(&job, summary, table, error) &&
+                    (!group->summary || estimator->merge(&job, group->summary, summary, error));
+    if (group->summary)
+        estimator->destroy(summary);
+    else
+        group->summary = summary;
+    return ok;
+}
+
+static bool absorb(Merge *merge, const ModelFile *file, Error *error)
+{
+    if (!(merge->reference ? check_alike(merge, file, error) : adopt_reference(merge, file, error)))
+        return fail_within(error, "%s: ", file->name);
+    for (size_t i = 0; i < file->keys.count; i++)
+        if (!absorb_group(merge, names_text(&file->keys, i), &file->tables[i], error))
+            return model_file_blame(file, i, error);
+    return true;
+}
+
+/* A shard without rows could not tell its columns' types, so only its family and its dropped rows count. */
+static void set_aside(Merge *merge, ModelFile *file)
+{
+    for (size_t i = 0; i < file->keys.count; i++) {
+        const size_t known = merge->vacant_keys.count,
+                     index = names_add_text(&merge->vacant_keys, names_text(&file->keys, i));
+        RESERVE(merge->vacant_dropped, merge->capacity, index + 1);
+        merge->vacant_dropped[index] =
+            (index < known ? merge->vacant_dropped[index] : 0) + count_in(&file->tables[i], "dropped", 0);
+    }
+    if (!merge->vacant.tables) {
+        merge->vacant = *file;
+        *file = (ModelFile){0};
+    }
+}
+
+static bool take_shard(Merge *merge, ModelFile *file, Error *error)
+{
+    Fit *fit = &merge->fit;
+    const Table *table = file->tables;
+    const Estimator *estimator = provenance_estimator(table);
+    if (!estimator)
+        return fail(error,
+                    "%s: this %s model has no statistics to merge; give models that were fitted to data",
+                    file->name, table->family);
+    if (table_has(table, "snapshot"))
+        return fail(
+            error,
+            "%s: snapshots of --every share their rows, which a merge would count twice; fit without --every",
+            file->name);
+    if (fit->estimator && estimator != fit->estimator)
+        return fail(
+            error,
+            "%s: its family (%s %s) differs from the first model's (%s %s); merge models of one family",
+            file->name, command_name(estimator->command), estimator->name,
+            command_name(fit->estimator->command), fit->estimator->name);
+    fit->estimator = estimator;
+    fit->shards += count_in(table, "shards", 1);
+    report_progress(&fit->task->reporter, "%.0f shards", fit->shards);
+    for (size_t i = 0; i < file->keys.count; i++)
+        if (count_in(&file->tables[i], "n", 0) > 0)
+            return absorb(merge, file, error);
+    set_aside(merge, file);
+    return true;
+}
+
+static bool take_shards(Merge *merge, const char *path, Error *error)
+{
+    SCOPED(model_source_close) ModelSource source;
+    SCOPED(model_file_free) ModelFile file = {0};
+    if (!model_source_open(&source, path, error))
+        return false;
+    for (;;) {
+        const Supply supply = model_source_next(&source, &file, error);
+        if (supply != SUPPLY_READY)
+            return supply == SUPPLY_ENDED;
+        if (!take_shard(merge, &file, error))
+            return false;
+    }
+}
+
+static size_t key_parts(Text key)
+{
+    size_t parts = key.length > 0;
+    for (size_t i = 0; i < key.length; i++)
+        parts += !key.bytes[i];
+    return parts;
+}
+
+bool run_merge(Task *task, Error *error)
+{
+    SCOPED(merge_free) Merge merge = {0};
+    fit_init(&merge.fit, task, NULL);
+    for (size_t i = 0; i < task_input_count(task); i++)
+        if (!take_shards(&merge, task_input(task, i), error))
+            return false;
+    const bool all_vacant = !merge.reference;
+    if (all_vacant && !absorb(&merge, &merge.vacant, error))
+        return false;
+    for (size_t i = 0; i < merge.vacant_keys.count; i++) {
+        const Text key = names_text(&merge.vacant_keys, i);
+        if (key_parts(key) != merge.fit.roles.key_names.count || !(merge.vacant_dropped[i] > 0))
+            continue;
+        Group *group = fit_group(&merge.fit, key, error);
+        if (!group)
+            return false;
+        group->dropped = merge.vacant_dropped[i] + (all_vacant ? 0 : group->dropped);
+    }
+    return fit_write(&merge.fit, NULL, error);
+}

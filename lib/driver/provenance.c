@@ -1,0 +1,65 @@
+#include "driver/provenance.h"
+
+#include <math.h>
+
+#include "family/registry.h"
+
+static void put_variables(Table *out, const char *kind, const Names *names)
+{
+    for (size_t j = 0; j < names->count; j++)
+        table_put(out, "variable", kind, names_at(names, j), NULL, NAN);
+}
+
+void provenance_put(Table *out, const Estimator *estimator, const Schema *schema, const Options *options)
+{
+    table_put(out, "estimator", command_name(estimator->command), estimator->name, NULL, NAN);
+    put_variables(out, "numeric", &schema->numeric);
+    put_variables(out, "text", &schema->text);
+    put_variables(out, "trials", &schema->trials);
+    SCOPED(buffer_free) Buffer scratch = {0};
+    for (size_t i = 0; option_at(i); i++) {
+        const char *argument = option_at(i)->role ? options_canonical(options, i, &scratch) : NULL;
+        if (argument)
+            table_put(out, "option", argument, option_at(i)->name, NULL, NAN);
+    }
+}
+
+const Estimator *provenance_estimator(const Table *table)
+{
+    FOR_ENTRIES (entry, table, "estimator")
+        for (size_t i = 0; estimator_at(i); i++)
+            if (strcmp(command_name(estimator_at(i)->command), table_field(table, entry, FIELD_COMPONENT)) ==
+                    0 &&
+                strcmp(estimator_at(i)->name, table_field(table, entry, FIELD_ROW)) == 0)
+                return estimator_at(i);
+    return NULL;
+}
+
+void provenance_schema(const Table *table, Schema *schema)
+{
+    FOR_ENTRIES (i, table, "variable") {
+        const char *kind = table_field(table, i, FIELD_COMPONENT);
+        Names *names = strcmp(kind, "text") == 0     ? &schema->text
+                       : strcmp(kind, "trials") == 0 ? &schema->trials
+                                                     : &schema->numeric;
+        names_add(names, table_field(table, i, FIELD_ROW));
+    }
+    table_names(table, "target", FIELD_COMPONENT, &schema->targets);
+}
+
+bool provenance_options(const Table *table, OptionRole role, const char *accepted, Options *options,
+                        Error *error)
+{
+    FOR_ENTRIES (i, table, "option") {
+        const char *name = table_field(table, i, FIELD_ROW);
+        const size_t index = option_index(name);
+        if (index == NOT_FOUND || (option_at(index)->role & role) != role || !word_listed(accepted, name) ||
+            options->given[index])
+            continue;
+        if (!options_set(options, index, table_field(table, i, FIELD_COMPONENT), error)) {
+            error->status = STATUS_FAILED;
+            return fail_within(error, "the model records a bad option: ");
+        }
+    }
+    return true;
+}

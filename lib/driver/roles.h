@@ -1,0 +1,26 @@
+/* Which columns a fit uses, and as what: chosen on the first file, and found again by name in the others. */
+#pragma once
+
+#include "driver/options.h"
+#include "family/family.h"
+#include "io/batch.h"
+
+/* An all-zero Roles is empty. */
+typedef struct {
+    Schema schema;
+    Names key_names;
+    Plan plan;   /* for the first file. A --cv column is its last label */
+    Names names; /* the first file's columns */
+    bool named;
+} Roles;
+
+/* What a --prior or --init model suggests where the options are silent. */
+typedef struct {
+    Schema schema;
+    const Names *key_names;
+} Suggestion;
+
+bool roles_choose(Roles *roles, const Layout *layout, const Estimator *estimator, const Options *options,
+                  const Suggestion *suggested, const Reporter *reporter, Error *error);
+bool roles_bind(const Roles *roles, const Layout *layout, Plan *plan, const Reporter *reporter, Error *error);
+void roles_free(Roles *roles);

@@ -1,0 +1,109 @@
+/* prml-sample. A draw's random numbers depend on its round and its group alone, so not on -n or the threads.
+ */
+#include "driver/drivers.h"
+#include "driver/predict.h"
+
+enum { CELLS_PER_PIECE = 1 << 13 };
+
+typedef struct {
+    Task *task;
+    const Generator *generator;
+    Ensemble ensemble;
+    size_t key_parts, next, total, written;
+} Run;
+
+typedef struct {
+    size_t first, count;
+    Buffer text;
+    Workspace workspace;
+} Piece;
+
+static Supply take_piece(void *context, void *slot, Error *error)
+{
+    (void)error;
+    Run *run = context;
+    Piece *piece = slot;
+    piece->first = run->next;
+    piece->count = smaller(CELLS_PER_PIECE / run->ensemble.outputs.count + 1, run->total - run->next);
+    run->next += piece->count;
+    return piece->count ? SUPPLY_READY : SUPPLY_ENDED;
+}
+
+static bool draw_piece(void *context, void *slot, Error *error)
+{
+    (void)error;
+    const Run *run = context;
+    const Ensemble *ensemble = &run->ensemble;
+    const Style *style = &run->task->options.style;
+    Piece *piece = slot;
+    Query query = *workspace_query(&piece->workspace, ensemble);
+    for (size_t row = piece->first; row < piece->first + piece->count; row++) {
+        const size_t group = row % ensemble->keys.count, start = piece->text.length;
+        const Member *member = &ensemble->members[group];
+        Random random = random_at(run->generator, row / ensemble->keys.count, group);
+        query.random = &random;
+        member->model.family->draw(&member->model, &query);
+        ensemble_write(ensemble, member, query.out, style, &piece->text);
+        write_key(&piece->text, style, names_text(&ensemble->keys, group), run->key_parts);
+        write_row_end(&piece->text, start);
+    }
+    return true;
+}
+
+static bool write_piece(void *context, void *slot, Error *error)
+{
+    Run *run = context;
+    Piece *piece = slot;
+    report_progress(&run->task->reporter, "%zu rows", run->written += piece->count);
+    return output_drain(&run->task->output, &piece->text, error);
+}
+
+static void release_piece(void *context, void *slot)
+{
+    (void)context;
+    buffer_free(&((Piece *)slot)->text);
+    workspace_free(&((Piece *)slot)->workspace);
+}
+
+static void run_free(Run *run) { ensemble_free(&run->ensemble); }
+
+static bool draw_rows(Task *task, const ModelFile *file, const Generator *generator, Error *error)
+{
+    const Options *options = &task->options;
+    SCOPED(run_free) Run run = {task, generator, .key_parts = file->key_names.count};
+    if (!ensemble_load(&run.ensemble, file, &options->settings, USE_DRAW, error))
+        return false;
+    if (run.ensemble.inputs.numeric.count || run.ensemble.inputs.text.count ||
+        run.ensemble.inputs.trials.count)
+        return fail_usage(error, "this %s model draws for given rows; name their file with --at",
+                          file->tables->family);
+    if (__builtin_mul_overflow(options->count, file->keys.count, &run.total))
+        run.total = ENDLESS;
+    SCOPED(buffer_free) Buffer header = {0};
+    write_names(&header, &options->style, &run.ensemble.outputs);
+    write_names(&header, &options->style, &file->key_names);
+    write_row_end(&header, 0);
+    const Pipeline pipeline = {&run, sizeof(Piece), take_piece, draw_piece, write_piece, release_piece, NULL};
+    return (options->reading.no_header || output_drain(&task->output, &header, error)) &&
+           pipeline_run(&pipeline, options->settings.threads, error);
+}
+
+bool run_sample(Task *task, const char *model, Error *error)
+{
+    const char *const at = task->options.at;
+    task->options.settings.has_at = at != NULL;
+    task->operands = &at;
+    task->operand_count = at != NULL;
+    SCOPED(model_file_free) ModelFile file = {0};
+    const char *options =
+        at ? APPENDING_OPTIONS " " READING_OPTIONS " " WRITING_OPTIONS : "rows no-header " WRITING_OPTIONS;
+    Generator generator;
+    if (!options_given(&task->options, "seed"))
+        arc4random_buf(&task->options.settings.seed, sizeof task->options.settings.seed);
+    generator_init(&generator, task->options.settings.seed);
+    const bool ok = (!at || task_stdin_once(task, model, error)) &&
+                    model_open(task, model, options, USE_DRAW, &file, error) &&
+                    (at ? append_results : draw_rows)(task, &file, &generator, error);
+    task->operands = NULL;
+    return ok;
+}

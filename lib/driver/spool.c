@@ -1,0 +1,315 @@
+#include "driver/spool.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/pipeline.h"
+#include "io/file.h"
+
+enum { CHUNK_BYTES = 1 << 18, FEWEST_CHUNK_ROWS = 256, FEWEST_SPOOLED_BYTES = 1 << 11 };
+enum { HUGE_PAGE_BYTES = 2 << 20, MOST_SLAB_BYTES = 16 << 20, CACHE_LINE_BYTES = 64 };
+
+/* Rows within one chunk. They are in the file if `rows` has no numbers; its other members describe them. */
+struct Extent {
+    RowList rows;
+    bool weighted;
+    size_t offset;
+};
+
+enum { NUMBERS, WEIGHTS, LABELS, ARRAYS };
+
+/* A list's arrays, in the order of the file. */
+typedef struct {
+    char *bytes[ARRAYS];
+    size_t row_sizes[ARRAYS];
+} Arrays;
+
+static Arrays arrays_of(const RowList *rows, bool weighted)
+{
+    return (Arrays){{(char *)rows->numbers, (char *)rows->weights, (char *)rows->labels},
+                    {rows->stride * sizeof(double), weighted ? sizeof(double) : 0,
+                     rows->label_columns * sizeof(uint32_t)}};
+}
+
+static size_t row_bytes(const RowList *rows, bool weighted)
+{
+    return (rows->stride + weighted) * sizeof(double) + rows->label_columns * sizeof(uint32_t);
+}
+
+/* A power of two. */
+static size_t chunk_rows(const RowList *rows)
+{
+    size_t count = FEWEST_CHUNK_ROWS;
+    while (2 * count * row_bytes(rows, true) <= CHUNK_BYTES)
+        count *= 2;
+    return count;
+}
+
+/* The list has its stride and label columns already. */
+static void make_room(RowList *list, size_t capacity, bool weighted)
+{
+    list->capacity = capacity;
+    list->numbers = reallocate(list->numbers, capacity, list->stride * sizeof(double));
+    if (weighted)
+        list->weights = reallocate(list->weights, capacity, sizeof(double));
+    if (list->label_columns)
+        list->labels = reallocate(list->labels, capacity, list->label_columns * sizeof(uint32_t));
+}
+
+static void append_rows(RowList *list, const Rows *rows)
+{
+    memcpy(list->numbers + list->count * list->stride, rows->numbers,
+           rows->count * list->stride * sizeof(double));
+    for (size_t row = 0; list->weights && row < rows->count; row++)
+        list->weights[list->count + row] = rows_weight(rows, row);
+    if (list->label_columns)
+        memcpy(list->labels + list->count * list->label_columns, rows->labels,
+               rows->count * list->label_columns * sizeof(uint32_t));
+    list->count += rows->count;
+}
+
+static bool write_rows(Spool *spool, const RowList *rows, Error *error)
+{
+    if (spool->descriptor < 0 && (spool->descriptor = temporary_open(error)) < 0)
+        return false;
+    const Arrays arrays = arrays_of(rows, rows->weights);
+    for (size_t i = 0; i < ARRAYS; i++) {
+        const Text bytes = {arrays.bytes[i], rows->count * arrays.row_sizes[i]};
+        if (!temporary_write(spool->descriptor, bytes, error))
+            return false;
+        spool->file_size += bytes.length;
+        spool->held -= bytes.length;
+    }
+    return true;
+}
+
+/* Rows that are passed over many times go in huge pages, where the system has them: fewer faults and misses.
+ */
+static void add_slab(Spool *spool, size_t needed)
+{
+    const size_t size = larger(needed, smaller(4 * spool->held, MOST_SLAB_BYTES));
+    const size_t alignment = size < HUGE_PAGE_BYTES ? CACHE_LINE_BYTES : HUGE_PAGE_BYTES;
+    void **slab = arena_object(&spool->slabs, sizeof *slab, free_pointee);
+    spool->slab_room = (size + alignment - 1) / alignment * alignment;
+    if (!(spool->slab_next = *slab = aligned_alloc(alignment, spool->slab_room)))
+        out_of_memory();
+    if (alignment == HUGE_PAGE_BYTES)
+        madvise(*slab, spool->slab_room, MADV_HUGEPAGE);
+}
+
+/* A copy that lasts as long as the spool; NULL if `bytes` is. */
+static void *keep_array(Spool *spool, const void *bytes, size_t size)
+{
+    const size_t taken = (size / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+    if (!bytes)
+        return NULL;
+    if (taken > spool->slab_room)
+        add_slab(spool, taken);
+    void *copy = memcpy(spool->slab_next, bytes, size);
+    spool->slab_next += taken;
+    spool->slab_room -= taken;
+    return copy;
+}
+
+static bool close_extent(Spool *spool, Pile *pile, Error *error)
+{
+    SCOPED(row_list_free) RowList rows = pile->open;
+    pile->open = (RowList){0};
+    pile->closed_rows += rows.count;
+    RESERVE(pile->extents, pile->capacity, pile->extent_count + 1);
+    struct Extent *extent = &pile->extents[pile->extent_count++];
+    *extent = (struct Extent){
+        {rows.count, rows.count, rows.stride, rows.label_columns}, rows.weights != NULL, spool->file_size};
+    if (spool->held > spool->budget)
+        return write_rows(spool, &rows, error);
+    const Arrays arrays = arrays_of(&rows, extent->weighted);
+    extent->rows.numbers = keep_array(spool, rows.numbers, rows.count * arrays.row_sizes[NUMBERS]);
+    extent->rows.weights = keep_array(spool, rows.weights, rows.count * arrays.row_sizes[WEIGHTS]);
+    extent->rows.labels = keep_array(spool, rows.labels, rows.count * arrays.row_sizes[LABELS]);
+    return true;
+}
+
+static bool pile_add(Spool *spool, Pile *pile, const Rows *rows, Error *error)
+{
+    RowList *open = &pile->open;
+    for (size_t first = 0; first < rows->count;) {
+        open->stride = rows->stride;
+        open->label_columns = rows->label_columns;
+        const size_t chunk = chunk_rows(open), room = chunk - pile->closed_rows % chunk;
+        const Rows part = rows_slice(rows, first, smaller(rows->count - first, room - open->count));
+        const size_t count = open->count + part.count, row_size = row_bytes(open, rows->weights);
+        if (count > open->capacity)
+            make_room(open, smaller(2 * count, room), rows->weights);
+        append_rows(open, &part);
+        first += part.count;
+        spool->held += part.count * row_size;
+        const bool spills = spool->held > spool->budget && count * row_size >= FEWEST_SPOOLED_BYTES;
+        if ((count == room || spills) && !close_extent(spool, pile, error))
+            return false;
+    }
+    return true;
+}
+
+bool spool_add(Spool *spool, Pile *pile, const Rows *rows, Error *error)
+{
+    const size_t columns = spool->label_columns = rows->label_columns;
+    if (!spool->levels)
+        spool->levels = NEW(Names, columns);
+    OWNED uint32_t *labels = NEW(uint32_t, rows->count * columns);
+    OWNED uint32_t *ids = NEW(uint32_t, rows->count);
+    for (size_t j = 0; j < columns; j++) {
+        if (!rows_identify(rows, j, &spool->levels[j], ids, error))
+            return false;
+        for (size_t row = 0; row < rows->count; row++)
+            labels[row * columns + j] = ids[row];
+    }
+    Rows relabelled = *rows;
+    relabelled.labels = labels;
+    return pile_add(spool, pile, &relabelled, error);
+}
+
+void spool_free(Spool *spool)
+{
+    for (size_t j = 0; j < spool->label_columns; j++)
+        names_free(&spool->levels[j]);
+    free(spool->levels);
+    arena_free(&spool->slabs);
+    if (spool->descriptor >= 0)
+        close(spool->descriptor);
+}
+
+void pile_free(Pile *pile)
+{
+    free(pile->extents);
+    row_list_free(&pile->open);
+}
+
+typedef struct {
+    const PileStore *store;
+    const Pass *pass;
+    size_t next;
+} Run;
+
+typedef struct {
+    size_t first, end; /* its chunk's extents */
+    RowList loaded, kept;
+    Rows rows;
+    void *part;
+} Slot;
+
+/* The open rows come last. */
+static struct Extent extent_at(const Pile *pile, size_t index)
+{
+    return index < pile->extent_count ? pile->extents[index]
+                                      : (struct Extent){pile->open, pile->open.weights != NULL, 0};
+}
+
+static Supply take_chunk(void *context, void *contents, Error *error)
+{
+    (void)error;
+    Run *run = context;
+    Slot *slot = contents;
+    const Pile *pile = run->store->pile;
+    slot->first = run->next;
+    for (size_t rows = 0; run->next < pile->extent_count + (pile->open.count > 0);) {
+        const struct Extent extent = extent_at(pile, run->next++);
+        if ((rows += extent.rows.count) == chunk_rows(&extent.rows))
+            break;
+    }
+    slot->end = run->next;
+    return slot->end > slot->first ? SUPPLY_READY : SUPPLY_ENDED;
+}
+
+static bool load_extent(const Spool *spool, const struct Extent *extent, RowList *into, Error *error)
+{
+    const Rows held = row_list_view(&extent->rows, NULL);
+    if (into->count + held.count > into->capacity) {
+        into->stride = held.stride;
+        into->label_columns = held.label_columns;
+        make_room(into, larger(into->count + held.count, 2 * into->count), extent->weighted);
+    }
+    if (held.numbers) {
+        append_rows(into, &held);
+        return true;
+    }
+    const Arrays arrays = arrays_of(into, extent->weighted);
+    for (size_t i = 0, offset = extent->offset; i < ARRAYS; i++) {
+        const size_t size = held.count * arrays.row_sizes[i];
+        if (size && !temporary_read(spool->descriptor, arrays.bytes[i] + into->count * arrays.row_sizes[i],
+                                    size, offset, error))
+            return false;
+        offset += size;
+    }
+    into->count += held.count;
+    return true;
+}
+
+/* Sets the slot's rows. A chunk that is whole in memory is not copied. */
+static bool load_chunk(const PileStore *store, Slot *slot, Error *error)
+{
+    struct Extent extent = extent_at(store->pile, slot->first);
+    const bool in_place = slot->end == slot->first + 1 && extent.rows.numbers;
+    slot->loaded.count = 0;
+    for (size_t i = slot->first; !in_place && i < slot->end; i++) {
+        extent = extent_at(store->pile, i);
+        if (!load_extent(store->spool, &extent, &slot->loaded, error))
+            return false;
+    }
+    slot->rows = row_list_view(in_place ? &extent.rows : &slot->loaded, store->spool->levels);
+    return true;
+}
+
+static bool work_on_chunk(void *context, void *contents, Error *error)
+{
+    const Run *run = context;
+    const PileStore *store = run->store;
+    Slot *slot = contents;
+    if (!load_chunk(store, slot, error))
+        return false;
+    if (store->held_out != HOLD_OUT_NONE) {
+        slot->kept.count = 0;
+        for (size_t row = 0; row < slot->rows.count; row++)
+            if (slot->rows.labels[(row + 1) * slot->rows.label_columns - 1] != store->held_out)
+                row_list_add(&slot->kept, &slot->rows, row);
+        slot->rows = row_list_view(&slot->kept, store->spool->levels);
+    }
+    if (!slot->part)
+        slot->part = allocate(1, run->pass->part_size);
+    if (run->pass->work && slot->rows.count)
+        run->pass->work(run->pass->context, slot->part, &slot->rows);
+    return true;
+}
+
+static bool commit_chunk(void *context, void *contents, Error *error)
+{
+    (void)error;
+    const Pass *pass = ((const Run *)context)->pass;
+    Slot *slot = contents;
+    if (slot->rows.count)
+        pass->commit(pass->context, slot->part, &slot->rows);
+    return true;
+}
+
+static void release_slot(void *context, void *contents)
+{
+    const Pass *pass = ((const Run *)context)->pass;
+    Slot *slot = contents;
+    if (slot->part && pass->release)
+        pass->release(pass->context, slot->part);
+    free(slot->part);
+    row_list_free(&slot->loaded);
+    row_list_free(&slot->kept);
+}
+
+static bool run_pass(const Store *store, const Pass *pass, Error *error)
+{
+    Run run = {(const PileStore *)store, pass, 0};
+    const Pipeline pipeline = {&run,         sizeof(Slot), take_chunk, work_on_chunk,
+                               commit_chunk, release_slot, NULL};
+    return pipeline_run(&pipeline, run.store->pile->extent_count ? run.store->spool->threads : 1, error);
+}
+
+PileStore pile_store(const Spool *spool, const Pile *pile, uint32_t held_out, size_t count, double weight)
+{
+    return (PileStore){{count, weight, spool->levels, run_pass}, spool, pile, held_out};
+}

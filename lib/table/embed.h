@@ -1,0 +1,11 @@
+/* One model within another, as a posterior holds its prior. */
+#pragma once
+
+#include "table/table.h"
+
+/* Appends another model's rows with a prefix on their parameters, less its statistics and provenance. */
+void table_embed(Table *out, const char *prefix, const Table *inner);
+/* The reverse; false if there is none. */
+bool table_extract(const Table *table, const char *prefix, Table *inner);
+/* The first parameter in which two tables differ, whatever their order, or NULL. */
+const char *tables_differ(const Table *a, const Table *b);

@@ -1,0 +1,59 @@
+/* Models as CSV: a table for each group, between `format` and `end`. */
+#pragma once
+
+#include "io/grid.h"
+#include "io/output.h"
+#include "io/stream.h"
+#include "table/table.h"
+
+enum { MODEL_FORMAT = 1 };
+
+/* An all-zero ModelFile is empty. One without groups has one table, whose key is empty. */
+typedef struct {
+    const char *name;
+    Names key_names;
+    Names keys; /* each is its parts with NULs between */
+    Table *tables;
+    Names *strings;
+    Entry *entries;
+} ModelFile;
+
+void model_file_free(ModelFile *file);
+/* Replaces `file` with one that holds a copy of the table. */
+void model_file_of_table(ModelFile *file, const char *name, const Table *table);
+/* A key's parts with commas between, for a message. Uses and returns `into`'s string. */
+const char *key_shown(Text key, Buffer *into);
+/* Puts the file's name, and the group if there is one, before an error. Returns false. */
+bool model_file_blame(const ModelFile *file, size_t group, Error *error);
+
+/* Reads the models of a stream one by one. prml-score's output reads as the family "scores". */
+typedef struct {
+    Stream stream;
+    char delimiter;
+    Grid grid;
+    size_t record, line, models;
+} ModelReader;
+
+/* Call model_reader_close even if this fails. */
+bool model_reader_open(ModelReader *reader, const char *path, Error *error);
+/* Replaces `file`, unless the stream has ended. A stream without any model is an error. */
+Supply model_reader_next(ModelReader *reader, ModelFile *file, Error *error);
+void model_reader_close(ModelReader *reader);
+
+/* Writes one model. Nothing reaches the output before the first table does. */
+typedef struct {
+    Output *output;
+    const Names *key_names;
+    Buffer text;
+    bool begun;
+} ModelWriter;
+
+/* The header row alone. */
+void model_write_header(ModelWriter *writer);
+/* The family's row, if the table has one, and the entries. */
+bool model_write_rows(ModelWriter *writer, Text key, const Table *table, Error *error);
+/* The same, after the header and `format` if nothing has been written. */
+bool model_write_table(ModelWriter *writer, Text key, const Table *table, Error *error);
+/* Writes `end` and flushes. */
+bool model_write_end(ModelWriter *writer, Error *error);
+void model_writer_free(ModelWriter *writer);

@@ -1,0 +1,270 @@
+#include "table/table.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/labels.h"
+
+void table_set_family(Table *table, const char *family)
+{
+    snprintf(table->family, sizeof table->family, "%s", family);
+}
+
+bool table_is(const Table *table, const char *family) { return strcmp(table->family, family) == 0; }
+
+void table_clear(Table *table)
+{
+    table->family[0] = '\0';
+    table->count = 0;
+    names_clear(&table->own_strings);
+}
+
+void table_free(Table *table)
+{
+    free(table->entries);
+    names_free(&table->own_strings);
+    *table = (Table){0};
+}
+
+static uint32_t intern(Table *table, const char *text)
+{
+    return (uint32_t)names_add(&table->own_strings, text ? text : "");
+}
+
+static void append(Table *table, Entry entry)
+{
+    RESERVE(table->entries, table->capacity, table->count + 1);
+    table->entries[table->count++] = entry;
+}
+
+void table_put(Table *table, const char *parameter, const char *component, const char *row,
+               const char *column, double value)
+{
+    Entry entry = {.value = value};
+    const char *const fields[FIELD_COUNT] = {parameter, component, row, column};
+    for (size_t field = 0; field < FIELD_COUNT; field++)
+        entry.fields[field] = intern(table, fields[field]);
+    append(table, entry);
+}
+
+void table_put_value(Table *table, const char *parameter, double value)
+{
+    table_put(table, parameter, NULL, NULL, NULL, value);
+}
+
+void table_put_text(Table *table, const char *parameter, const char *text)
+{
+    table_put(table, parameter, text, NULL, NULL, NAN);
+}
+
+void table_put_entry(Table *table, const char *parameter, const Table *from, size_t entry)
+{
+    table_put(table, parameter ? parameter : table_field(from, entry, FIELD_PARAMETER),
+              table_field(from, entry, FIELD_COMPONENT), table_field(from, entry, FIELD_ROW),
+              table_field(from, entry, FIELD_COLUMN), from->entries[entry].value);
+}
+
+void table_copy(Table *table, const Table *from, const char *parameters)
+{
+    for (size_t i = 0; i < from->count; i++)
+        if (!parameters || word_listed(parameters, table_field(from, i, FIELD_PARAMETER)))
+            table_put_entry(table, NULL, from, i);
+}
+
+size_t table_next(const Table *table, const char *parameter, size_t from)
+{
+    const size_t wanted = names_find(table_strings(table), parameter);
+    if (wanted == NOT_FOUND)
+        return table->count;
+    while (from < table->count && table->entries[from].fields[FIELD_PARAMETER] != wanted)
+        from++;
+    return from;
+}
+
+bool table_has(const Table *table, const char *parameter)
+{
+    return table_next(table, parameter, 0) < table->count;
+}
+
+double table_value(const Table *table, const char *parameter)
+{
+    const size_t entry = table_next(table, parameter, 0);
+    return entry < table->count ? table->entries[entry].value : NAN;
+}
+
+const char *table_text(const Table *table, const char *parameter)
+{
+    const size_t entry = table_next(table, parameter, 0);
+    return entry < table->count ? table_field(table, entry, FIELD_COMPONENT) : NULL;
+}
+
+const char *table_option(const Table *table, const char *name)
+{
+    FOR_ENTRIES (i, table, "option")
+        if (strcmp(table_field(table, i, FIELD_ROW), name) == 0)
+            return table_field(table, i, FIELD_COMPONENT);
+    return NULL;
+}
+
+void table_names(const Table *table, const char *parameter, Field field, Names *names)
+{
+    FOR_ENTRIES (i, table, parameter)
+        if (*table_field(table, i, field))
+            names_add(names, table_field(table, i, field));
+}
+
+Axes axes_of_shape(Shape shape, const Names *components, const Names *variables)
+{
+    return (Axes){components, variables, variables, shape.diagonal ? MATRIX_DIAGONAL : MATRIX_SYMMETRIC,
+                  false};
+}
+
+static size_t axis_length(const Names *axis) { return axis ? axis->count : 1; }
+static const char *axis_name(const Names *axis, size_t index) { return axis ? names_at(axis, index) : ""; }
+
+static size_t offset_of(Axes axes, size_t component, size_t row, size_t column)
+{
+    const size_t line = component * axis_length(axes.rows) + row;
+    return axes.form == MATRIX_DIAGONAL ? line : line * axis_length(axes.columns) + column;
+}
+
+void table_put_array(Table *table, const char *parameter, Axes axes, const double *values)
+{
+    OWNED uint32_t *columns = NEW(uint32_t, axis_length(axes.columns));
+    for (size_t j = 0; j < axis_length(axes.columns); j++)
+        columns[j] = intern(table, axis_name(axes.columns, j));
+    Entry entry = {.fields[FIELD_PARAMETER] = intern(table, parameter)};
+    for (size_t k = 0; k < axis_length(axes.components); k++) {
+        entry.fields[FIELD_COMPONENT] = intern(table, axis_name(axes.components, k));
+        for (size_t i = 0; i < axis_length(axes.rows); i++) {
+            entry.fields[FIELD_ROW] = intern(table, axis_name(axes.rows, i));
+            const size_t end = axes.form == MATRIX_DIAGONAL ? i + 1 : axis_length(axes.columns);
+            for (size_t j = axes.form == MATRIX_GENERAL ? 0 : i; j < end; j++) {
+                entry.fields[FIELD_COLUMN] = columns[j];
+                entry.value = values[offset_of(axes, k, i, j)];
+                if (!axes.sparse || entry.value != 0)
+                    append(table, entry);
+            }
+        }
+    }
+}
+
+/* The factors of a product such as z*x^2, in one order. */
+static Text product_key(const char *name, Buffer *key)
+{
+    SCOPED(names_free) Names factors = {0};
+    for (const char *at = name; *at; at += *at == '*') {
+        const Text factor = {at, strcspn(at, "*")};
+        names_append(&factors, factor);
+        at += factor.length;
+    }
+    OWNED size_t *order = labels_order(&factors);
+    key->length = 0;
+    for (size_t i = 0; i < factors.count; i++)
+        buffer_printf(key, "%s*", names_at(&factors, order[i]));
+    return buffer_text(key);
+}
+
+/*
+ * An axis of one name takes an empty cell for it, an absent axis takes any cell, and z*x stands for x*z.
+ * `keys` keeps the axis's product keys, once they are needed.
+ */
+static size_t axis_index(const Names *axis, const char *name, Names *keys)
+{
+    const size_t index = !axis || (axis->count == 1 && !*name) ? 0 : names_find(axis, name);
+    if (index != NOT_FOUND || !strchr(name, '*'))
+        return index;
+    SCOPED(buffer_free) Buffer key = {0};
+    while (keys->count < axis->count)
+        names_append(keys, product_key(names_at(axis, keys->count), &key));
+    return names_find_text(keys, product_key(name, &key));
+}
+
+static bool refuse_entry(const Table *table, size_t entry, const char *cause, Error *error)
+{
+    return fail(error, "the row \"%s,%.60s,%.60s,%.60s\" %s; correct the model",
+                table_field(table, entry, FIELD_PARAMETER), table_field(table, entry, FIELD_COMPONENT),
+                table_field(table, entry, FIELD_ROW), table_field(table, entry, FIELD_COLUMN), cause);
+}
+
+static bool place_entry(const Table *table, size_t entry, Axes axes, Names *const keys[3], double *values,
+                        Error *error)
+{
+    const size_t k = axis_index(axes.components, table_field(table, entry, FIELD_COMPONENT), keys[0]);
+    const size_t i = axis_index(axes.rows, table_field(table, entry, FIELD_ROW), keys[1]);
+    const size_t j = axis_index(axes.columns, table_field(table, entry, FIELD_COLUMN), keys[2]);
+    const double value = table->entries[entry].value;
+    if (k == NOT_FOUND || i == NOT_FOUND || j == NOT_FOUND)
+        return refuse_entry(table, entry, "names something that the rest of the model lacks", error);
+    if (isnan(value))
+        return refuse_entry(table, entry, "has no value", error);
+    if (axes.form == MATRIX_DIAGONAL && i != j)
+        return value == 0 || refuse_entry(table, entry, "should be 0 in a diagonal matrix", error);
+    double *place = &values[offset_of(axes, k, i, j)];
+    if (fabs(*place - value) > 1e-9 * fabs(value))
+        return refuse_entry(table, entry,
+                            i == j || axes.form == MATRIX_GENERAL ? "is given twice, with two values"
+                                                                  : "is not symmetric",
+                            error);
+    *place = value;
+    if (axes.form == MATRIX_SYMMETRIC)
+        values[offset_of(axes, k, j, i)] = value;
+    return true;
+}
+
+bool table_get_array(const Table *table, const char *parameter, Axes axes, double *values, Error *error)
+{
+    const size_t rows = axis_length(axes.rows),
+                 columns = axes.form == MATRIX_DIAGONAL ? 1 : axis_length(axes.columns);
+    const size_t size = axis_length(axes.components) * rows * columns;
+    for (size_t at = 0; at < size; at++)
+        values[at] = NAN;
+    SCOPED(names_free) Names component_keys = {0}, row_keys = {0}, column_keys = {0};
+    FOR_ENTRIES (entry, table, parameter)
+        if (!place_entry(table, entry, axes, (Names *[]){&component_keys, &row_keys, &column_keys}, values,
+                         error))
+            return false;
+    for (size_t at = 0; at < size; at++) {
+        if (!isnan(values[at]))
+            continue;
+        const size_t k = at / columns / rows, i = at / columns % rows,
+                     j = axes.form == MATRIX_DIAGONAL ? i : at % columns;
+        if (!axes.sparse && (axes.form != MATRIX_SYMMETRIC || i == j))
+            return fail(error, "the model lacks the row \"%s,%.60s,%.60s,%.60s\"; add it", parameter,
+                        axis_name(axes.components, k), axis_name(axes.rows, i), axis_name(axes.columns, j));
+        values[at] = 0;
+    }
+    return true;
+}
+
+bool table_variables(const Table *table, const char *parameter, Names *variables)
+{
+    table_names(table, parameter, FIELD_ROW, variables);
+    if (variables->count)
+        return !table_has(table, "unnamed");
+    names_add(variables, "x");
+    return false;
+}
+
+bool names_are_positions(const Names *names)
+{
+    for (size_t j = 0; j < names->count; j++)
+        if (names_at(names, j)[strspn(names_at(names, j), "0123456789")])
+            return false;
+    return true;
+}
+
+bool bind_names(const Names *model, bool model_named, const Names *data, const char *what, size_t *index,
+                Error *error)
+{
+    const bool by_name = model_named && names_same_set(model, data);
+    const bool in_order = model->count == data->count &&
+                          (!model_named || names_are_positions(model) || names_are_positions(data));
+    for (size_t j = 0; j < data->count; j++)
+        index[j] = by_name ? names_find_text(model, names_text(data, j)) : j;
+    SCOPED(buffer_free) Buffer ours = {0}, theirs = {0};
+    return by_name || in_order ||
+           fail(error,
+                "the model's %s (%s) are not the data's (%s); make them agree, with -x or names=", what,
+                names_listed(model, &ours), names_listed(data, &theirs));
+}
