@@ -14,67 +14,81 @@
 
 enum { FIRST_LONG_OPTION = 256, OPERAND = 1, KEPT_FREE_BYTES = 16 << 20 };
 
+/* A command's options as getopt_long wants them. */
 typedef struct {
-    struct option longs[MOST_OPTIONS + 1];
-    char shorts[2 * MOST_OPTIONS + 3];
-    size_t by_letter[128];
+    OptionList options;
+    struct option *longs;
+    Buffer shorts;
+    const Option *by_letter[128];
 } Syntax;
 
-/* The leading "-" keeps operands in place, whatever POSIXLY_CORRECT says; ":" tells a missing argument apart.
- */
+static void syntax_free(Syntax *syntax)
+{
+    option_list_free(&syntax->options);
+    free(syntax->longs);
+    buffer_free(&syntax->shorts);
+}
+
 static void describe(const Command *command, Syntax *syntax)
 {
-    struct option *next = syntax->longs;
-    char *letters = stpcpy(syntax->shorts, "-:");
-    for (size_t i = 0; option_at(i); i++) {
-        const OptionSpec *spec = option_at(i);
-        if (!command_takes(command, spec->name))
-            continue;
-        *next++ = (struct option){spec->name, spec->argument ? required_argument : no_argument, NULL,
-                                  FIRST_LONG_OPTION + (int)i};
-        if (spec->letter) {
-            syntax->by_letter[(size_t)spec->letter] = i;
-            *letters++ = spec->letter;
-            letters = stpcpy(letters, spec->argument ? ":" : "");
+    command_list_options(command, &syntax->options);
+    syntax->longs = NEW(struct option, syntax->options.count + 1);
+    /* "-" keeps operands in place, whatever POSIXLY_CORRECT says; ":" tells a missing argument apart. */
+    buffer_printf(&syntax->shorts, "-:");
+    for (size_t i = 0; i < syntax->options.count; i++) {
+        const Option *option = syntax->options.at[i];
+        syntax->longs[i] = (struct option){option->name, option->argument ? required_argument : no_argument,
+                                           NULL, FIRST_LONG_OPTION + (int)i};
+        if (option->letter) {
+            syntax->by_letter[(size_t)option->letter] = option;
+            buffer_printf(&syntax->shorts, "%c%s", option->letter, option->argument ? ":" : "");
         }
     }
+}
+
+/* `code` is what getopt_long made of `typed`. */
+static bool take_option(const Syntax *syntax, int code, const char *typed, Options *options, Error *error)
+{
+    const Text word = {typed, strcspn(typed, "=")};
+    if (code == ':')
+        return fail_usage(error, "%.*s needs an argument", SHOWN(word));
+    if (code == '?' && optopt >= FIRST_LONG_OPTION)
+        return fail_usage(error, "%.*s takes no argument", SHOWN(word));
+    if (code == '?' && optopt)
+        return fail_usage(error, "unknown option -%c", optopt);
+    const bool is_long = code >= FIRST_LONG_OPTION;
+    const Option *option = is_long ? syntax->options.at[code - FIRST_LONG_OPTION] : syntax->by_letter[code];
+    if (!option || (is_long && word.length != 2 + strlen(option->name)))
+        return fail_usage(error, "unknown option %.*s (options are spelled out in full)", SHOWN(word));
+    return options_set(options, option, optarg, error);
 }
 
 static bool parse(const Command *command, int argc, char **argv, Task *task, const char **operands,
                   Error *error)
 {
-    Syntax syntax = {0};
+    SCOPED(syntax_free) Syntax syntax = {0};
     describe(command, &syntax);
-    for (int before = optind, code; (code = getopt_long(argc, argv, syntax.shorts, syntax.longs, NULL)) != -1;
-         before = optind) {
-        const Text word = {argv[before], strcspn(argv[before], "=")};
-        if (code == OPERAND) {
+    for (;;) {
+        const char *typed = argv[optind];
+        const int code = getopt_long(argc, argv, buffer_string(&syntax.shorts), syntax.longs, NULL);
+        if (code == -1)
+            break;
+        if (code == OPERAND)
             operands[task->operand_count++] = optarg;
-            continue;
-        }
-        if (code == ':')
-            return fail_usage(error, "%.*s needs an argument", SHOWN(word));
-        if (code == '?' && optopt >= FIRST_LONG_OPTION)
-            return fail_usage(error, "%.*s takes no argument", SHOWN(word));
-        if (code == '?' && optopt)
-            return fail_usage(error, "unknown option -%c", optopt);
-        const size_t index =
-            code >= FIRST_LONG_OPTION ? (size_t)(code - FIRST_LONG_OPTION) : syntax.by_letter[code];
-        if (code == '?' || (code >= FIRST_LONG_OPTION && word.length != 2 + strlen(option_at(index)->name)))
-            return fail_usage(error, "unknown option %.*s (options are spelled out in full)", SHOWN(word));
-        if (!options_set(&task->options, index, optarg, error))
+        else if (!take_option(&syntax, code, typed, &task->options, error))
             return false;
     }
     while (optind < argc)
         operands[task->operand_count++] = argv[optind++];
-    return options_finish(&task->options, error);
+    common_options_settle(&task->options);
+    return options_check_exclusions(&task->options, error);
 }
 
 static bool explain(const Command *command, Task *task, Error *error)
 {
     SCOPED(buffer_free) Buffer text = {0};
     const bool named = command->has_families && command->kind != COMMAND_LDA && task->operand_count;
-    if (task->options.help)
+    if (run_options(&task->options)->help)
         help_write(command, named ? estimator_find(command->kind, task->operands[0]) : NULL, &text);
     else
         buffer_printf(&text, "%s %s\n", command->name, PRML_VERSION);
@@ -83,11 +97,12 @@ static bool explain(const Command *command, Task *task, Error *error)
 
 static bool work(const Command *command, Task *task, Error *error)
 {
-    if (!output_open(&task->output, task->options.output, error))
+    if (!output_open(&task->output, run_options(&task->options)->output, error))
         return false;
     /* Results go through `output`. Rmath prints its warnings on stdout, and they must not join them. */
     if (!freopen("/dev/null", "w", stdout))
         return fail(error, "cannot open /dev/null");
+    options_warn_repeated(&task->options, &task->reporter);
     return command->run(task, error) && output_finish(&task->output, error);
 }
 
@@ -107,11 +122,15 @@ int cli_main(const Command *command, int argc, char **argv)
     Task task = {.operands = operands, .output.descriptor = -1};
     Error error = {STATUS_OK};
     Diagnostics diagnostics;
-    options_init(&task.options);
+
     bool ok = parse(command, argc, argv, &task, operands, &error);
-    diagnostics_init(&diagnostics, command->name, task.options.quiet, task.options.progress);
+    const RunOptions *run = run_options(&task.options);
+    diagnostics_init(&diagnostics, command->name, run->quiet, run->progress);
     task.reporter = diagnostics_reporter(&diagnostics);
-    ok = ok && (task.options.help || task.options.version ? explain : work)(command, &task, &error);
+    if (ok && (run->help || run->version))
+        ok = explain(command, &task, &error);
+    else if (ok)
+        ok = work(command, &task, &error);
     if (!ok && error.status == STATUS_USAGE) {
         const size_t used = strlen(error.message);
         snprintf(error.message + used, sizeof error.message - used, "; see %s --help", command->name);
@@ -128,8 +147,19 @@ bool cli_predict(Task *task, Error *error)
     if ((estimator_find(COMMAND_FIT, first) || estimator_find(COMMAND_POSTERIOR, first)) &&
         access(first, F_OK) != 0)
         return fail_usage(error, "--predict takes its family from the model; leave out \"%s\"", first);
-    return options_allow(&task->options, PREDICT_MODE_OPTIONS, NULL, "--predict", error) &&
-           run_predict(task, task->options.predict, "predict " PREDICTING_OPTIONS, error);
+    if (!options_allow(&task->options, PREDICT_MODE_OPTIONS, "--predict", error))
+        return false;
+    return run_predict(task, predicting_options(&task->options)->model,
+                       OPTIONS(OPTION_GROUP(predicting), APPENDING_OPTIONS), error);
+}
+
+static bool cross_validate(Task *task, const Estimator *estimator, Error *error)
+{
+    const OptionSet *taken = OPTIONS(estimator->options, FITTING_OPTIONS, APPENDING_OPTIONS,
+                                     OPTION(prediction, scores), OPTION(prediction, interval));
+    if (!options_allow(&task->options, taken, estimator->name, error))
+        return false;
+    return run_cross_validation(task, estimator, error);
 }
 
 bool cli_fit(Task *task, CommandKind kind, Error *error)
@@ -141,11 +171,10 @@ bool cli_fit(Task *task, CommandKind kind, Error *error)
     if (!estimator)
         return name ? fail_usage(error, "\"%.60s\" is no family; name one%s", name, otherwise)
                     : fail_usage(error, "name a family%s", otherwise);
-    if (options_given(&task->options, "cv"))
-        return options_allow(&task->options, estimator->options,
-                             FITTING_OPTIONS " scores interval " PREDICTING_OPTIONS, name, error) &&
-               run_cross_validation(task, estimator, error);
-    return options_allow(&task->options, estimator->options, FITTING_OPTIONS " " READING_OPTIONS,
-                         kind == COMMAND_LDA ? "fitting a classifier" : name, error) &&
-           run_fit(task, estimator, error);
+    if (options_given(&task->options, OPTION(fitting, cv)))
+        return cross_validate(task, estimator, error);
+    const char *what = kind == COMMAND_LDA ? "fitting a classifier" : name;
+    if (!options_allow(&task->options, OPTIONS(estimator->options, FITTING_OPTIONS), what, error))
+        return false;
+    return run_fit(task, estimator, error);
 }

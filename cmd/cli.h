@@ -2,14 +2,14 @@
 #pragma once
 
 #include "driver/task.h"
+#include "family/discriminant/classifier_options.h"
 #include "family/family.h"
 
 typedef struct {
     const char *name;
     const char *usage; /* the forms, a line each, after the name */
     const char *summary;
-    const char
-        *options; /* the long names that any of its modes takes, besides its families' and the common ones */
+    const OptionSet *options; /* what any of its modes takes, besides its families' and the common ones */
     const char *examples;
     bool has_families;
     CommandKind kind; /* whose families those are */
@@ -19,10 +19,10 @@ typedef struct {
 /* Returns the exit status. */
 int cli_main(const Command *command, int argc, char **argv);
 
-#define PREDICTING_OPTIONS APPENDING_OPTIONS " " READING_OPTIONS " " WRITING_OPTIONS
-#define PREDICT_MODE_OPTIONS "predict scores priors interval impute " PREDICTING_OPTIONS
+#define PREDICT_MODE_OPTIONS \
+    OPTIONS(OPTION_GROUP(predicting), OPTION_GROUP(prediction), OPTION(classifier, priors), APPENDING_OPTIONS)
 /* All that a command which fits and predicts can take. */
-#define FILTER_OPTIONS FITTING_OPTIONS " " PREDICT_MODE_OPTIONS
+#define FILTER_OPTIONS OPTIONS(FITTING_OPTIONS, PREDICT_MODE_OPTIONS)
 
 /* The modes that prml-fit, prml-posterior and prml-lda share. cli_fit takes FAMILY from the operands, if need
  * be. */

@@ -4,21 +4,23 @@
 
 enum { HELP_COLUMN = 30 };
 
-static const Estimator *next_family(const Command *command, size_t *index)
+static bool is_family_of(const Command *command, const Estimator *estimator)
 {
-    for (const Estimator *estimator; command->has_families && (estimator = estimator_at(*index));)
-        if (++*index, estimator->command == command->kind)
-            return estimator;
-    return NULL;
+    return command->has_families && estimator->command == command->kind;
 }
 
-bool command_takes(const Command *command, const char *option)
+void command_list_options(const Command *command, OptionList *list)
 {
-    size_t index = 0;
-    for (const Estimator *family; (family = next_family(command, &index));)
-        if (word_listed(family->options, option))
-            return true;
-    return word_listed(COMMON_OPTIONS, option) || word_listed(command->options, option);
+    option_list_add(list, command->options);
+    for (size_t i = 0; estimator_at(i); i++)
+        if (is_family_of(command, estimator_at(i)))
+            option_list_add(list, estimator_at(i)->options);
+    option_list_add(list, OPTION_GROUP(run));
+}
+
+static void family_list_options(const Estimator *family, OptionList *list)
+{
+    option_list_add(list, OPTIONS(FITTING_OPTIONS, family->options, OPTION_GROUP(run)));
 }
 
 static void write_lines(Buffer *out, const char *first_prefix, const char *prefix, const char *name,
@@ -31,24 +33,49 @@ static void write_lines(Buffer *out, const char *first_prefix, const char *prefi
     }
 }
 
-static void write_option(const OptionSpec *spec, Buffer *out)
+static void write_option(const Option *option, Buffer *out)
 {
     const size_t start = out->length;
-    if (spec->letter)
-        buffer_printf(out, "  -%c, ", spec->letter);
-    buffer_printf(out, "%s--%s%s%s", spec->letter ? "" : "      ", spec->name, spec->argument ? " " : "",
-                  spec->argument ? spec->argument : "");
+    if (option->letter)
+        buffer_printf(out, "  -%c, ", option->letter);
+    buffer_printf(out, "%s--%s%s%s", option->letter ? "" : "      ", option->name,
+                  option->argument ? " " : "", option->argument ? option->argument : "");
     const size_t used = out->length - start;
     const bool fits = used + 2 <= HELP_COLUMN;
-    buffer_printf(out, "%s%*s%s\n", fits ? "" : "\n", (int)(HELP_COLUMN - (fits ? used : 0)), "", spec->help);
+    buffer_printf(out, "%s%*s%s\n", fits ? "" : "\n", (int)(HELP_COLUMN - (fits ? used : 0)), "",
+                  option->help);
 }
 
-static bool family_takes(const Estimator *family, const char *option)
+/* Whether no earlier option of the list is of this one's group. */
+static bool opens_group(const OptionList *list, size_t index)
 {
-    if (strcmp(option, "every") == 0)
-        return family->add;
-    return word_listed(family->options, option) ||
-           word_listed(FITTING_OPTIONS " " READING_OPTIONS " " COMMON_OPTIONS, option);
+    for (size_t i = 0; i < index; i++)
+        if (list->at[i]->group == list->at[index]->group)
+            return false;
+    return true;
+}
+
+static void write_group(const OptionGroup *group, const OptionList *list, const Option *hidden, Buffer *out)
+{
+    for (const Option *option = group->rows; option < group->rows + group->count; option++)
+        for (size_t i = 0; i < list->count; i++)
+            if (list->at[i] == option && option != hidden)
+                write_option(option, out);
+}
+
+static void write_options(const Command *command, const Estimator *family, Buffer *out)
+{
+    SCOPED(option_list_free) OptionList list = {0};
+    if (family)
+        family_list_options(family, &list);
+    else
+        command_list_options(command, &list);
+    /* A family that always stores its rows can write no snapshots. */
+    const Option *hidden = family && !family->add ? option_row(OPTION(fitting, every)) : NULL;
+    for (OptionSection section = SECTION_MODE; section <= SECTION_COMMON; section++)
+        for (size_t i = 0; i < list.count; i++)
+            if (list.at[i]->group->section == section && opens_group(&list, i))
+                write_group(list.at[i]->group, &list, hidden, out);
 }
 
 void help_write(const Command *command, const Estimator *family, Buffer *out)
@@ -60,16 +87,14 @@ void help_write(const Command *command, const Estimator *family, Buffer *out)
         write_lines(out, "usage: ", "       ", command->name, command->usage);
         buffer_printf(out, "\n%s\n", command->summary);
     }
-    size_t index = 0;
     if (!family && command->has_families && command->kind != COMMAND_LDA) {
         buffer_printf(out, "\nFamilies (%s FAMILY --help shows one):\n", command->name);
-        for (const Estimator *listed; (listed = next_family(command, &index));)
-            buffer_printf(out, "  %-13s%s\n", listed->name, listed->summary);
+        for (size_t i = 0; estimator_at(i); i++)
+            if (is_family_of(command, estimator_at(i)))
+                buffer_printf(out, "  %-13s%s\n", estimator_at(i)->name, estimator_at(i)->summary);
     }
     buffer_printf(out, "\nOptions:\n");
-    for (size_t i = 0; option_at(i); i++)
-        if (family ? family_takes(family, option_at(i)->name) : command_takes(command, option_at(i)->name))
-            write_option(option_at(i), out);
+    write_options(command, family, out);
     buffer_printf(out, "\nExamples:\n");
     write_lines(out, "  ", "  ", "", family ? family->example : command->examples);
     buffer_printf(out, "\nSee %s(1), and prml(7) for a tour.\n", command->name);

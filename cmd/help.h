@@ -2,7 +2,7 @@
 
 #include "cli.h"
 
-/* Whether any mode or family of the command takes the option. */
-bool command_takes(const Command *command, const char *option);
+/* Adds the options that any mode or family of the command takes. */
+void command_list_options(const Command *command, OptionList *list);
 /* The help of a command or, if `family` is not NULL, of one of its families. */
 void help_write(const Command *command, const Estimator *family, Buffer *out);

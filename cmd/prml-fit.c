@@ -2,7 +2,8 @@
 
 static bool run(Task *task, Error *error)
 {
-    return task->options.predict ? cli_predict(task, error) : cli_fit(task, COMMAND_FIT, error);
+    return predicting_options(&task->options)->model ? cli_predict(task, error)
+                                                     : cli_fit(task, COMMAND_FIT, error);
 }
 
 static const Command command = {

@@ -5,7 +5,7 @@ static const Command command = {
     .name = "prml-merge",
     .usage = "[--partial] [OPTION...] [MODEL...]",
     .summary = "Merge the models of shards into the model of all their rows.",
-    .options = "partial",
+    .options = OPTION(fitting, partial),
     .examples = "prml-fit gaussian --partial faithful.csv > first.part\n"
                 "prml-merge first.part first.part",
     .run = run_merge,

@@ -12,7 +12,9 @@ static const Command command = {
     .usage = "MODEL [-T svg|png|text|gnuplot] [OPTION...] [FILE...]\n"
              "MODEL --no-data [-T svg|png|text|gnuplot] [OPTION...]",
     .summary = "Draw a model over its data, a posterior, or a confusion matrix, through gnuplot.",
-    .options = "terminal no-data interval columns target group weights " READING_OPTIONS,
+    .options = OPTIONS(OPTION_GROUP(plot), OPTION(prediction, interval), OPTION(column, columns),
+                       OPTION(column, target), OPTION(column, group), OPTION(column, weights),
+                       OPTION_GROUP(reading)),
     .examples = "prml-lda -y Species iris.csv | prml-plot - iris.csv -o iris.png\n"
                 "prml-posterior bernoulli -x clicked -g variant visits.csv | prml-plot - -T text\n"
                 "prml-plot beta:a=2:b=5 --no-data > beta.svg",

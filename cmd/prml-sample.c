@@ -12,7 +12,7 @@ static const Command command = {
     .usage = "[-n N] [OPTION...] [MODEL]\n"
              "--at FILE [OPTION...] [MODEL]",
     .summary = "Draw rows of CSV data from a model, or from a typed distribution.",
-    .options = "rows labels predictive at " PREDICTING_OPTIONS,
+    .options = OPTIONS(OPTION_GROUP(drawing), APPENDING_OPTIONS),
     .examples = "prml-sample -n 5 gaussian:mean=0,0:covariance=4,2,2,3\n"
                 "prml-lda -y Species iris.csv | prml-sample -n 5 --seed 1",
     .run = run,

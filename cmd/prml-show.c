@@ -11,7 +11,7 @@ static const Command command = {
     .name = "prml-show",
     .usage = "[--digits N] [OPTION...] [MODEL]",
     .summary = "Print a model, or prml-score's figures, as aligned tables for a person.",
-    .options = "digits",
+    .options = OPTION(writing, digits),
     .examples = "prml-lda -y Species iris.csv | prml-show\n"
                 "prml-fit linear -y eruptions faithful.csv | prml-show --digits 3",
     .run = run,

@@ -49,6 +49,41 @@ IRIS=$DATA/iris.csv
     refuses 2 'no FILE' prml-lda --boundaries model "$IRIS"
 }
 
+@test "an option that needs another, or excludes one, says which" {
+    fit() { prml-fit "$1" -y eruptions "${@:2}" "$DATA/faithful.csv"; }
+    refuses 2 'penalize-intercept works only with --ridge, --lasso or --bridge;' fit linear --penalize-intercept
+    refuses 2 'penalize-intercept works only with --ridge;' fit logistic --penalize-intercept
+    refuses 2 'width works only with --basis gaussian' fit linear --width 1
+    refuses 2 'lms and --lasso do not go together' fit linear --lms --lasso 1
+    refuses 2 'lms does not apply to --ridge cv' fit linear --lms --ridge cv
+}
+
+@test "an option that has no effect draws a warning, and changes no estimate" {
+    fit() { prml-fit linear -y eruptions "$@" "$DATA/faithful.csv"; }
+    fit >plain
+    warns 'standardize has no effect without --ridge, --lasso or --bridge$' fit --standardize >model
+    same_model model plain
+    warns 'memory has no effect with a fit of one pass' fit --memory 1M | cmp - plain
+    warns 'standardize has no effect without --ridge$' prml-fit logistic -y stimulus --standardize "$DATA/neurons.csv" >model
+    {
+        fit --standardize --ridge 1
+        fit --memory 1M --basis gaussian:3
+        fit -q --standardize --memory 1M
+        prml-posterior linear -y eruptions --standardize "$DATA/faithful.csv"
+        prml-fit logistic -y stimulus --init model "$DATA/neurons.csv"
+    } >out 2>err
+    assert [ ! -s err ]
+}
+
+@test "an option of one value that is given another warns, and the last is used" {
+    fit() { prml-fit linear -y eruptions "$@" "$DATA/faithful.csv"; }
+    fit --basis polynomial:2 >expected
+    warns 'basis is given more than once; the last one, "polynomial:2", is used' \
+        fit --basis gaussian:3 --basis polynomial:2 | cmp - expected
+    fit --ridge 1 --ridge 1.0 -x waiting -x waiting --na a --na b --no-intercept --no-intercept >out 2>err
+    assert [ ! -s err ]
+}
+
 @test "a diagnostic is one line: command, file, line, column, cause and remedy" {
     printf 'x\n1\n"\033[2J\n!"\n' >data.csv
     run -1 prml-fit gaussian data.csv

@@ -7,18 +7,21 @@ static bool write_header(Appender *appender, const Layout *layout, Error *error)
     const Options *options = &appender->task->options;
     const Names *outputs = &appender->ensemble.outputs;
     SCOPED(buffer_free) Buffer text = {0}, name = {0};
-    if (!options->bare)
-        write_names(&text, &options->style, options->reading.names.count ? &layout->names : &layout->header);
+    if (!appending_options(options)->bare)
+        write_names(&text, writing_options(options),
+                    reading_options(options)->dialect.names.count ? &layout->names : &layout->header);
     for (size_t j = 0; j < outputs->count; j++) {
         name.length = 0;
-        buffer_printf(&name, "%s%s", options->prefix ? options->prefix : "", names_at(outputs, j));
-        if (!options->bare && layout->named &&
+        buffer_printf(&name, "%s%s",
+                      appending_options(options)->prefix ? appending_options(options)->prefix : "",
+                      names_at(outputs, j));
+        if (!appending_options(options)->bare && layout->named &&
             names_find_text(&layout->names, buffer_text(&name)) != NOT_FOUND)
             return fail(error,
                         "%s:%zu: column \"%.*s\": the data has it already; rename the new columns with "
                         "--prefix, or use --bare",
                         layout->file, layout->line, SHOWN(buffer_text(&name)));
-        write_text(&text, &options->style, buffer_text(&name));
+        write_text(&text, writing_options(options), buffer_text(&name));
     }
     write_row_end(&text, 0);
     return !layout->has_header || output_drain(&appender->task->output, &text, error);
@@ -30,14 +33,14 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
     const Names *first = &appender->columns;
     for (size_t column = 0; !appender->begun && column < layout->names.count; column++)
         names_append(&appender->columns, names_text(&layout->names, column));
-    if (!options->bare && layout->names.count != first->count)
+    if (!appending_options(options)->bare && layout->names.count != first->count)
         return fail(error,
                     "%s:%zu: %zu columns where the first file has %zu; give files with the same columns, or "
                     "use --bare",
                     layout->file, layout->line, layout->names.count, first->count);
     const bool in_order = !layout->named || names_are_positions(first) || names_equal(first, &layout->names);
     appender->passed.count = 0;
-    for (size_t j = 0; !options->bare && j < first->count; j++) {
+    for (size_t j = 0; !appending_options(options)->bare && j < first->count; j++) {
         const size_t column =
             in_order ? j : name_match(&layout->names, names_text(first, j), &appender->task->reporter);
         if (column == NOT_FOUND)
@@ -47,7 +50,7 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
     }
     if (!in_order && !columns_check_unique(layout, &appender->passed, error))
         return false;
-    if (options->settings.impute) {
+    if (prediction_options(options)->impute) {
         appender->filled = reallocate(appender->filled, layout->names.count, sizeof *appender->filled);
         memset(appender->filled, 0xFF, layout->names.count * sizeof *appender->filled);
         for (size_t j = 0; j < numbers->count; j++)
@@ -61,7 +64,7 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
 /* Whether the block's records can be copied as they are. */
 static bool copies_verbatim(const Appender *appender, const Block *block)
 {
-    const Style *style = &appender->task->options.style;
+    const Style *style = task_style(appender->task);
     const Text text = {block->grid.text.bytes, block->grid.text.length};
     for (size_t j = 0; j < appender->passed.count; j++)
         if (appender->passed.at[j] != j)
@@ -108,15 +111,17 @@ static double imputed(const Appender *appender, const Member *member, const doub
 static void write_filled(const Options *options, double value, Buffer *out)
 {
     SCOPED(buffer_free) Buffer cell = {0};
-    write_number(&cell, &(Style){';', options->style.digits, .decimal_comma = options->reading.decimal_comma},
+    write_number(&cell,
+                 &(Style){';', writing_options(options)->digits,
+                          .decimal_comma = reading_options(options)->dialect.decimal_comma},
                  value);
-    write_text(out, &options->style, (Text){cell.bytes, cell.length - 1});
+    write_text(out, writing_options(options), (Text){cell.bytes, cell.length - 1});
 }
 
 static void pass_cells(const Appender *appender, const Block *block, size_t row, const Member *member,
                        Sheet *sheet)
 {
-    const Style *style = &appender->task->options.style;
+    const Style *style = task_style(appender->task);
     for (size_t j = 0; j < appender->passed.count; j++) {
         const size_t column = appender->passed.at[j];
         const double value = imputed(appender, member, rows_at(&block->batch.rows, row),
@@ -154,7 +159,7 @@ static const Member *answer(Appender *appender, const Batch *batch, size_t row, 
 void appender_format(Appender *appender, const Block *block, const uint32_t *members, Sheet *sheet)
 {
     const Batch *batch = &block->batch;
-    const Style *style = &appender->task->options.style;
+    const Style *style = task_style(appender->task);
     const Query *query = workspace_query(&sheet->workspace, &appender->ensemble);
     const bool verbatim = copies_verbatim(appender, block);
     sheet->lacking.count = sheet->unknown.count = 0;

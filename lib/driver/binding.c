@@ -18,8 +18,12 @@ static bool could_be_positions(const Needs *needs)
 Expectation needs_expectation(const Needs *needs, const Options *options, Names *names)
 {
     const Schema *inputs = needs->inputs;
-    const Names *const lists[] = {&inputs->numeric, &inputs->text,     &inputs->trials,
-                                  needs->key_names, &options->columns, &options->group};
+    const Names *const lists[] = {&inputs->numeric,
+                                  &inputs->text,
+                                  &inputs->trials,
+                                  needs->key_names,
+                                  &column_options(options)->columns,
+                                  &column_options(options)->group};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         names_add_all(names, lists[i]);
     table_names(needs->table, "target", FIELD_COMPONENT, names);
@@ -90,9 +94,9 @@ static bool find_variables(const Needs *needs, const Layout *layout, const Optio
     names_add_all(&variables, &needs->inputs->text);
     const bool model_named =
         !needs->unnamed && !(names_are_positions(&variables) && could_be_positions(needs));
-    if (options->columns.count) {
+    if (column_options(options)->columns.count) {
         SCOPED(indexes_free) Indexes listed = {0};
-        if (!columns_select(layout, &options->columns, &listed, reporter, error))
+        if (!columns_select(layout, &column_options(options)->columns, &listed, reporter, error))
             return false;
         columns_name(layout, &listed, &chosen);
         if (model_named && names_same_set(&variables, &chosen))
@@ -116,10 +120,11 @@ bool needs_bind(const Needs *needs, const Layout *layout, const Options *options
     const Schema *inputs = needs->inputs;
     *plan = (Plan){.binary = inputs->binary ? inputs->numeric.count : 0, .success = inputs->success};
     SCOPED(indexes_free) Indexes trials = {0}, free_columns = {0}, found = {0};
-    if (options->group.count ? !columns_select(layout, &options->group, &plan->keys, reporter, error)
-                             : !find_others(layout, needs->key_names,
-                                            "the model is grouped by it; name the key columns with -g",
-                                            &plan->keys, reporter, error))
+    if (column_options(options)->group.count
+            ? !columns_select(layout, &column_options(options)->group, &plan->keys, reporter, error)
+            : !find_others(layout, needs->key_names,
+                           "the model is grouped by it; name the key columns with -g", &plan->keys, reporter,
+                           error))
         return false;
     if (plan->keys.count != needs->key_names->count)
         return fail_usage(error, "-g names %zu columns, and the model has %zu key columns", plan->keys.count,

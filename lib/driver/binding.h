@@ -1,7 +1,6 @@
 /* Finding a model's inputs among a file's columns. */
 #pragma once
 
-#include "driver/options.h"
 #include "family/family.h"
 #include "io/batch.h"
 

@@ -3,11 +3,12 @@
 
 #include "driver/drivers.h"
 #include "driver/predict.h"
+#include "family/discriminant/classifier_options.h"
 
 static bool write_planes(Task *task, const Planes *planes, const Names *terms, Text key, size_t key_parts,
                          Buffer *text, Error *error)
 {
-    const Style *style = &task->options.style;
+    const Style *style = task_style(task);
     const size_t width = planes->terms->count + 1;
     OWNED double *gap = NEW(double, width);
     for (size_t a = 0; a < planes->classes->count; a++) {
@@ -40,8 +41,9 @@ bool run_boundaries(Task *task, const char *model, Error *error)
     SCOPED(ensemble_free) Ensemble ensemble = {0};
     SCOPED(names_free) Names terms = {0};
     SCOPED(buffer_free) Buffer text = {0};
-    if (!model_open(task, model, "boundaries " WRITING_OPTIONS, USE_PREDICT, &file, error) ||
-        !ensemble_load(&ensemble, &file, &task->options.settings, USE_PREDICT, error))
+    const OptionSet *taken = OPTIONS(OPTION(discriminant, boundaries), OPTION_GROUP(writing));
+    if (!model_open(task, model, taken, USE_PREDICT, &file, error) ||
+        !ensemble_load(&ensemble, &file, &task->options, USE_PREDICT, error))
         return false;
     for (size_t i = 0; i < ensemble.keys.count; i++) {
         if (!ensemble.members[i].model.planes)
@@ -53,9 +55,9 @@ bool run_boundaries(Task *task, const char *model, Error *error)
     }
     static const char *const fixed[] = {"class_a", "class_b", "(norm)", "(intercept)"};
     for (size_t j = 0; j < COUNT_OF(fixed); j++)
-        write_text(&text, &task->options.style, text_of(fixed[j]));
-    write_names(&text, &task->options.style, &terms);
-    write_names(&text, &task->options.style, &file.key_names);
+        write_text(&text, task_style(task), text_of(fixed[j]));
+    write_names(&text, task_style(task), &terms);
+    write_names(&text, task_style(task), &file.key_names);
     write_row_end(&text, 0);
     for (size_t i = 0; i < ensemble.keys.count; i++)
         if (!write_planes(task, ensemble.members[i].model.planes, &terms, names_text(&ensemble.keys, i),

@@ -36,7 +36,7 @@ static bool find_variables(const Task *task, const char *option, const Names *va
 
 static bool apply_given(const Task *task, Mixture *mixture, MixtureNames *names, Error *error)
 {
-    const Assignments *given = &task->options.settings.given;
+    const Assignments *given = &conditioning_options(&task->options)->given;
     OWNED double *values = NEW(double, names->variables.count);
     for (size_t j = 0; j < names->variables.count; j++)
         values[j] = NAN;
@@ -59,8 +59,8 @@ static bool apply_given(const Task *task, Mixture *mixture, MixtureNames *names,
 static bool apply_marginal(const Task *task, Mixture *mixture, MixtureNames *names, Error *error)
 {
     SCOPED(indexes_free) Indexes kept = {0};
-    if (!find_variables(task, "--marginal", &names->variables, &task->options.settings.marginal, &kept,
-                        error))
+    if (!find_variables(task, "--marginal", &names->variables,
+                        &conditioning_options(&task->options)->marginal, &kept, error))
         return false;
     mixture_marginalise(mixture, names, kept.at, kept.count);
     return true;
@@ -87,10 +87,13 @@ static bool transform(const Run *run, Text key, Table *out, Error *error)
     const Table *table = &run->model.tables[group];
     if (!mixture_read(&mixture, &names, table, USE_DRAW, error))
         return model_file_blame(&run->model, group, error);
-    if (options->joint && !mixture_join(&mixture, &names, &run->linear.tables[linear], error))
+    if (conditioning_options(options)->joint &&
+        !mixture_join(&mixture, &names, &run->linear.tables[linear], error))
         return model_file_blame(&run->linear, linear, error);
-    if ((options->settings.given.names.count && !apply_given(run->task, &mixture, &names, error)) ||
-        (options->settings.marginal.count && !apply_marginal(run->task, &mixture, &names, error)))
+    if ((conditioning_options(options)->given.names.count &&
+         !apply_given(run->task, &mixture, &names, error)) ||
+        (conditioning_options(options)->marginal.count &&
+         !apply_marginal(run->task, &mixture, &names, error)))
         return model_file_blame(&run->model, group, error);
     if (names.unnamed)
         table_put_value(out, "unnamed", 1);
@@ -101,7 +104,7 @@ static bool transform(const Run *run, Text key, Table *out, Error *error)
 static bool read_models(Run *run, Error *error)
 {
     const Task *task = run->task;
-    const char *path = task_input(task, 0), *joint = task->options.joint;
+    const char *path = task_input(task, 0), *joint = conditioning_options(&task->options)->joint;
     if (task->operand_count > 1)
         return fail_usage(error, "give one model");
     if (joint && strcmp(joint, "-") == 0 && strcmp(path, "-") == 0)

@@ -178,7 +178,7 @@ static bool fit_without(Run *run, size_t index, void *others, Error *error)
         for (size_t j = 0; j < job.schema->targets.count; j++)
             table_put_text(&table, "target", names_at(&job.schema->targets, j));
         provenance_put(&table, fit->estimator, job.schema, &fit->task->options);
-        ok = ensemble_add(&run->appender.ensemble, names_text(&run->pairs, index), &table, job.settings,
+        ok = ensemble_add(&run->appender.ensemble, names_text(&run->pairs, index), &table, job.options,
                           USE_PREDICT, error);
     }
     if (ok || error->status == STATUS_USAGE)
@@ -235,11 +235,9 @@ static bool fit_folds(Run *run, Error *error)
         return false;
     ensemble_finish(&run->appender.ensemble);
     const Family *family = run->appender.ensemble.members->model.family;
-    SCOPED(buffer_free) Buffer allowed = {0};
-    buffer_printf(&allowed, "%s %s", family->options,
-                  FITTING_OPTIONS " " APPENDING_OPTIONS " " READING_OPTIONS " " WRITING_OPTIONS);
-    return options_allow(&run->fit.task->options, run->fit.estimator->options, buffer_string(&allowed),
-                         family->name, error);
+    const OptionSet *taken =
+        OPTIONS(run->fit.estimator->options, family->options, FITTING_OPTIONS, APPENDING_OPTIONS);
+    return options_allow(run->fit.job.options, taken, family->name, error);
 }
 
 static bool open_for_output(void *context, const Layout *layout, Error *error)
@@ -264,13 +262,13 @@ static bool predict_block(void *context, Block *block, Error *error)
 bool run_cross_validation(Task *task, const Estimator *estimator, Error *error)
 {
     const Options *options = &task->options;
-    if (options->cv.count == 1)
+    if (fitting_options(options)->cv.count == 1)
         return fail_usage(error, "--cv needs two or more folds");
     SCOPED(run_free) Run run = {.appender.task = task};
     fit_init(&run.fit, task, estimator);
-    folds_init(&run.folds, options->cv.count, options->settings.seed);
-    const Consumer learner = {&run, options->settings.threads, .commit = learn_block};
-    const Consumer predictor = {&run, options->settings.threads, .commit = predict_block};
+    folds_init(&run.folds, fitting_options(options)->cv.count, run_options(options)->seed);
+    const Consumer learner = {&run, run_options(options)->threads, .commit = learn_block};
+    const Consumer predictor = {&run, run_options(options)->threads, .commit = predict_block};
     if (!fit_configure(&run.fit, error))
         return false;
     if (run.fit.passes == PASS_SEQUENTIAL)

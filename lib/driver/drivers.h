@@ -6,8 +6,8 @@
 
 bool run_fit(Task *task, const Estimator *estimator, Error *error);
 bool run_cross_validation(Task *task, const Estimator *estimator, Error *error);
-/* `options` are those of the command's mode; the model's family adds its own. */
-bool run_predict(Task *task, const char *model, const char *options, Error *error);
+/* `taken` are those of the command's mode; the model's family adds its own. */
+bool run_predict(Task *task, const char *model, const OptionSet *taken, Error *error);
 bool run_boundaries(Task *task, const char *model, Error *error);
 bool run_sample(Task *task, const char *model, Error *error);
 bool run_merge(Task *task, Error *error);

@@ -13,12 +13,12 @@ static size_t *place_names(Arena *arena, const Names *own, Names *all)
     return places;
 }
 
-bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Settings *settings, Use use,
+bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Options *options, Use use,
                   Error *error)
 {
     Member member = {0};
     Model *model = &member.model;
-    bool ok = model_load(model, table, settings, use, error);
+    bool ok = model_load(model, table, options, use, error);
     const Names *outputs = &model->outputs.names;
     for (size_t j = 0; ok && j < outputs->count; j++)
         ok = names_find_text(outputs, names_text(outputs, j)) == j ||
@@ -73,11 +73,11 @@ void ensemble_finish(Ensemble *ensemble)
     }
 }
 
-bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Settings *settings, Use use, Error *error)
+bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Options *options, Use use, Error *error)
 {
     OWNED size_t *order = labels_order(&file->keys);
     for (size_t i = 0; i < file->keys.count; i++)
-        if (!ensemble_add(ensemble, names_text(&file->keys, order[i]), &file->tables[order[i]], settings, use,
+        if (!ensemble_add(ensemble, names_text(&file->keys, order[i]), &file->tables[order[i]], options, use,
                           error))
             return error->status == STATUS_FAILED && model_file_blame(file, order[i], error);
     ensemble_finish(ensemble);

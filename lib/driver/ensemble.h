@@ -21,13 +21,12 @@ typedef struct {
     size_t scratch;
 } Ensemble;
 
-bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Settings *settings, Use use,
+bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Options *options, Use use,
                   Error *error);
 /* After the last member. */
 void ensemble_finish(Ensemble *ensemble);
 /* Adds each group in the order of the keys, and finishes. */
-bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Settings *settings, Use use,
-                   Error *error);
+bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Options *options, Use use, Error *error);
 void ensemble_free(Ensemble *ensemble);
 
 /* One thread's memory for queries. An all-zero Workspace is ready for workspace_query. */

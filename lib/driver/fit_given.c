@@ -7,17 +7,18 @@
 static bool read_given(Fit *fit, Error *error)
 {
     Options *options = &fit->task->options;
-    const char *path = options->prior ? options->prior : options->init;
+    const char *prior = prior_options(options)->prior;
+    const char *path = prior ? prior : iteration_options(options)->init;
     if (!path)
-        return !options_given(options, "strength") ||
-               fail_usage(error, "--strength needs a fitted model as --prior");
+        return true;
     if (!task_stdin_once(fit->task, path, error) || !model_source_read(&fit->given, path, error))
         return false;
     if (table_has(fit->given.tables, "partial"))
         return fail(error, "%s: this is a partial model, with no estimates; finish it with prml-merge",
                     fit->given.name);
-    return provenance_options(fit->given.tables, CARRIED, fit->estimator->options, options, error) ||
-           model_file_blame(&fit->given, 0, error);
+    if (!provenance_options(fit->given.tables, OPTION_CARRIED, fit->estimator->options, options, error))
+        return model_file_blame(&fit->given, 0, error);
+    return true;
 }
 
 /* The options can ask for more passes, and later so can the columns. */
@@ -26,23 +27,26 @@ static bool settle_passes(Fit *fit, Error *error)
     const PassKind needed = estimator_passes(fit->estimator, &fit->job);
     if (needed > fit->passes)
         fit->passes = needed;
-    return !fit->task->options.every || fit->passes != PASS_STORED ||
-           fail_usage(error, "--every is for fits of one pass, and this one needs several");
+    FittingOptions *fitting = fitting_options_edit(&fit->task->options);
+    fitting->one_pass = fit->passes != PASS_STORED;
+    if (fitting->every.given && !fitting->one_pass)
+        return fail_usage(error, "--every is for fits of one pass, and this one needs several");
+    return true;
 }
 
 bool fit_configure(Fit *fit, Error *error)
 {
     const Estimator *estimator = fit->estimator;
     const Options *options = &fit->task->options;
-    const Settings *settings = &options->settings;
-    if (!read_given(fit, error) || (estimator->check && !estimator->check(settings, error)))
+
+    if (!read_given(fit, error) || !estimator_check(estimator, options, error))
         return false;
-    if (estimator->target && !options->target.count &&
+    if (estimator->target && !column_options(options)->target.count &&
         !(fit->given.tables && table_has(fit->given.tables, "target")))
         return fail_usage(error, "name the %s with -y",
                           estimator->target == TARGET_LABEL ? "column of labels" : "target columns");
-    const char *obstacle = estimator->unmergeable ? estimator->unmergeable(settings) : NULL;
-    if (settings->partial && obstacle)
+    const char *obstacle = estimator->unmergeable ? estimator->unmergeable(options) : NULL;
+    if (fitting_options(options)->partial && obstacle)
         return fail_usage(error, "--partial is for models that can merge, but %s", obstacle);
     return settle_passes(fit, error);
 }
@@ -125,11 +129,12 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
                                   fit->job.reporter, error);
     fit->nameless = fit->estimator->adopt && fit->estimator->variables != VARIABLES_LABEL &&
                     fit->estimator->target == TARGET_NONE && !layout->names.count &&
-                    !fit->task->options.columns.count &&
+                    !column_options(&fit->task->options)->columns.count &&
                     (!suggestion.schema.numeric.count || table_has(given->tables, "unnamed"));
     schema_free(&suggestion.schema);
     if (!fit->has_roles || !settle_passes(fit, error))
         return false;
+    options_warn_idle(fit->job.options, fit->estimator->options, fit->job.reporter);
     if (given->key_names.count && given->key_names.count != fit->roles.key_names.count)
         return fail(error, "%s: the model has %zu key columns and -g names %zu; group by the same columns",
                     given->name, given->key_names.count, fit->roles.key_names.count);
@@ -138,7 +143,7 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
             table_put_value(&fit->first, "unnamed", 1);
         return admit_groups(fit, error);
     }
-    if (layout->has_rows || !fit->job.settings->partial)
+    if (layout->has_rows || !fitting_options(fit->job.options)->partial)
         return false;
     /* An empty shard cannot tell its variables, and a merge does not read its prior. */
     table_clear(&fit->first);

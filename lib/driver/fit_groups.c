@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "driver/fit.h"
-#include "family/covariance.h"
 
 /* Fewer rows of one group than this are added in order, since a summary of their own would cost more. */
 enum { FEWEST_PARALLEL_ROWS = 48 };
@@ -11,11 +10,12 @@ enum { GROUPS_AHEAD = 8 };
 void fit_init(Fit *fit, Task *task, const Estimator *estimator)
 {
     const Options *options = &task->options;
-    *fit =
-        (Fit){.task = task,
-              .estimator = estimator,
-              .job = {&options->settings, &fit->roles.schema, &task->reporter, NULL},
-              .spool = {.budget = options->memory, .threads = options->settings.threads, .descriptor = -1}};
+    *fit = (Fit){.task = task,
+                 .estimator = estimator,
+                 .job = {options, &fit->roles.schema, &task->reporter, NULL},
+                 .spool = {.budget = fitting_options(options)->memory,
+                           .threads = run_options(options)->threads,
+                           .descriptor = -1}};
 }
 
 void fit_free(Fit *fit)
@@ -61,7 +61,7 @@ static bool use_shared_start(const Fit *fit, const Group *group, Job *job, Error
         job->given = &fit->first;
     else if (fit->estimator->adopt)
         return fail(error, "the prior lacks this group; add it there");
-    else if (job->settings->has_init)
+    else if (iteration_options(job->options)->init)
         return fail(error, "the --init model lacks this group; add it there");
     return true;
 }
@@ -86,10 +86,10 @@ bool fit_job(const Fit *fit, Text key, const Group *group, Table *scratch, Job *
 /* A summary for each group must fit in memory too; the first one's checks cannot see that. */
 static bool groups_fit_in_memory(const Fit *fit, Error *error)
 {
-    const double width = (double)fit->roles.schema.numeric.count;
-    const bool dense = fit->estimator->target || word_listed(fit->estimator->options, "covariance");
-    const Shape shape = covariance_shape(fit->job.settings->covariance, fit->roles.schema.numeric.count);
-    return memory_admits((double)fit->keys.count * width * (dense && !shape.diagonal ? width : 1), error);
+    const Estimator *estimator = fit->estimator;
+    const double each =
+        estimator->summary_size ? estimator->summary_size(&fit->job) : (double)fit->job.schema->numeric.count;
+    return memory_admits((double)fit->keys.count * each, error);
 }
 
 void *fit_summary(Fit *fit, Group *group, Error *error)

@@ -22,17 +22,19 @@ typedef struct {
 static const char *reject_row(const void *context, const double *numbers, size_t *column)
 {
     const Fit *fit = context;
-    return fit->estimator->reject(fit->job.settings, fit->job.schema, numbers, column);
+    return fit->estimator->reject(fit->job.options, fit->job.schema, numbers, column);
 }
 
 bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
               bool (*opened)(void *context, const Layout *layout, Error *error), Error *error)
 {
     const Task *task = fit->task;
-    const size_t every = task->options.every, inputs = task_input_count(task);
-    const Expectation expected = {.sample_rows = every ? smaller(every, SAMPLE_ROWS) : SAMPLE_ROWS};
+    const OptionalCount every = fitting_options(&task->options)->every;
+    const size_t inputs = task_input_count(task);
+    const Expectation expected = {.sample_rows =
+                                      every.given ? smaller(every.value, SAMPLE_ROWS) : SAMPLE_ROWS};
     for (size_t i = 0; i < inputs; i++) {
-        SCOPED(reader_close) Reader reader = {&task->options.reading, &task->reporter};
+        SCOPED(reader_close) Reader reader = {task_reading(task), &task->reporter};
         SCOPED(plan_free) Plan plan = {0};
         if (!reader_open(&reader, task_input(task, i), copies ? copies[i] : -1, &expected, error))
             return false;
@@ -122,13 +124,14 @@ static bool snapshot_block(void *context, Block *block, Error *error)
     Fit *fit = &((Run *)context)->fit;
     Waiting *waiting = ((Run *)context)->waiting;
     const Batch *batch = &block->batch;
+    const size_t every = fitting_options(fit->job.options)->every.value;
     tally_add_incomplete(&fit->dropped, block);
     for (size_t row = 0; row < batch->rows.count; row++) {
         if (!batch->incomplete[row])
             hold_row(waiting, batch, row);
         else if (!count_dropped(fit, batch, row, error))
             return blame_file(block, error);
-        const bool due = ++waiting->since_snapshot == fit->task->options.every;
+        const bool due = ++waiting->since_snapshot == every;
         if ((due || waiting->rows.count == MOST_WAITING_ROWS) && !deliver_waiting(fit, waiting, error))
             return blame_file(block, error);
         if (due && !fit_write(fit, &waiting->skipped, error))
@@ -156,10 +159,11 @@ static void run_free(Run *run)
 
 bool run_fit(Task *task, const Estimator *estimator, Error *error)
 {
-    SCOPED(run_free) Run run = {.waiting = task->options.every ? NEW(Waiting, 1) : NULL};
+    SCOPED(run_free)
+    Run run = {.waiting = fitting_options(&task->options)->every.given ? NEW(Waiting, 1) : NULL};
     Waiting *waiting = run.waiting;
     fit_init(&run.fit, task, estimator);
-    const size_t threads = task->options.settings.threads;
+    const size_t threads = task_threads(task);
     const Consumer whole = {&run,        threads,         false, sizeof(Delivery), summarise_block,
                             merge_block, release_delivery};
     const Consumer snapshots = {&run, threads, true, .commit = snapshot_block};

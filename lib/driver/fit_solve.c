@@ -24,7 +24,7 @@ static void show_group_progress(void *context, const char *message)
 bool fit_solve_group(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error)
 {
     const Estimator *estimator = fit->estimator;
-    const bool partial = job->settings->partial;
+    const bool partial = fitting_options(job->options)->partial;
     if (!group->weight && !partial && !estimator->adopt)
         return fail(error, "no data rows%s; give some",
                     group->dropped > 0 ? " that have every used cell" : "");
@@ -49,9 +49,9 @@ static void put_heading(const Fit *fit, const Group *group, Table *out)
     table_put_value(out, "dropped", group->dropped);
     if (fit->shards > 0)
         table_put_value(out, "shards", fit->shards);
-    if (fit->task->options.every)
+    if (fitting_options(&fit->task->options)->every.given)
         table_put_value(out, "snapshot", (double)fit->snapshots + 1);
-    if (fit->job.settings->partial) {
+    if (fitting_options(fit->job.options)->partial) {
         table_set_family(out, fit->estimator->name);
         table_put_value(out, "partial", 1);
     }
@@ -61,7 +61,7 @@ static void put_heading(const Fit *fit, const Group *group, Table *out)
 static void put_statistics(const Fit *fit, const Job *job, const Group *group, Table *out)
 {
     const Estimator *estimator = fit->estimator;
-    const bool partial = job->settings->partial;
+    const bool partial = fitting_options(job->options)->partial;
     if (fit->nameless && !table_has(out, "unnamed"))
         table_put_value(out, "unnamed", 1);
     provenance_put(out, estimator, job->schema, &fit->task->options);
@@ -70,7 +70,7 @@ static void put_statistics(const Fit *fit, const Job *job, const Group *group, T
     if (estimator->adopt && fit->roles.key_names.count)
         table_embed(out, "first_", &fit->first);
     const bool iterative = estimator_passes(estimator, job) == PASS_STORED;
-    const bool mergeable = !iterative && !(estimator->unmergeable && estimator->unmergeable(job->settings));
+    const bool mergeable = !iterative && !(estimator->unmergeable && estimator->unmergeable(job->options));
     if (group->summary && group->weight && (partial || mergeable))
         estimator->save(job, group->summary, out);
 }

@@ -47,12 +47,15 @@ static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
     schema->text_target = estimator->target == TARGET_LABEL;
     schema->binary = estimator->variables == VARIABLES_BINARY;
     names_add_all(&fit->roles.key_names, &file->key_names);
-    options->settings.has_init = table_has(table, "init_family");
+    /* The shard holds its --init model, and so stands for it. */
+    if (table_has(table, "init_family") &&
+        !options_inherit(options, option_row(OPTION(iteration, init)), file->name, error))
+        return false;
     table_extract(table, estimator->adopt && file->key_names.count ? "first_" : given_prefix(estimator),
                   &fit->first);
-    if (!provenance_options(table, RECORDED, estimator->options, options, error))
+    if (!provenance_options(table, OPTION_RECORDED, estimator->options, options, error))
         return false;
-    const char *obstacle = estimator->unmergeable ? estimator->unmergeable(&options->settings) : NULL;
+    const char *obstacle = estimator->unmergeable ? estimator->unmergeable(options) : NULL;
     if (obstacle)
         return fail(error, "this model cannot merge: %s", obstacle);
     const bool whole = (estimator->target == TARGET_NONE) == !schema->targets.count &&
@@ -60,7 +63,7 @@ static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
                        (estimator->variables == VARIABLES_LABEL
                             ? schema->text.count == 1
                             : estimator->variables == VARIABLES_FACTORS || schema->numeric.count);
-    if (whole && (!estimator->check || estimator->check(&options->settings, error)))
+    if (whole && estimator_check(estimator, options, error))
         return true;
     return fail(error, "the rows that tell how the model was fitted are damaged; fit the shard again");
 }
@@ -74,24 +77,25 @@ static bool same_names(const Merge *merge, const char *what, const Names *ours, 
                 names_listed(theirs, &b), merge->reference, names_listed(ours, &a));
 }
 
+static const char *argument_shown(const char *argument)
+{
+    if (!argument)
+        return "not given";
+    return *argument ? argument : "given";
+}
+
 static bool same_options(const Merge *merge, const Table *table, Error *error)
 {
     SCOPED(buffer_free) Buffer scratch = {0};
-    for (size_t i = 0; option_at(i); i++) {
-        const char *ours =
-            option_at(i)->role ? options_canonical(&merge->fit.task->options, i, &scratch) : NULL;
-        const char *theirs = table_option(table, option_at(i)->name);
+    SCOPED(option_list_free) OptionList own = {0};
+    option_list_add(&own, merge->fit.estimator->options);
+    for (size_t i = 0; i < own.count; i++) {
+        const char *ours = options_recorded(merge->fit.job.options, own.at[i], &scratch);
+        const char *theirs = table_option(table, own.at[i]->name);
         if (ours != theirs && (!ours || !theirs || strcmp(ours, theirs) != 0))
             return fail(error,
                         "its option --%s (%.60s) differs from that of %s (%.60s); fit all shards alike",
-                        option_at(i)->name,
-                        !theirs   ? "not given"
-                        : *theirs ? theirs
-                                  : "given",
-                        merge->reference,
-                        !ours   ? "not given"
-                        : *ours ? ours
-                                : "given");
+                        own.at[i]->name, argument_shown(theirs), merge->reference, argument_shown(ours));
     }
     return true;
 }

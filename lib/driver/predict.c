@@ -6,7 +6,7 @@
 #include "driver/model_source.h"
 #include "family/registry.h"
 
-bool model_open(const Task *task, const char *path, const char *options, Use use, ModelFile *file,
+bool model_open(const Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
                 Error *error)
 {
     if (!model_source_read(file, path, error))
@@ -16,7 +16,12 @@ bool model_open(const Task *task, const char *path, const char *options, Use use
         return true; /* loading it says what is wrong */
     SCOPED(buffer_free) Buffer what = {0};
     buffer_printf(&what, "%s a %s model", use == USE_DRAW ? "drawing from" : "predicting with", family->name);
-    return options_allow(&task->options, options, family->options, buffer_string(&what), error);
+    const OptionSet *all = OPTIONS(taken, family->options);
+    if (!options_allow(&task->options, all, buffer_string(&what), error) ||
+        !options_check(&task->options, all, error))
+        return false;
+    options_warn_idle(&task->options, all, &task->reporter);
+    return true;
 }
 
 typedef struct {
@@ -58,7 +63,7 @@ static void release_state(void *context, void *state)
 static const char *reject_row(const void *context, const double *numbers, size_t *column)
 {
     const Appender *appender = context;
-    return appender->ensemble.members->model.family->reject(&appender->task->options.settings,
+    return appender->ensemble.members->model.family->reject(&appender->task->options,
                                                             &appender->ensemble.inputs, numbers, column);
 }
 
@@ -66,8 +71,7 @@ bool append_results(Task *task, const ModelFile *file, const Generator *generato
 {
     const Options *options = &task->options;
     SCOPED(appender_free) Appender appender = {task, .generator = generator};
-    if (!ensemble_load(&appender.ensemble, file, &options->settings, generator ? USE_DRAW : USE_PREDICT,
-                       error))
+    if (!ensemble_load(&appender.ensemble, file, options, generator ? USE_DRAW : USE_PREDICT, error))
         return false;
     const Model *model = &appender.ensemble.members->model;
     const Needs needs = {&appender.ensemble.inputs, &file->key_names, file->tables, model->unnamed,
@@ -75,7 +79,7 @@ bool append_results(Task *task, const ModelFile *file, const Generator *generato
     SCOPED(names_free) Names names = {0};
     const Expectation expected = needs_expectation(&needs, options, &names);
     const Consumer consumer = {&appender,
-                               options->settings.threads,
+                               run_options(options)->threads,
                                true,
                                sizeof(State),
                                generator ? NULL : format_block,
@@ -83,7 +87,7 @@ bool append_results(Task *task, const ModelFile *file, const Generator *generato
                                release_state,
                                appender.ensemble.outputs.count * NUMBER_ROOM / 2};
     for (size_t i = 0; i < task_input_count(task); i++) {
-        SCOPED(reader_close) Reader reader = {&options->reading, &task->reporter};
+        SCOPED(reader_close) Reader reader = {&reading_options(options)->dialect, &task->reporter};
         SCOPED(plan_free) Plan plan = {0};
         if (!reader_open(&reader, task_input(task, i), -1, &expected, error))
             return false;
@@ -103,10 +107,9 @@ bool append_results(Task *task, const ModelFile *file, const Generator *generato
     return true;
 }
 
-bool run_predict(Task *task, const char *model, const char *options, Error *error)
+bool run_predict(Task *task, const char *model, const OptionSet *taken, Error *error)
 {
     SCOPED(model_file_free) ModelFile file = {0};
-    return task_stdin_once(task, model, error) &&
-           model_open(task, model, options, USE_PREDICT, &file, error) &&
+    return task_stdin_once(task, model, error) && model_open(task, model, taken, USE_PREDICT, &file, error) &&
            append_results(task, &file, NULL, error);
 }

@@ -17,10 +17,12 @@ void provenance_put(Table *out, const Estimator *estimator, const Schema *schema
     put_variables(out, "text", &schema->text);
     put_variables(out, "trials", &schema->trials);
     SCOPED(buffer_free) Buffer scratch = {0};
-    for (size_t i = 0; option_at(i); i++) {
-        const char *argument = option_at(i)->role ? options_canonical(options, i, &scratch) : NULL;
+    SCOPED(option_list_free) OptionList own = {0};
+    option_list_add(&own, estimator->options);
+    for (size_t i = 0; i < own.count; i++) {
+        const char *argument = options_recorded(options, own.at[i], &scratch);
         if (argument)
-            table_put(out, "option", argument, option_at(i)->name, NULL, NAN);
+            table_put(out, "option", argument, own.at[i]->name, NULL, NAN);
     }
 }
 
@@ -47,16 +49,14 @@ void provenance_schema(const Table *table, Schema *schema)
     table_names(table, "target", FIELD_COMPONENT, &schema->targets);
 }
 
-bool provenance_options(const Table *table, OptionRole role, const char *accepted, Options *options,
+bool provenance_options(const Table *table, OptionRecord least, const OptionSet *taken, Options *options,
                         Error *error)
 {
     FOR_ENTRIES (i, table, "option") {
-        const char *name = table_field(table, i, FIELD_ROW);
-        const size_t index = option_index(name);
-        if (index == NOT_FOUND || (option_at(index)->role & role) != role || !word_listed(accepted, name) ||
-            options->given[index])
+        const Option *option = option_named(taken, table_field(table, i, FIELD_ROW));
+        if (!option || option->record < least || options_argument(options, option))
             continue;
-        if (!options_set(options, index, table_field(table, i, FIELD_COMPONENT), error)) {
+        if (!options_inherit(options, option, table_field(table, i, FIELD_COMPONENT), error)) {
             error->status = STATUS_FAILED;
             return fail_within(error, "the model records a bad option: ");
         }

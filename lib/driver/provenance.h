@@ -1,7 +1,6 @@
 /* The rows by which a model tells how it was made: estimator, variables and options. */
 #pragma once
 
-#include "driver/options.h"
 #include "family/family.h"
 
 void provenance_put(Table *out, const Estimator *estimator, const Schema *schema, const Options *options);
@@ -9,6 +8,6 @@ void provenance_put(Table *out, const Estimator *estimator, const Schema *schema
 const Estimator *provenance_estimator(const Table *table);
 /* Adds the variables and targets. */
 void provenance_schema(const Table *table, Schema *schema);
-/* Sets each recorded option of this role that is in `accepted` and has not been given. */
-bool provenance_options(const Table *table, OptionRole role, const char *accepted, Options *options,
+/* Sets each of the model's options that is taken, has not been given, and is at least so recorded. */
+bool provenance_options(const Table *table, OptionRecord least, const OptionSet *taken, Options *options,
                         Error *error);

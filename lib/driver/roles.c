@@ -1,6 +1,7 @@
 #include "driver/roles.h"
 
 #include "base/limits.h"
+#include "design/term_options.h"
 
 typedef struct {
     const Layout *layout;
@@ -154,20 +155,22 @@ static bool choose_variables(Choice *choice, const Schema *suggested, Error *err
     SCOPED(names_free) Names inherited = {0};
     names_add_all(&inherited, &suggested->numeric);
     names_add_all(&inherited, &suggested->text);
-    const bool inherits = inherited.count && !options->columns.count && !options->exclude.count &&
-                          all_present(layout, &inherited);
-    const Names *factors =
-        !options->factor.count && all_present(layout, &suggested->text) ? &suggested->text : &options->factor;
-    if (!columns_select(layout, &options->exclude, &choice->excluded, choice->reporter, error) ||
+    const bool inherits = inherited.count && !column_options(options)->columns.count &&
+                          !column_options(options)->exclude.count && all_present(layout, &inherited);
+    const Names *factors = !term_options(options)->factor.count && all_present(layout, &suggested->text)
+                               ? &suggested->text
+                               : &term_options(options)->factor;
+    if (!columns_select(layout, &column_options(options)->exclude, &choice->excluded, choice->reporter,
+                        error) ||
         (choice->estimator->variables == VARIABLES_FACTORS &&
          !columns_select(layout, factors, &choice->factors, choice->reporter, error)))
         return false;
     for (size_t i = 0; i < choice->excluded.count; i++)
         if (!choice->uses[choice->excluded.at[i]])
             choice->uses[choice->excluded.at[i]] = "-X";
-    if (!inherits && !options->columns.count)
+    if (!inherits && !column_options(options)->columns.count)
         choose_by_default(choice, &left_out);
-    else if (!choose_listed(choice, inherits ? &inherited : &options->columns, error))
+    else if (!choose_listed(choice, inherits ? &inherited : &column_options(options)->columns, error))
         return false;
     return check_counts(choice, &left_out, error);
 }
@@ -203,7 +206,7 @@ static void assume_columns(Roles *roles, const Estimator *estimator, const Optio
 {
     Schema *schema = &roles->schema;
     Names *variables = estimator->variables == VARIABLES_LABEL ? &schema->text : &schema->numeric;
-    names_add_all(variables, &options->columns);
+    names_add_all(variables, &column_options(options)->columns);
     if (!variables->count) {
         names_add_all(&schema->numeric, &suggested->schema.numeric);
         names_add_all(&schema->text, &suggested->schema.text);
@@ -212,19 +215,22 @@ static void assume_columns(Roles *roles, const Estimator *estimator, const Optio
         names_add(variables, "x");
     names_add_all(&schema->targets, targets);
     names_add_all(&roles->key_names, keys);
-    if (options->settings.trials.column)
-        names_add(&schema->trials, options->settings.trials.column);
+    if (column_options(options)->trials.column)
+        names_add(&schema->trials, column_options(options)->trials.column);
 }
 
 bool roles_choose(Roles *roles, const Layout *layout, const Estimator *estimator, const Options *options,
                   const Suggestion *suggested, const Reporter *reporter, Error *error)
 {
-    const Names *targets =
-        options->target.count || !estimator->target ? &options->target : &suggested->schema.targets;
-    const Names *keys = options->group.count ? &options->group : suggested->key_names;
+    const Names *targets = column_options(options)->target.count || !estimator->target
+                               ? &column_options(options)->target
+                               : &suggested->schema.targets;
+    const Names *keys =
+        column_options(options)->group.count ? &column_options(options)->group : suggested->key_names;
     roles->schema.text_target = estimator->target == TARGET_LABEL;
     roles->schema.binary = estimator->variables == VARIABLES_BINARY;
-    roles->schema.success = options->settings.success ? duplicate_string(options->settings.success) : NULL;
+    roles->schema.success =
+        column_options(options)->success ? duplicate_string(column_options(options)->success) : NULL;
     if (!layout->names.count) {
         assume_columns(roles, estimator, options, suggested, targets, keys);
         return true;
@@ -232,10 +238,10 @@ bool roles_choose(Roles *roles, const Layout *layout, const Estimator *estimator
     SCOPED(choice_free)
     Choice choice = {layout, estimator, options, reporter, .uses = NEW(const char *, layout->names.count)};
     if (!claim(&choice, targets, "-y", &choice.targets, error) ||
-        !claim(&choice, &options->weights, "-w", &choice.weight, error) ||
+        !claim(&choice, &column_options(options)->weights, "-w", &choice.weight, error) ||
         !claim(&choice, keys, "-g", &choice.keys, error) ||
-        !claim_named(&choice, options->settings.trials.column, "--trials", &choice.trials, error) ||
-        !claim_named(&choice, options->cv.column, "--cv", &choice.fold, error) ||
+        !claim_named(&choice, column_options(options)->trials.column, "--trials", &choice.trials, error) ||
+        !claim_named(&choice, fitting_options(options)->cv.column, "--cv", &choice.fold, error) ||
         !choose_variables(&choice, &suggested->schema, error))
         return false;
     record_choice(roles, &choice);

@@ -1,7 +1,6 @@
 /* Which columns a fit uses, and as what: chosen on the first file, and found again by name in the others. */
 #pragma once
 
-#include "driver/options.h"
 #include "family/family.h"
 #include "io/batch.h"
 

@@ -34,7 +34,7 @@ static bool draw_piece(void *context, void *slot, Error *error)
     (void)error;
     const Run *run = context;
     const Ensemble *ensemble = &run->ensemble;
-    const Style *style = &run->task->options.style;
+    const Style *style = task_style(run->task);
     Piece *piece = slot;
     Query query = *workspace_query(&piece->workspace, ensemble);
     for (size_t row = piece->first; row < piece->first + piece->count; row++) {
@@ -71,38 +71,39 @@ static bool draw_rows(Task *task, const ModelFile *file, const Generator *genera
 {
     const Options *options = &task->options;
     SCOPED(run_free) Run run = {task, generator, .key_parts = file->key_names.count};
-    if (!ensemble_load(&run.ensemble, file, &options->settings, USE_DRAW, error))
+    if (!ensemble_load(&run.ensemble, file, options, USE_DRAW, error))
         return false;
     if (run.ensemble.inputs.numeric.count || run.ensemble.inputs.text.count ||
         run.ensemble.inputs.trials.count)
         return fail_usage(error, "this %s model draws for given rows; name their file with --at",
                           file->tables->family);
-    if (__builtin_mul_overflow(options->count, file->keys.count, &run.total))
+    if (__builtin_mul_overflow(drawing_options(options)->rows, file->keys.count, &run.total))
         run.total = ENDLESS;
     SCOPED(buffer_free) Buffer header = {0};
-    write_names(&header, &options->style, &run.ensemble.outputs);
-    write_names(&header, &options->style, &file->key_names);
+    write_names(&header, writing_options(options), &run.ensemble.outputs);
+    write_names(&header, writing_options(options), &file->key_names);
     write_row_end(&header, 0);
     const Pipeline pipeline = {&run, sizeof(Piece), take_piece, draw_piece, write_piece, release_piece, NULL};
-    return (options->reading.no_header || output_drain(&task->output, &header, error)) &&
-           pipeline_run(&pipeline, options->settings.threads, error);
+    return (reading_options(options)->dialect.no_header || output_drain(&task->output, &header, error)) &&
+           pipeline_run(&pipeline, run_options(options)->threads, error);
 }
 
 bool run_sample(Task *task, const char *model, Error *error)
 {
-    const char *const at = task->options.at;
-    task->options.settings.has_at = at != NULL;
+    const char *const at = drawing_options(&task->options)->at;
     task->operands = &at;
     task->operand_count = at != NULL;
     SCOPED(model_file_free) ModelFile file = {0};
-    const char *options =
-        at ? APPENDING_OPTIONS " " READING_OPTIONS " " WRITING_OPTIONS : "rows no-header " WRITING_OPTIONS;
+    const OptionSet *taken =
+        at ? APPENDING_OPTIONS
+           : OPTIONS(OPTION(drawing, rows), OPTION(reading, dialect.no_header), OPTION_GROUP(writing));
+    RunOptions *run = run_options_edit(&task->options);
+    if (!options_given(&task->options, OPTION(run, seed)))
+        arc4random_buf(&run->seed, sizeof run->seed);
     Generator generator;
-    if (!options_given(&task->options, "seed"))
-        arc4random_buf(&task->options.settings.seed, sizeof task->options.settings.seed);
-    generator_init(&generator, task->options.settings.seed);
+    generator_init(&generator, run->seed);
     const bool ok = (!at || task_stdin_once(task, model, error)) &&
-                    model_open(task, model, options, USE_DRAW, &file, error) &&
+                    model_open(task, model, taken, USE_DRAW, &file, error) &&
                     (at ? append_results : draw_rows)(task, &file, &generator, error);
     task->operands = NULL;
     return ok;

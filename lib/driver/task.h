@@ -1,8 +1,13 @@
 /* What a command hands to a driver. */
 #pragma once
 
-#include "driver/options.h"
+#include "driver/mode_options.h"
+#include "family/fit_options.h"
+#include "family/use_options.h"
 #include "io/output.h"
+#include "option/column_options.h"
+#include "option/common.h"
+#include "option/rules.h"
 
 typedef struct {
     Options options;
@@ -11,6 +16,21 @@ typedef struct {
     Reporter reporter;
     Output output;
 } Task;
+
+/* What every fit takes, and what every mode takes that appends columns to data. */
+#define FITTING_OPTIONS                                                                \
+    OPTIONS(OPTION(column, columns), OPTION(column, exclude), OPTION(column, weights), \
+            OPTION(column, group), OPTION(fitting, every), OPTION(fitting, partial), OPTION_GROUP(reading))
+#define APPENDING_OPTIONS                                                                                   \
+    OPTIONS(OPTION(column, columns), OPTION(column, group), OPTION_GROUP(appending), OPTION_GROUP(reading), \
+            OPTION_GROUP(writing))
+
+static inline const ReadOptions *task_reading(const Task *task)
+{
+    return &reading_options(&task->options)->dialect;
+}
+static inline const Style *task_style(const Task *task) { return writing_options(&task->options); }
+static inline size_t task_threads(const Task *task) { return run_options(&task->options)->threads; }
 
 /* The inputs are the operands, or standard input. */
 static inline size_t task_input_count(const Task *task) { return larger(task->operand_count, 1); }

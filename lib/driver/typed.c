@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/limits.h"
-#include "driver/arguments.h"
 #include "family/registry.h"
 #include "io/record.h"
+#include "option/types.h"
 
 bool is_typed_distribution(const char *text)
 {
@@ -64,8 +64,9 @@ static bool read_part(Typed *typed, Text part, Error *error)
     const size_t index = typed->parameters.count;
     if (index == MOST_PARAMETERS || names_add(&typed->parameters, name) != index)
         return fail(error, "\"%s\" is given twice; give it once", name);
-    return parse_numbers(&(OptionSpec){.name = name}, list, &typed->values[index], error) ||
-           fail(error, "\"%s\" takes finite numbers with commas between, not \"%.60s\"", name, list);
+    if (!argument_numbers(list, &typed->values[index]))
+        return fail(error, "\"%s\" takes finite numbers with commas between, not \"%.60s\"", name, list);
+    return true;
 }
 
 /* The number of variables that a parameter's values imply, or 0 for a scalar. */

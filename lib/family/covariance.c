@@ -7,9 +7,28 @@
 
 enum { MOST_DENSE_DIAGONAL = 1000 };
 
+/* clang-format off */
+static const Option covariance_rows[] = {
+    {"covariance", 0, "full|diagonal|spherical|tied", &option_choice,
+     "the covariance's form (tied: mixtures only)",
+     OPTION_AT(covariance, form), .record = OPTION_RECORDED},
+    {"unbiased", 0, NULL, &option_flag, "divide by the degrees of freedom, not by N",
+     OPTION_AT(covariance, unbiased), .record = OPTION_RECORDED, .excludes = OPTION(stepping, step)},
+};
+/* clang-format on */
+
+const OptionGroup covariance_option_group = {OPTION_TABLE(covariance, covariance_rows)};
+
 Shape covariance_shape(CovarianceForm form, size_t width)
 {
     return (Shape){width, covariance_is_diagonal(form) && width > MOST_DENSE_DIAGONAL};
+}
+
+double covariance_summary_size(const Job *job)
+{
+    const size_t width = job->schema->numeric.count;
+    const Shape shape = covariance_shape(covariance_options(job->options)->form, width);
+    return (double)width * (double)(shape.diagonal ? 1 : width);
 }
 
 void covariance_constrain(CovarianceForm form, Shape shape, double *covariance)

@@ -4,6 +4,15 @@
 #include "family/family.h"
 #include "num/normal.h"
 
+typedef enum { COVARIANCE_FULL, COVARIANCE_DIAGONAL, COVARIANCE_SPHERICAL, COVARIANCE_TIED } CovarianceForm;
+
+typedef struct {
+    CovarianceForm form;
+    bool unbiased;
+} CovarianceOptions;
+
+DECLARE_OPTIONS(covariance, CovarianceOptions);
+
 static inline bool covariance_is_diagonal(CovarianceForm form)
 {
     return form == COVARIANCE_DIAGONAL || form == COVARIANCE_SPHERICAL;
@@ -11,6 +20,8 @@ static inline bool covariance_is_diagonal(CovarianceForm form)
 
 /* Past 1,000 variables a diagonal or spherical fit keeps, and writes, the diagonal alone. */
 Shape covariance_shape(CovarianceForm form, size_t width);
+/* An Estimator's `summary_size`, where a summary has a product for each pair of variables. */
+double covariance_summary_size(const Job *job);
 /* Completes a covariance from its upper triangle, in the given form. */
 void covariance_constrain(CovarianceForm form, Shape shape, double *covariance);
 bool covariance_is_semidefinite(Shape shape, const double *covariance);

@@ -2,6 +2,15 @@
 
 #include <math.h>
 
+#include "option/rules.h"
+
+bool estimator_check(const Estimator *estimator, const Options *options, Error *error)
+{
+    if (!options_check(options, estimator->options, error))
+        return false;
+    return estimator->check ? estimator->check(options, error) : true;
+}
+
 PassKind estimator_passes(const Estimator *estimator, const Job *job)
 {
     return estimator->passes ? estimator->passes(job) : estimator->add ? PASS_PARALLEL : PASS_STORED;

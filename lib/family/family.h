@@ -7,12 +7,15 @@
 #include "base/rows.h"
 #include "base/schema.h"
 #include "base/store.h"
-#include "family/settings.h"
+#include "family/fit_options.h"
+#include "family/use_options.h"
 #include "num/random.h"
+#include "option/column_options.h"
+#include "option/common.h"
 #include "table/table.h"
 
 typedef struct {
-    const Settings *settings;
+    const Options *options;
     const Schema *schema;
     const Reporter *reporter;
     /* This group's prior, as `adopt` wrote it, or its --init model; or NULL. Not for `add` or `merge`. */
@@ -40,21 +43,25 @@ typedef enum {
  * Why a complete row lies outside the support, as the rest of a sentence about the cell `numbers[*column]`:
  * "is negative; counts are ...". NULL if it is fine.
  */
-typedef const char *Rejection(const Settings *settings, const Schema *schema, const double *numbers,
+typedef const char *Rejection(const Options *options, const Schema *schema, const double *numbers,
                               size_t *column);
+
+/* What an estimator takes if it has a target, and can be cross-validated. */
+#define SUPERVISED_OPTIONS OPTIONS(OPTION(column, target), OPTION(fitting, cv))
 
 typedef struct {
     CommandKind command;
     const char *name;
     const char *summary, *example; /* for --help */
-    const char *options;           /* the long names of its own options, with spaces between */
+    const OptionSet *options;      /* its own, in the order in which a model records them */
     VariableKind variables;
     TargetKind target;
 
     /* Optional. */
-    bool (*check)(const Settings *settings, Error *error); /* refuses options that do not go together */
-    PassKind (*passes)(const Job *job);                    /* asked again once the schema is known */
-    const char *(*unmergeable)(const Settings *settings);  /* the reason, or NULL */
+    bool (*check)(const Options *options, Error *error); /* what the options' rows cannot say */
+    PassKind (*passes)(const Job *job);                  /* asked again once the schema is known */
+    const char *(*unmergeable)(const Options *options);  /* the reason, or NULL */
+    double (*summary_size)(const Job *job);              /* in doubles; otherwise one a variable */
     Rejection *reject;
     /*
      * Posteriors: writes the prior in the form that `solve` reads, from the user's model or, with NULL, the
@@ -77,6 +84,8 @@ typedef struct {
     bool (*iterate)(const Job *job, const Store *rows, Table *out, Error *error);
 } Estimator;
 
+/* Holds the options to the rules in their rows, and to the estimator's own check. */
+bool estimator_check(const Estimator *estimator, const Options *options, Error *error);
 /* Without `passes`, it is PASS_PARALLEL or, if there is no `add`, PASS_STORED. */
 PassKind estimator_passes(const Estimator *estimator, const Job *job);
 
@@ -129,9 +138,9 @@ typedef struct Family {
     /* The parameters that a typed distribution takes: single, one a variable, and symmetric. None: not typed.
      */
     const char *scalars, *vectors, *matrices;
-    const char *options; /* the long names of the predicting and sampling options that apply to it */
+    const OptionSet *options; /* the predicting and sampling options that apply to it */
     /* Validates the table, and sets up the inputs and outputs of one use. */
-    bool (*load)(Model *model, const Table *table, const Settings *settings, Use use, Error *error);
+    bool (*load)(Model *model, const Table *table, const Options *options, Use use, Error *error);
     void (*predict)(const Model *model, const Query *query);
     void (*draw)(const Model *model, const Query *query); /* optional */
     Rejection *reject;                                    /* optional */

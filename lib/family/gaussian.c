@@ -11,26 +11,25 @@
 /* The summary is one array: the mean, then the scatter, or under --step the covariance. */
 static Shape shape_of(const Job *job)
 {
-    return covariance_shape(job->settings->covariance, job->schema->numeric.count);
+    return covariance_shape(covariance_options(job->options)->form, job->schema->numeric.count);
 }
 
-static bool stepping(const Settings *settings) { return !isnan(settings->step); }
+static bool stepping(const Options *options) { return stepping_options(options)->step.given; }
 
-static bool check(const Settings *settings, Error *error)
+static bool check(const Options *options, Error *error)
 {
-    if (settings->covariance == COVARIANCE_TIED)
+    if (covariance_options(options)->form == COVARIANCE_TIED)
         return fail_usage(error, "--covariance tied is for mixtures; use full, diagonal or spherical");
-    if (settings->step > 1)
+    if (stepping_options(options)->step.value > 1)
         return fail_usage(error, "--step is the share that a new row gets; give a number up to 1");
-    return !(stepping(settings) && settings->unbiased) ||
-           fail_usage(error, "--unbiased does not apply with --step");
+    return true;
 }
 
-static PassKind passes(const Job *job) { return stepping(job->settings) ? PASS_SEQUENTIAL : PASS_PARALLEL; }
+static PassKind passes(const Job *job) { return stepping(job->options) ? PASS_SEQUENTIAL : PASS_PARALLEL; }
 
-static const char *unmergeable(const Settings *settings)
+static const char *unmergeable(const Options *options)
 {
-    return stepping(settings) ? "--step depends on the order of the rows" : NULL;
+    return stepping(options) ? "--step depends on the order of the rows" : NULL;
 }
 
 static void *start(const Job *job, Error *error)
@@ -62,8 +61,8 @@ static bool add(const Job *job, void *summary, const Rows *rows, Error *error)
     const Shape shape = shape_of(job);
     const Selection all = rows_selection(rows);
     double *mean = summary;
-    if (stepping(job->settings))
-        add_by_steps(shape, job->settings->step, mean, mean + mean_size(shape), rows);
+    if (stepping(job->options))
+        add_by_steps(shape, stepping_options(job->options)->step.value, mean, mean + mean_size(shape), rows);
     else
         moments_add(shape, mean, mean + mean_size(shape), &all);
     return true;
@@ -112,10 +111,10 @@ static size_t first_degenerate(Shape shape, const double *mean, const double *co
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Shape shape = shape_of(job);
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     const Names *variables = &job->schema->numeric;
     const double n = *(const double *)summary, *mean = (const double *)summary + 1;
-    const double divisor = stepping(settings) ? 1 : n - settings->unbiased;
+    const double divisor = stepping(options) ? 1 : n - covariance_options(options)->unbiased;
     if (!(divisor > 0))
         return fail(error, "--unbiased needs more than one row; give more rows");
     OWNED double *covariance =
@@ -124,7 +123,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
         return false;
     for (size_t at = 0; at < shape_size(shape); at++)
         covariance[at] /= divisor;
-    covariance_constrain(settings->covariance, shape, covariance);
+    covariance_constrain(covariance_options(options)->form, shape, covariance);
     table_set_family(out, "gaussian");
     table_put_array(out, "mean", (Axes){.rows = variables}, mean);
     table_put_array(out, "covariance", axes_of_shape(shape, NULL, variables), covariance);
@@ -140,7 +139,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     } else if (normal_init(&normal, shape, mean, covariance)) {
         put_natural(&normal, variables, out);
         /* In each form tr(Σ⁻¹ · scatter) is the divisor times the width. */
-        if (!stepping(settings))
+        if (!stepping(options))
             log_likelihood = n * normal_log_density(&normal, divisor / n * (double)shape.width);
     }
     table_put_value(out, "log_likelihood", log_likelihood);
@@ -170,10 +169,11 @@ const Estimator gaussian_estimator = {
     .name = "gaussian",
     .summary = "mean and covariance",
     .example = "prml-fit gaussian --unbiased faithful.csv",
-    .options = "covariance unbiased step",
+    .options = OPTIONS(OPTION_GROUP(covariance), OPTION(stepping, step)),
     .check = check,
     .passes = passes,
     .unmergeable = unmergeable,
+    .summary_size = covariance_summary_size,
     .start = start,
     .add = add,
     .merge = merge,
@@ -183,15 +183,16 @@ const Estimator gaussian_estimator = {
     .restore = restore,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Names *variables = arena_names(&model->arena);
     model->unnamed = !table_variables(table, "mean", variables);
     Normal *normal = normals_load(&model->arena, table, NULL, variables, use, error);
-    if (!normal || (settings->impute && !normals_invert(&model->arena, normal, 1, error)))
+    if (!normal || (prediction_options(options)->impute && !normals_invert(&model->arena, normal, 1, error)))
         return false;
     model->state = normal;
-    model->scratch = settings->impute ? normal_completion_room(normal->shape) : variables->count;
+    model->scratch =
+        prediction_options(options)->impute ? normal_completion_room(normal->shape) : variables->count;
     if (use == USE_DRAW) {
         outputs_add_each(&model->outputs, "", variables);
     } else {
@@ -225,7 +226,7 @@ const Family gaussian_family = {
     .name = "gaussian",
     .vectors = "mean",
     .matrices = "covariance",
-    .options = "impute",
+    .options = OPTION(prediction, impute),
     .load = load,
     .predict = predict,
     .draw = draw,

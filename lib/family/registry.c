@@ -83,7 +83,7 @@ const char *command_name(CommandKind command)
     return names[command];
 }
 
-bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+bool model_load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     *model = (Model){.family = family_of(table)};
     if (table_has(table, "partial"))
@@ -95,7 +95,7 @@ bool model_load(Model *model, const Table *table, const Settings *settings, Use 
         return fail(error, "\"%s\" is no model family; prml-model(5) lists them", table->family);
     if (use == USE_DRAW && !model->family->draw)
         return fail(error, "a %s model gives no distribution to draw from; fit another kind", table->family);
-    if (!model->family->load(model, table, settings, use, error))
+    if (!model->family->load(model, table, options, use, error))
         return false;
     if (model->inputs.numeric.count > MOST_VARIABLES)
         return fail(error, "the model passes the limit of 10,000 variables");

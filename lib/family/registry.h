@@ -16,4 +16,4 @@ const Family *family_of(const Table *table);
 const char *command_name(CommandKind command);
 
 /* Finds a table's family and loads it for one use. Call model_free even if this fails. */
-bool model_load(Model *model, const Table *table, const Settings *settings, Use use, Error *error);
+bool model_load(Model *model, const Table *table, const Options *options, Use use, Error *error);

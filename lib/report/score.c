@@ -28,7 +28,7 @@ static void run_free(Run *run)
 /* A prediction's column name: --prefix, then `stem`, then `tail`. */
 static Text name_of(const Run *run, const char *stem, const char *tail, Buffer *into)
 {
-    const char *prefix = run->task->options.prefix;
+    const char *prefix = appending_options(&run->task->options)->prefix;
     into->length = 0;
     buffer_printf(into, "%s%s%s", prefix ? prefix : "", stem, tail);
     return buffer_text(into);
@@ -166,9 +166,9 @@ static bool make_plan(Run *run, const Layout *layout, Plan *plan, Error *error)
 {
     const Options *options = &run->task->options;
     SCOPED(indexes_free) Indexes targets = {0}, weight = {0};
-    if (!select_role(run, layout, &options->target, &run->card.targets, &targets, error) ||
-        !select_role(run, layout, &options->group, &run->key_names, &plan->keys, error) ||
-        !select_role(run, layout, &options->weights, &run->weight_name, &weight, error) ||
+    if (!select_role(run, layout, &column_options(options)->target, &run->card.targets, &targets, error) ||
+        !select_role(run, layout, &column_options(options)->group, &run->key_names, &plan->keys, error) ||
+        !select_role(run, layout, &column_options(options)->weights, &run->weight_name, &weight, error) ||
         !(targets.count ? plan_targets(run, layout, &targets, plan, error)
                         : plan_density(run, layout, plan, error)))
         return false;
@@ -273,12 +273,12 @@ static bool write_group(void *context, Text key, const Table *table, Error *erro
 bool run_score(Task *task, Error *error)
 {
     SCOPED(run_free) Run run = {task};
-    const Consumer consumer = {&run, task->options.settings.threads, .commit = add_block};
+    const Consumer consumer = {&run, task_threads(task), .commit = add_block};
     const char *file = "stdin";
-    if (!task->options.target.count)
-        names_add(&task->options.reading.missing, "-inf");
+    if (!column_options(&task->options)->target.count)
+        names_add(&reading_options_edit(&task->options)->dialect.missing, "-inf");
     for (size_t i = 0; i < task_input_count(task); i++) {
-        SCOPED(reader_close) Reader reader = {&task->options.reading, &task->reporter};
+        SCOPED(reader_close) Reader reader = {task_reading(task), &task->reporter};
         SCOPED(plan_free) Plan plan = {0};
         if (!reader_open(&reader, task_input(task, i), -1, &(Expectation){SAMPLE_ROWS}, error))
             return false;

@@ -163,13 +163,13 @@ static void write_heading(const ModelFile *file, size_t group, Buffer *out)
 }
 
 /* A model is sound if it can predict or draw: a singular Gaussian does only the second. */
-static bool validate(const Table *table, const Settings *settings, Error *error)
+static bool validate(const Table *table, const Options *options, Error *error)
 {
     if (table_is(table, "scores") || table_has(table, "partial"))
         return true;
     SCOPED(model_free) Model predicting = {0}, drawing = {0};
-    return model_load(&drawing, table, settings, USE_DRAW, error) ||
-           model_load(&predicting, table, settings, USE_PREDICT, error);
+    return model_load(&drawing, table, options, USE_DRAW, error) ||
+           model_load(&predicting, table, options, USE_PREDICT, error);
 }
 
 bool run_show(Task *task, const char *model, Error *error)
@@ -178,7 +178,7 @@ bool run_show(Task *task, const char *model, Error *error)
     if (!model_source_read(&file, model, error))
         return false;
     for (size_t group = 0; group < file.keys.count; group++)
-        if (!validate(&file.tables[group], &task->options.settings, error)) {
+        if (!validate(&file.tables[group], &task->options, error)) {
             error->status = STATUS_FAILED;
             return model_file_blame(&file, group, error);
         }
@@ -186,7 +186,7 @@ bool run_show(Task *task, const char *model, Error *error)
     for (size_t group = 0; group < file.keys.count; group++) {
         buffer_printf(&text, "%s", group ? "\n" : "");
         write_heading(&file, group, &text);
-        write_page(&file.tables[group], task->options.style.digits, &text);
+        write_page(&file.tables[group], task_style(task)->digits, &text);
         if (text.length >= FLUSH_BYTES && !output_drain(&task->output, &text, error))
             return false;
     }

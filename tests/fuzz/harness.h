@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "driver/drivers.h"
+#include "family/discriminant/classifier_options.h"
+#include "family/registry.h"
 #include "io/file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -33,8 +35,8 @@ static inline Task quiet_task(const char *const *operands, size_t count)
 {
     Task task = {.operands = operands, .operand_count = count, .reporter = {hear}};
     Error error;
-    options_init(&task.options);
-    task.options.settings.threads = 1;
+    common_options_settle(&task.options);
+    run_options_edit(&task.options)->threads = 1;
     if (!output_open(&task.output, "/dev/null", &error))
         abort();
     return task;
@@ -46,10 +48,17 @@ static inline void task_close(Task *task)
     options_free(&task->options);
 }
 
+/* Every option of prml-lda and prml-sample, which are the commands that the harnesses stand in for. */
+#define FUZZED_OPTIONS                                                                       \
+    OPTIONS(estimator_find(COMMAND_LDA, "lda")->options, FITTING_OPTIONS, APPENDING_OPTIONS, \
+            OPTION_GROUP(prediction), OPTION_GROUP(drawing), OPTION_GROUP(discriminant), OPTION_GROUP(run))
+
 static inline void set_option(Task *task, const char *name, const char *argument)
 {
     Error error;
-    if (!options_set(&task->options, option_index(name), argument, &error) ||
-        !options_finish(&task->options, &error))
+    const size_t threads = task_threads(task);
+    if (!options_set(&task->options, option_named(FUZZED_OPTIONS, name), argument, &error))
         abort();
+    common_options_settle(&task->options);
+    run_options_edit(&task->options)->threads = threads;
 }

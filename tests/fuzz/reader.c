@@ -31,9 +31,9 @@ static void predict(const char *const *files, uint8_t choice)
     SCOPED(task_close) Task task = quiet_task(files, 1 + (choice >> 7));
     Error error;
     set_reading(&task, choice);
-    task.options.style.spreadsheet = choice & 16;
-    task.options.settings.impute = choice & 32;
-    run_predict(&task, "gaussian:mean=0,0:covariance=2,1,1,2:names=a,b", READING_OPTIONS " columns", &error);
+    writing_options_edit(&task.options)->spreadsheet = choice & 16;
+    prediction_options_edit(&task.options)->impute = choice & 32;
+    run_predict(&task, "gaussian:mean=0,0:covariance=2,1,1,2:names=a,b", APPENDING_OPTIONS, &error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

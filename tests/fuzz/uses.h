@@ -5,15 +5,19 @@
 #include "driver/model_source.h"
 #include "harness.h"
 
-enum { SETTING_VARIANTS = 3 };
+enum { OPTION_VARIANTS = 3 };
 
-static void vary_settings(Task *task, size_t variant)
+static void vary_options(Task *task, size_t variant)
 {
-    Settings *settings = &task->options.settings;
-    settings->scores = settings->labels = settings->predictive = settings->impute = variant == 1;
-    settings->project = settings->uniform_priors = variant == 2;
-    if (variant == 1)
-        settings->interval = 0.9;
+    if (variant == 1) {
+        *prediction_options_edit(&task->options) =
+            (PredictionOptions){{0.9, true}, .scores = true, .impute = true};
+        drawing_options_edit(&task->options)->labels = true;
+        drawing_options_edit(&task->options)->predictive = true;
+    } else if (variant == 2) {
+        discriminant_options_edit(&task->options)->project = duplicate_string("-");
+        classifier_options_edit(&task->options)->priors.uniform = true;
+    }
 }
 
 /* A header and rows of plain, odd and missing values for what the model reads. */
@@ -43,22 +47,22 @@ static void predict_or_draw(const char *model, const ModelFile *file, Use use, s
     SCOPED(ensemble_free) Ensemble ensemble = {0};
     SCOPED(buffer_free) Buffer data = {0};
     Error error;
-    vary_settings(&task, variant);
-    if (!ensemble_load(&ensemble, file, &task.options.settings, use, &error))
+    vary_options(&task, variant);
+    if (!ensemble_load(&ensemble, file, &task.options, use, &error))
         return;
     write_inputs(&ensemble, file, &data);
     SCOPED(memory_file_close) MemoryFile rows = memory_file(buffer_text(&data));
     const char *const operand = rows.path;
     task.operands = &operand;
     task.operand_count = 1;
-    task.options.count = 3;
+    drawing_options_edit(&task.options)->rows = 3;
     set_option(&task, "seed", "1");
     if (use == USE_DRAW && (ensemble.inputs.numeric.count || ensemble.inputs.text.count))
-        task.options.at = duplicate_string(rows.path);
+        drawing_options_edit(&task.options)->at = duplicate_string(rows.path);
     if (use == USE_DRAW)
         run_sample(&task, model, &error);
     else
-        run_predict(&task, model, "", &error);
+        run_predict(&task, model, NULL, &error);
 }
 
 static void use_model(const char *model)
@@ -67,7 +71,7 @@ static void use_model(const char *model)
     Error error;
     if (!model_source_read(&file, model, &error))
         return;
-    for (size_t variant = 0; variant < SETTING_VARIANTS; variant++) {
+    for (size_t variant = 0; variant < OPTION_VARIANTS; variant++) {
         predict_or_draw(model, &file, USE_PREDICT, variant);
         predict_or_draw(model, &file, USE_DRAW, variant);
     }

@@ -1,5 +1,6 @@
 #include "family/discriminant/classes.h"
 
+#include "family/discriminant/classifier_options.h"
 #include "num/matrix.h"
 
 static void grow(double **array, size_t old_count, size_t count, size_t size)
@@ -27,12 +28,12 @@ static bool make_room(Classes *classes, Error *error)
 
 void *classes_start(const Job *job, Error *error)
 {
-    const Shape shape = covariance_shape(job->settings->covariance, job->schema->numeric.count);
+    const Shape shape = covariance_shape(covariance_options(job->options)->form, job->schema->numeric.count);
     if (!memory_admits((double)shape_size(shape), error))
         return NULL;
     Classes *classes = NEW(Classes, 1);
     classes->shape = shape;
-    classes->separate = job->settings->method == METHOD_QDA;
+    classes->separate = classifier_options(job->options)->method == METHOD_QDA;
     classes->scatters = NEW(double, classes->separate ? 0 : shape_size(shape));
     return classes;
 }

@@ -125,12 +125,12 @@ static void prepare_projection(Model *model, Classifier *classifier, const Norma
 }
 
 static Classifier *begin_loading(Model *model, const Table *table, const char *parameter,
-                                 const Settings *settings, Error *error)
+                                 const Options *options, Error *error)
 {
     Classifier *classifier = ARENA_NEW(&model->arena, Classifier, 1);
     Names *classes = arena_names(&model->arena);
     table_names(table, parameter, FIELD_COMPONENT, classes);
-    classifier->decision = (Decision){.classes = classes, .scores = settings->scores};
+    classifier->decision = (Decision){.classes = classes, .scores = prediction_options(options)->scores};
     model->state = classifier;
     if (classes->count >= 2)
         return classifier;
@@ -139,9 +139,9 @@ static Classifier *begin_loading(Model *model, const Table *table, const char *p
     return NULL;
 }
 
-static bool load_gaussians(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load_gaussians(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    Classifier *classifier = begin_loading(model, table, "prior", settings, error);
+    Classifier *classifier = begin_loading(model, table, "prior", options, error);
     if (!classifier)
         return false;
     const Names *classes = classifier->decision.classes;
@@ -152,7 +152,7 @@ static bool load_gaussians(Model *model, const Table *table, const Settings *set
     double *priors = ARENA_NEW(&model->arena, double, 3 * count), *logs = priors + count,
            *totals = logs + count;
     if (!table_get_probabilities(table, "prior", (Axes){classes}, count, priors, error) ||
-        !priors_apply(settings, classes, priors, error))
+        !priors_apply(options, classes, priors, error))
         return false;
     const Normal *normals = classifier->normals =
         normals_load(&model->arena, table, classes, variables, use, error);
@@ -169,7 +169,7 @@ static bool load_gaussians(Model *model, const Table *table, const Settings *set
         const char *target = table_text(table, "target");
         outputs_add_each(&model->outputs, "", variables);
         outputs_add(&model->outputs, "", target && *target ? target : "label", classes);
-    } else if (settings->project) {
+    } else if (discriminant_options(options)->project) {
         const Normal within = shared ? normals[0] : pool(model, normals, priors, count);
         prepare_projection(model, classifier, &within, priors);
     } else {
@@ -182,11 +182,11 @@ static bool load_gaussians(Model *model, const Table *table, const Settings *set
            fail(error, "the classes have one mean, so there is nothing to project on");
 }
 
-static bool load_least_squares(Model *model, const Table *table, const Settings *settings, Use use,
+static bool load_least_squares(Model *model, const Table *table, const Options *options, Use use,
                                Error *error)
 {
     (void)use;
-    Classifier *classifier = begin_loading(model, table, "coefficient", settings, error);
+    Classifier *classifier = begin_loading(model, table, "coefficient", options, error);
     if (!classifier)
         return false;
     const Names *classes = classifier->decision.classes;
@@ -214,7 +214,7 @@ static bool load_least_squares(Model *model, const Table *table, const Settings 
     classifier->decision.scores = true;
     model->scratch = d + count;
     expose_planes(model, classifier);
-    if (!settings->scores)
+    if (!prediction_options(options)->scores)
         classifier->decision.planes = NULL;
     decision_columns(&classifier->decision, &model->outputs);
     return true;
@@ -248,15 +248,19 @@ static void draw(const Model *model, const Query *query)
     query->out[classifier->normals->shape.width] = (double)k;
 }
 
-const Family lda_family = {.name = "lda",
-                           .options = "scores priors project",
-                           .load = load_gaussians,
-                           .predict = predict,
-                           .draw = draw};
-const Family qda_family = {.name = "qda",
-                           .options = "scores priors project",
-                           .load = load_gaussians,
-                           .predict = predict,
-                           .draw = draw};
-const Family least_squares_family = {
-    .name = "least-squares", .options = "scores", .load = load_least_squares, .predict = predict};
+const Family lda_family = {
+    .name = "lda",
+    .options = OPTIONS(OPTION(prediction, scores), OPTION(classifier, priors), OPTION(discriminant, project)),
+    .load = load_gaussians,
+    .predict = predict,
+    .draw = draw};
+const Family qda_family = {
+    .name = "qda",
+    .options = OPTIONS(OPTION(prediction, scores), OPTION(classifier, priors), OPTION(discriminant, project)),
+    .load = load_gaussians,
+    .predict = predict,
+    .draw = draw};
+const Family least_squares_family = {.name = "least-squares",
+                                     .options = OPTION(prediction, scores),
+                                     .load = load_least_squares,
+                                     .predict = predict};

@@ -5,10 +5,11 @@
 #include "num/matrix.h"
 #include "num/normal.h"
 
-bool priors_apply(const Settings *settings, const Names *classes, double *priors, Error *error)
+bool priors_apply(const Options *options, const Names *classes, double *priors, Error *error)
 {
-    const Assignments *given = &settings->priors;
-    if (!settings->uniform_priors && !given->names.count)
+    const ClassPriors *wanted = &classifier_options(options)->priors;
+    const Assignments *given = &wanted->shares;
+    if (!wanted->uniform && !given->names.count)
         return true;
     SCOPED(buffer_free) Buffer ours = {0}, theirs = {0};
     if (given->names.count && !names_same_set(&given->names, classes))

@@ -1,10 +1,11 @@
 /* What all classifiers share: class priors, the columns they write, and linear discriminants. */
 #pragma once
 
+#include "family/discriminant/classifier_options.h"
 #include "family/family.h"
 
 /* Replaces the class shares by --priors, if that was given. */
-bool priors_apply(const Settings *settings, const Names *classes, double *priors, Error *error);
+bool priors_apply(const Options *options, const Names *classes, double *priors, Error *error);
 
 /* δₖ(x) = weights[k] · (x - centre) + offsets[k]. Evaluating about a centre keeps the digits of distant data.
  */

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "base/labels.h"
+#include "family/covariance.h"
 #include "family/discriminant/classes.h"
 #include "family/discriminant/decision.h"
 #include "num/matrix.h"
@@ -33,7 +34,11 @@ static void problem_free(Problem *problem)
 }
 
 static double *doubles(Problem *problem, size_t count) { return ARENA_NEW(&problem->arena, double, count); }
-static bool shrinking(const Settings *settings) { return !isnan(settings->shrink) && settings->shrink != 0; }
+static bool shrinking(const Options *options)
+{
+    const Tunable shrink = classifier_options(options)->shrink;
+    return shrink.tuning == TUNING_AUTOMATIC || shrink.value > 0;
+}
 
 static void pool_classes(Problem *problem)
 {
@@ -80,11 +85,11 @@ static void narrow(const Problem *problem, Shape from, const double *matrix, dou
  */
 static void choose_columns(Problem *problem)
 {
-    const Settings *settings = problem->job->settings;
+    const Options *options = problem->job->options;
     const Shape all = problem->shape;
     const size_t d = all.width, count = problem->labels->count;
-    const bool screened = !all.diagonal && !shrinking(settings) &&
-                          (settings->covariance == COVARIANCE_FULL || problem->n > (double)d);
+    const bool screened = !all.diagonal && !shrinking(options) &&
+                          (covariance_options(options)->form == COVARIANCE_FULL || problem->n > (double)d);
     OWNED double *total = duplicate(problem->total, shape_size(all), sizeof(double));
     OWNED double *within = duplicate(problem->within, shape_size(all), sizeof(double));
     if (screened) {
@@ -95,7 +100,8 @@ static void choose_columns(Problem *problem)
     for (size_t j = 0; j < d; j++) {
         const size_t at = shape_diagonal(all, j);
         const bool dependent =
-            screened && total[at] == 0 && (within[at] == 0 || settings->method == METHOD_LEAST_SQUARES);
+            screened && total[at] == 0 &&
+            (within[at] == 0 || classifier_options(options)->method == METHOD_LEAST_SQUARES);
         Names *list = problem->total[at] <= problem->floors[j] ? problem->constant
                       : dependent                              ? problem->dependent
                                                                : problem->variables;
@@ -143,14 +149,14 @@ static void finish_covariance(const Problem *problem, double scale, double poole
         matrix[at] += problem->shrinkage *
                       (varies_within(problem, j) ? pooled_scale * problem->within[at] : problem->total[at]);
     }
-    covariance_constrain(problem->job->settings->covariance, shape, matrix);
+    covariance_constrain(covariance_options(problem->job->options)->form, shape, matrix);
 }
 
 /* Factors a covariance, or names the column that makes it singular. */
 static bool factor(const Problem *problem, const char *label, double *matrix, Normal *normal, Error *error)
 {
     const Shape shape = problem->shape;
-    const bool spherical = problem->job->settings->covariance == COVARIANCE_SPHERICAL;
+    const bool spherical = covariance_options(problem->job->options)->form == COVARIANCE_SPHERICAL;
     OWNED double *floors = NEW(double, shape.width);
     size_t culprit = shape.width;
     for (size_t j = shape.width; j-- > 0;)
@@ -210,24 +216,25 @@ static void put_linear(const Problem *problem, const Normal *normal, const doubl
 
 static double unbiasing(const Problem *problem, double weight, double means)
 {
-    return !problem->job->settings->unbiased ? 1 : weight > means ? weight / (weight - means) : 0;
+    return !covariance_options(problem->job->options)->unbiased ? 1
+           : weight > means                                     ? weight / (weight - means)
+                                                                : 0;
 }
 
 static bool solve_gaussians(Problem *problem, Table *out, Error *error)
 {
     const Classes *summary = problem->summary;
-    const Settings *settings = problem->job->settings;
+    const Options *options = problem->job->options;
     const size_t count = problem->labels->count, size = shape_size(problem->shape);
     const size_t covariance_count = summary->separate ? count : 1;
     double *priors = doubles(problem, count), *covariances = doubles(problem, covariance_count * size);
     double *scatter = doubles(problem, size), *factored = doubles(problem, size), log_likelihood = 0;
     for (size_t k = 0; k < count; k++)
         priors[k] = problem->weights[k] / problem->n;
-    if (!priors_apply(settings, problem->labels, priors, error))
+    if (!priors_apply(options, problem->labels, priors, error))
         return false;
-    problem->shrinkage = !shrinking(settings)                ? 0
-                         : settings->shrink == CHOOSE_FOR_ME ? oracle_shrinkage(problem)
-                                                             : settings->shrink;
+    const Tunable shrink = classifier_options(options)->shrink;
+    problem->shrinkage = shrink.tuning == TUNING_AUTOMATIC ? oracle_shrinkage(problem) : shrink.value;
 
     Normal normal;
     const double pooled_scale = unbiasing(problem, problem->n, (double)count);
@@ -255,7 +262,7 @@ static bool solve_gaussians(Problem *problem, Table *out, Error *error)
         covariances);
     if (!summary->separate)
         put_linear(problem, &normal, priors, out);
-    if (!isnan(settings->shrink))
+    if (shrink.tuning != TUNING_NONE)
         table_put_value(out, "shrinkage", problem->shrinkage);
     table_put_value(out, "log_likelihood", log_likelihood);
     return true;
@@ -307,7 +314,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     if (!problem.variables->count)
         return fail(error, "every variable is constant (%s); choose others with -x",
                     names_listed(problem.constant, &listed));
-    if (job->settings->method == METHOD_LEAST_SQUARES)
+    if (classifier_options(job->options)->method == METHOD_LEAST_SQUARES)
         solve_least_squares(&problem, out);
     else if (!solve_gaussians(&problem, out, error))
         return false;
@@ -315,26 +322,29 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     return true;
 }
 
-static bool check(const Settings *settings, Error *error)
+static bool check(const Options *options, Error *error)
 {
-    if (settings->covariance == COVARIANCE_TIED)
+    const CovarianceOptions *covariance = covariance_options(options);
+    if (covariance->form == COVARIANCE_TIED)
         return fail_usage(error,
                           "--covariance tied is for mixtures; --method lda ties the classes' covariances");
-    const char *gaussian_option = settings->covariance != COVARIANCE_FULL                    ? "covariance"
-                                  : settings->unbiased                                       ? "unbiased"
-                                  : !isnan(settings->shrink)                                 ? "shrink"
-                                  : settings->uniform_priors || settings->priors.names.count ? "priors"
-                                                                                             : NULL;
-    return settings->method != METHOD_LEAST_SQUARES || !gaussian_option ||
-           fail_usage(error, "--%s does not apply to --method least-squares", gaussian_option);
+    if (classifier_options(options)->method != METHOD_LEAST_SQUARES)
+        return true;
+    if (covariance->form != COVARIANCE_FULL)
+        return fail_usage(error, "--covariance does not apply to --method least-squares");
+    if (covariance->unbiased)
+        return fail_usage(error, "--unbiased does not apply to --method least-squares");
+    return true;
 }
 
 const Estimator lda_estimator = {
     .command = COMMAND_LDA,
     .name = "lda",
-    .options = "target cv method covariance unbiased shrink priors",
+    .options = OPTIONS(SUPERVISED_OPTIONS, OPTION(classifier, method), OPTION_GROUP(covariance),
+                       OPTION_GROUP(classifier)),
     .target = TARGET_LABEL,
     .check = check,
+    .summary_size = covariance_summary_size,
     .start = classes_start,
     .add = classes_add,
     .merge = classes_merge,

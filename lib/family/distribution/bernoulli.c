@@ -17,7 +17,7 @@ const Estimator bernoulli_estimator = {
     .name = "bernoulli",
     .summary = "the chance of a yes, for each column",
     .example = "prml-fit bernoulli -x clicked -g variant visits.csv",
-    .options = "success",
+    .options = OPTION(column, success),
     .variables = VARIABLES_BINARY,
     .reject = reject_non_outcome,
     .start = bernoulli_start,
@@ -25,9 +25,9 @@ const Estimator bernoulli_estimator = {
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    (void)settings;
+    (void)options;
     const Parameters *p = parameters_load(model, table, "p", NULL, BOUND_PROBABILITY, error);
     if (p)
         model_use_outcomes(model, table, p->names, use);

@@ -36,16 +36,15 @@ const Estimator beta_estimator = {
     .name = "beta",
     .summary = "two shapes, for each column of fractions",
     .example = "prml-sample -n 1000 beta:a=2:b=5 | prml-fit beta",
-    .options = "",
     .reject = reject_not_inside_unit,
     .start = start,
     LOG_MEANS_SUMMARY,
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    (void)settings;
+    (void)options;
     const Parameters *shapes = parameters_load(model, table, "a", "b", BOUND_POSITIVE, error);
     if (shapes)
         model_use_variables(model, shapes->names, use);

@@ -19,7 +19,7 @@ const Estimator binomial_estimator = {
     .name = "binomial",
     .summary = "the chance of a success, from successes and trials",
     .example = "prml-sample -n 100 binomial:p=0.3:trials=20 | prml-fit binomial --trials 20",
-    .options = "trials",
+    .options = OPTION(column, trials),
     .check = check_trials_given,
     .reject = reject_non_successes,
     .start = binomial_start,
@@ -27,12 +27,12 @@ const Estimator binomial_estimator = {
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Parameters *p = parameters_load(model, table, "p", NULL, BOUND_PROBABILITY, error);
     if (p)
         model_use_variables(model, p->names, use);
-    return p && model_use_trials(model, table, p, settings, use, error);
+    return p && model_use_trials(model, table, p, options, use, error);
 }
 
 static void predict(const Model *model, const Query *query)
@@ -55,7 +55,7 @@ const Family binomial_family = {
     .name = "binomial",
     .scalars = "trials",
     .vectors = "p",
-    .options = "at",
+    .options = OPTION(drawing, at),
     .load = load,
     .predict = predict,
     .draw = draw,

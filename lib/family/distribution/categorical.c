@@ -18,14 +18,13 @@ const Estimator categorical_estimator = {
     .name = "categorical",
     .summary = "the share of each label in one column",
     .example = "prml-fit categorical -x Species iris.csv",
-    .options = "",
     CATEGORIES_SUMMARY,
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    (void)settings;
+    (void)options;
     Parameters *p = probabilities_load(model, table, error);
     if (p)
         model_use_categories(model, table, p, use);

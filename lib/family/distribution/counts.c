@@ -33,7 +33,7 @@ static double row_exposure(const Job *job, CountsKind kind, const double *row)
 {
     const size_t width = job->schema->numeric.count;
     if (kind == COUNTS_BINOMIAL)
-        return job->schema->trials.count ? row[width] : (double)job->settings->trials.count;
+        return job->schema->trials.count ? row[width] : (double)column_options(job->options)->trials.count;
     return kind == COUNTS_MULTINOMIAL ? sum_of(row, width) : 1;
 }
 
@@ -165,8 +165,8 @@ void counts_put_trials(const Job *job, const Counts *counts, Table *out)
 {
     const Names *variables = &job->schema->numeric;
     double trials = counts->fewest_trials == counts->most_trials ? counts->most_trials : NAN;
-    if (job->settings->trials.count)
-        trials = (double)job->settings->trials.count;
+    if (column_options(job->options)->trials.count)
+        trials = (double)column_options(job->options)->trials.count;
     else if (isinf(counts->fewest_trials) && job->given)
         trials = table_value(job->given, "trials");
     if (isnan(trials) || !has_trials(counts))
@@ -189,10 +189,11 @@ void counts_put_chances(const Job *job, const Counts *counts, Table *out)
     table_put_value(out, "log_likelihood", counts_log_likelihood(job, counts));
 }
 
-bool check_trials_given(const Settings *settings, Error *error)
+bool check_trials_given(const Options *options, Error *error)
 {
-    return settings->trials.column || settings->trials.count ||
-           fail_usage(error, "binomial needs --trials, with a column or a number");
+    if (!options_given(options, OPTION(column, trials)))
+        return fail_usage(error, "binomial needs --trials, with a column or a number");
+    return true;
 }
 
 bool check_several_columns(const Job *job, Error *error)

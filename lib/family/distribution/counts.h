@@ -33,6 +33,6 @@ void counts_put_trials(const Job *job, const Counts *counts, Table *out);
 /* For bernoulli and binomial: puts `p`, its log odds and the log likelihood. */
 void counts_put_chances(const Job *job, const Counts *counts, Table *out);
 
-bool check_trials_given(const Settings *settings, Error *error);
+bool check_trials_given(const Options *options, Error *error);
 /* For multinomial and dirichlet. */
 bool check_several_columns(const Job *job, Error *error);

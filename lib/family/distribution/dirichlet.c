@@ -34,16 +34,15 @@ const Estimator dirichlet_estimator = {
     .name = "dirichlet",
     .summary = "a shape for each column of shares that sum to 1",
     .example = "prml-sample -n 1000 dirichlet:alpha=2,3,5 | prml-fit dirichlet",
-    .options = "",
     .reject = reject_not_inside_simplex,
     .start = start,
     LOG_MEANS_SUMMARY,
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    (void)settings;
+    (void)options;
     const Parameters *alpha = parameters_load(model, table, "alpha", NULL, BOUND_POSITIVE, error);
     if (!alpha)
         return false;

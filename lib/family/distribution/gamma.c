@@ -39,16 +39,15 @@ const Estimator gamma_estimator = {
     .name = "gamma",
     .summary = "shape and rate, for each column of positive values",
     .example = "prml-fit gamma -x waiting faithful.csv",
-    .options = "",
     .reject = reject_non_positive,
     .start = start,
     LOG_MEANS_SUMMARY,
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    (void)settings;
+    (void)options;
     const Parameters *gammas = parameters_load(model, table, "shape", "rate", BOUND_POSITIVE, error);
     if (gammas)
         model_use_variables(model, gammas->names, use);

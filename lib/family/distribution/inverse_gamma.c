@@ -6,9 +6,9 @@
 #include "family/distribution/support.h"
 #include "num/densities.h"
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    (void)settings;
+    (void)options;
     const Parameters *gammas = parameters_load(model, table, "shape", "scale", BOUND_POSITIVE, error);
     if (gammas)
         model_use_variables(model, gammas->names, use);

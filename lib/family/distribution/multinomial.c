@@ -24,7 +24,6 @@ const Estimator multinomial_estimator = {
     .name = "multinomial",
     .summary = "the share of each category, from a column of counts for each",
     .example = "prml-sample -n 100 multinomial:p=0.2,0.3,0.5:trials=10 | prml-fit multinomial",
-    .options = "",
     .reject = reject_non_count,
     .start = multinomial_start,
     COUNTS_SUMMARY,
@@ -32,13 +31,13 @@ const Estimator multinomial_estimator = {
 };
 
 /* A row that is scored has as many trials as it has counts. */
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Parameters *p = probabilities_load(model, table, error);
     if (p)
         model_use_variables(model, p->names, use);
     return p && ((use == USE_PREDICT && !table_has(table, "trials")) ||
-                 model_use_trials(model, table, p, settings, use, error));
+                 model_use_trials(model, table, p, options, use, error));
 }
 
 static void predict(const Model *model, const Query *query)

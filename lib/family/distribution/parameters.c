@@ -129,16 +129,16 @@ void categories_draw(const Model *model, const Query *query)
     query->out[0] = (double)random_category(query->random, parameters->second, parameters->names->count);
 }
 
-bool model_use_trials(Model *model, const Table *table, Parameters *parameters, const Settings *settings,
+bool model_use_trials(Model *model, const Table *table, Parameters *parameters, const Options *options,
                       Use use, Error *error)
 {
     const char *column = fitted_column(table, "trials");
-    if (column && (use == USE_PREDICT || settings->has_at || !table_has(table, "trials"))) {
+    if (column && (use == USE_PREDICT || drawing_options(options)->at || !table_has(table, "trials"))) {
         names_add(&model->inputs.trials, column);
         parameters->trials = NAN;
         return true;
     }
-    if (settings->has_at)
+    if (drawing_options(options)->at)
         return fail_usage(error, "--at does not apply to a model without a column of trials");
     if (!table_has(table, "trials"))
         return fail(

@@ -41,6 +41,6 @@ void categories_predict(const Model *model, const Query *query);
 void categories_draw(const Model *model, const Query *query);
 
 /* Settles on the model's `trials`, or on the column that the fit took them from. */
-bool model_use_trials(Model *model, const Table *table, Parameters *parameters, const Settings *settings,
+bool model_use_trials(Model *model, const Table *table, Parameters *parameters, const Options *options,
                       Use use, Error *error);
 double trials_of(const Model *model, const Query *query);

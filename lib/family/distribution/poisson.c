@@ -26,16 +26,15 @@ const Estimator poisson_estimator = {
     .name = "poisson",
     .summary = "the rate of events, for each column of counts",
     .example = "prml-fit poisson -x waiting faithful.csv",
-    .options = "",
     .reject = reject_non_count,
     .start = poisson_start,
     COUNTS_SUMMARY,
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    (void)settings;
+    (void)options;
     const Parameters *rates = parameters_load(model, table, "rate", NULL, BOUND_NONNEGATIVE, error);
     if (rates)
         model_use_variables(model, rates->names, use);

@@ -21,11 +21,11 @@ static inline const char *unless_all(bool (*allowed)(double), const Schema *sche
     return NULL;
 }
 
-#define REJECTION(name, allowed, cause)                                                                     \
-    const char *name(const Settings *settings, const Schema *schema, const double *numbers, size_t *column) \
-    {                                                                                                       \
-        (void)settings;                                                                                     \
-        return unless_all(allowed, schema, numbers, column, cause);                                         \
+#define REJECTION(name, allowed, cause)                                                                   \
+    const char *name(const Options *options, const Schema *schema, const double *numbers, size_t *column) \
+    {                                                                                                     \
+        (void)options;                                                                                    \
+        return unless_all(allowed, schema, numbers, column, cause);                                       \
     }
 
 REJECTION(reject_non_outcome, is_outcome,
@@ -41,14 +41,14 @@ REJECTION(reject_not_inside_unit, is_inside_unit,
           "is not strictly between 0 and 1, as the distribution's support is; correct it, or choose columns "
           "with -x")
 
-const char *reject_non_successes(const Settings *settings, const Schema *schema, const double *numbers,
+const char *reject_non_successes(const Options *options, const Schema *schema, const double *numbers,
                                  size_t *column)
 {
-    const char *cause = reject_non_count(settings, schema, numbers, column);
-    if (cause || (!schema->trials.count && !settings->trials.count))
+    const char *cause = reject_non_count(options, schema, numbers, column);
+    if (cause || (!schema->trials.count && !column_options(options)->trials.count))
         return cause;
     const double trials =
-        schema->trials.count ? numbers[schema->numeric.count] : (double)settings->trials.count;
+        schema->trials.count ? numbers[schema->numeric.count] : (double)column_options(options)->trials.count;
     for (*column = 0; *column < schema->numeric.count; ++*column)
         if (numbers[*column] > trials)
             return "is more than the trials; correct it, or check --trials";
@@ -64,16 +64,16 @@ static const char *unless_whole(const Schema *schema, const double *numbers, siz
                  "with -x";
 }
 
-const char *reject_off_simplex(const Settings *settings, const Schema *schema, const double *numbers,
+const char *reject_off_simplex(const Options *options, const Schema *schema, const double *numbers,
                                size_t *column)
 {
-    const char *cause = reject_outside_unit(settings, schema, numbers, column);
+    const char *cause = reject_outside_unit(options, schema, numbers, column);
     return cause ? cause : unless_whole(schema, numbers, column);
 }
 
-const char *reject_not_inside_simplex(const Settings *settings, const Schema *schema, const double *numbers,
+const char *reject_not_inside_simplex(const Options *options, const Schema *schema, const double *numbers,
                                       size_t *column)
 {
-    const char *cause = reject_non_positive(settings, schema, numbers, column);
+    const char *cause = reject_non_positive(options, schema, numbers, column);
     return cause ? cause : unless_whole(schema, numbers, column);
 }

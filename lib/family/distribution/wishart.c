@@ -48,9 +48,9 @@ void wishart_draw(const Wishart *wishart, Random *random, double *factor, double
             *triangle++ = dot(factor + i * d, factor + j * d, i + 1);
 }
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    (void)settings;
+    (void)options;
     SCOPED(names_free) Names variables = {0}, columns = {0};
     model->unnamed = !table_variables(table, "scale", &variables);
     const size_t d = variables.count;

@@ -10,16 +10,17 @@ typedef struct {
     bool labels;
 } State;
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     State *state = ARENA_NEW(&model->arena, State, 1);
     Names *components = arena_names(&model->arena), *variables = arena_names(&model->arena);
     double *weights = proportions_load(&model->arena, table, components, error);
     model->unnamed = !table_variables(table, "mean", variables);
     Normal *normals = weights ? normals_load(&model->arena, table, components, variables, use, error) : NULL;
-    if (!normals || (settings->impute && !normals_invert(&model->arena, normals, components->count, error)))
+    if (!normals || (prediction_options(options)->impute &&
+                     !normals_invert(&model->arena, normals, components->count, error)))
         return false;
-    *state = (State){components->count, variables->count, normals, weights, settings->labels};
+    *state = (State){components->count, variables->count, normals, weights, drawing_options(options)->labels};
     model->state = state;
     if (use == USE_DRAW) {
         for (size_t k = 1; k < state->count; k++)
@@ -31,8 +32,9 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
     }
     for (size_t k = 0; k < state->count; k++)
         weights[k] = log(weights[k]);
-    model->scratch = settings->impute ? state->count * state->width + normal_completion_room(normals->shape)
-                                      : state->width;
+    model->scratch = prediction_options(options)->impute
+                         ? state->count * state->width + normal_completion_room(normals->shape)
+                         : state->width;
     names_add_all(&model->inputs.numeric, variables);
     outputs_add(&model->outputs, "", "component", components);
     outputs_add_each(&model->outputs, "p_", components);
@@ -79,7 +81,7 @@ static void draw(const Model *model, const Query *query)
 
 const Family mixture_family = {
     .name = "mixture",
-    .options = "impute labels",
+    .options = OPTIONS(OPTION(prediction, impute), OPTION(drawing, labels)),
     .load = load,
     .predict = predict,
     .draw = draw,

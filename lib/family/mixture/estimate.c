@@ -4,27 +4,31 @@
  */
 #include <math.h>
 
+#include "family/covariance.h"
 #include "family/mixture/search.h"
 
 enum { DEFAULT_ITERATIONS = 1000 };
-#define DEFAULT_TOLERANCE 1e-8
 
-static bool check(const Settings *settings, Error *error)
+static bool check(const Options *options, Error *error)
 {
-    if (!settings->has_init && settings->fixed.count)
-        return fail_usage(error, "--fix holds components of a starting model; give that with --init");
-    if (!settings->has_init && !settings->components.first && !settings->partial)
+    const MixtureOptions *mixture = mixture_options(options);
+    const IterationOptions *iteration = iteration_options(options);
+    const bool partial = fitting_options(options)->partial;
+    const bool restarts = mixture->restarts.given && mixture->restarts.value > 1;
+    if (!iteration->init && !partial && !options_given(options, OPTION(mixture, components)))
         return fail_usage(error, "give the number of components with -k, or a range such as -k 1-8");
-    if (settings->has_init &&
-        (settings->restarts > 1 || settings->components.first < settings->components.last))
+    if (iteration->init && (restarts || mixture->components.first < mixture->components.last))
         return fail_usage(error, "--init is one start with one K; leave out --restarts and any range of -k");
-    return !settings->partial || settings->max_iterations <= 1 ||
-           fail_usage(error, "--partial is one iteration; leave out --max-iter");
+    if (partial && iteration->max_iterations.given && iteration->max_iterations.value > 1)
+        return fail_usage(error, "--partial is one iteration; leave out --max-iter");
+    return true;
 }
 
-static const char *unmergeable(const Settings *settings)
+static const char *unmergeable(const Options *options)
 {
-    return settings->has_init ? NULL : "a mixture merges one EM step at a time, from --init MODEL --partial";
+    return iteration_options(options)->init
+               ? NULL
+               : "a mixture merges one EM step at a time, from --init MODEL --partial";
 }
 
 /* A fit in progress. */
@@ -45,12 +49,13 @@ static void summary_free(Summary *summary)
 
 static Rules rules_of(const Job *job, const Summary *summary)
 {
-    const Settings *settings = job->settings;
-    return (Rules){settings->covariance,
+    const Options *options = job->options;
+    const OptionalCount limit = iteration_options(options)->max_iterations;
+    return (Rules){covariance_options(options)->form,
                    &job->schema->numeric,
                    summary->fixed,
-                   settings->max_iterations ? settings->max_iterations : DEFAULT_ITERATIONS,
-                   isnan(settings->tolerance) ? DEFAULT_TOLERANCE : settings->tolerance,
+                   limit.given ? limit.value : DEFAULT_ITERATIONS,
+                   mixture_options(options)->tolerance.value,
                    job->reporter};
 }
 
@@ -77,7 +82,7 @@ static bool mark_fixed(Summary *summary, const char *item, Error *error)
 /* Starts from the --init model, with its variables in the data's order. */
 static bool read_init(const Job *job, Summary *summary, Error *error)
 {
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     const Names *variables = &job->schema->numeric;
     SCOPED(mixture_free) Mixture given = {0};
     SCOPED(mixture_names_free) MixtureNames names = {0};
@@ -87,18 +92,19 @@ static bool read_init(const Job *job, Summary *summary, Error *error)
     if (!mixture_read(&given, &names, job->given, USE_PREDICT, error) ||
         !bind_names(&names.variables, !names.unnamed, variables, "variables", order, error))
         return fail_within(error, "--init: ");
-    if (settings->components.first && settings->components.first != given.count)
+    if (options_given(options, OPTION(mixture, components)) &&
+        mixture_options(options)->components.first != given.count)
         return fail(error, "-k is %zu, but the --init model has %zu components; leave out -k",
-                    settings->components.first, given.count);
+                    mixture_options(options)->components.first, given.count);
     const Shape shape = {variables->count,
-                         given.shape.diagonal && covariance_is_diagonal(settings->covariance)};
-    if (!mixture_admitted(shape, given.count, 6 + settings->threads, error))
+                         given.shape.diagonal && covariance_is_diagonal(covariance_options(options)->form)};
+    if (!mixture_admitted(shape, given.count, 6 + run_options(options)->threads, error))
         return false;
     summary->climb.mixture = mixture_select(&given, order, shape);
     names_add_all(&summary->components, &names.components);
     summary->fixed = NEW(bool, given.count);
-    for (size_t i = 0; i < settings->fixed.count; i++)
-        if (!mark_fixed(summary, names_at(&settings->fixed, i), error))
+    for (size_t i = 0; i < mixture_options(options)->fixed.count; i++)
+        if (!mark_fixed(summary, names_at(&mixture_options(options)->fixed, i), error))
             return false;
     return true;
 }
@@ -242,14 +248,14 @@ static bool solve(const Job *job, const void *contents, Table *out, Error *error
 static bool choose(const Job *job, const Store *rows, const Survey *survey, Summary *summary, Error *error)
 {
     const Rules rules = rules_of(job, summary);
-    const CountRange range = job->settings->components;
+    const CountRange range = mixture_options(job->options)->components;
     double lowest = INFINITY;
     if (survey->distinct.count < range.last)
         report_warning(job->reporter, "K goes only up to %zu, the number of distinct rows",
                        survey->distinct.count);
     for (size_t count = range.first; count <= survey->distinct.count; count++) {
         SCOPED(climb_free) Climb climb = {0};
-        if (!search(&climb, count, rows, survey, &rules, job->settings, error))
+        if (!search(&climb, count, rows, survey, &rules, job->options, error))
             return false;
         const double score = bic(&rules, count, climb_merit(&climb, rows->weight), rows->weight);
         if (count == range.first || score < lowest) {
@@ -267,28 +273,29 @@ static bool choose(const Job *job, const Store *rows, const Survey *survey, Summ
 
 static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
 {
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     SCOPED(summary_free) Summary summary = {0};
     Climb *climb = &summary.climb;
-    if (settings->has_init && !read_init(job, &summary, error))
+    if (iteration_options(options)->init && !read_init(job, &summary, error))
         return false;
-    if (settings->partial) {
+    if (fitting_options(options)->partial) {
         if (!expect(&climb->mixture, rows, &summary.statistics, error))
             return false;
         save(job, &summary, out);
         return true;
     }
     const Rules rules = rules_of(job, &summary);
-    const CountRange range =
-        settings->has_init ? (CountRange){climb->mixture.count, climb->mixture.count} : settings->components;
+    const CountRange range = iteration_options(options)->init
+                                 ? (CountRange){climb->mixture.count, climb->mixture.count}
+                                 : mixture_options(options)->components;
     SCOPED(survey_free) Survey survey = {0};
     if (!survey_take(&survey, rows, rules.variables, range.last, error))
         return false;
     if (survey.distinct.count < range.first)
         return fail(error, "fewer distinct rows (%zu) than components (%zu); lower -k, or give more rows",
                     survey.distinct.count, range.first);
-    if (!(settings->has_init ? climb_run(climb, rows, &rules, error)
-                             : choose(job, rows, &survey, &summary, error)))
+    if (!(iteration_options(options)->init ? climb_run(climb, rows, &rules, error)
+                                           : choose(job, rows, &survey, &summary, error)))
         return false;
     put_climb(job, &summary, climb, rows->weight, out);
     if (!climb->converged)
@@ -303,9 +310,11 @@ const Estimator mixture_estimator = {
     .name = "mixture",
     .summary = "a mixture of Gaussians, by EM",
     .example = "prml-fit mixture -k 2 faithful.csv",
-    .options = "components covariance restarts max-iter tolerance init fix memory",
+    .options = OPTIONS(OPTION(covariance, form), OPTION_GROUP(mixture), OPTION_GROUP(iteration),
+                       OPTION(fitting, memory)),
     .check = check,
     .unmergeable = unmergeable,
+    .summary_size = covariance_summary_size,
     .start = start,
     .merge = merge,
     .destroy = destroy,

@@ -11,7 +11,6 @@
 #include "num/matrix.h"
 
 enum {
-    DEFAULT_RESTARTS = 10,
     FEWEST_SAMPLE_ROWS = 8192,
     SAMPLE_ROWS_PER_MEAN = 20, /* for each number in the means */
     MOST_SAMPLE_NUMBERS = 1 << 22,
@@ -237,14 +236,14 @@ static size_t sample_size(size_t count, size_t width)
 }
 
 bool search(Climb *best, size_t count, const Store *rows, const Survey *survey, const Rules *rules,
-            const Settings *settings, Error *error)
+            const Options *options, Error *error)
 {
-    const size_t restarts = count == 1 ? 1 : settings->restarts ? settings->restarts : DEFAULT_RESTARTS;
+    const size_t restarts = count == 1 ? 1 : mixture_options(options)->restarts.value;
     SCOPED(search_free)
     Search state = {count,       restarts, .survey = survey, .rules = *rules, .reporter = rules->reporter,
                     .best = best};
-    generator_init(&state.generator, settings->seed);
-    if (!mixture_admitted(shape_under(rules), count, 6 * (settings->threads + 1), error) ||
+    generator_init(&state.generator, run_options(options)->seed);
+    if (!mixture_admitted(shape_under(rules), count, 6 * (run_options(options)->threads + 1), error) ||
         !sample_take(&state.sample, rows, survey, sample_size(count, survey->width),
                      random_at(&state.generator, 0, 0), error))
         return false;
@@ -257,6 +256,6 @@ bool search(Climb *best, size_t count, const Store *rows, const Survey *survey, 
     }
     const Pipeline pipeline = {&state,        sizeof(Attempt), take_attempt, run_attempt,
                                judge_attempt, release_attempt, NULL};
-    return pipeline_run(&pipeline, settings->threads, error) &&
+    return pipeline_run(&pipeline, run_options(options)->threads, error) &&
            (state.sample.whole || climb_run(best, rows, rules, error));
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "family/mixture/em.h"
+#include "family/mixture/mixture_options.h"
 #include "family/mixture/survey.h"
 
 /* The survey has found `count` distinct rows or more. */
 bool search(Climb *best, size_t count, const Store *rows, const Survey *survey, const Rules *rules,
-            const Settings *settings, Error *error);
+            const Options *options, Error *error);

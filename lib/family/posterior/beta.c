@@ -26,7 +26,7 @@ static void put_shapes(const Job *job, const double *a, const double *b, Table *
 static bool adopt(const Job *job, const Table *model, Table *prior, Error *error)
 {
     const size_t width = job->schema->numeric.count;
-    const double strength = job->settings->strength;
+    const double strength = prior_options(job->options)->strength.value;
     OWNED double *a = NEW(double, 2 * width);
     double *b = a + width;
     const PriorKind kind = prior_kind(job, model, &conjugacy, error);
@@ -70,7 +70,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     counts_put_trials(job, counts, out);
     for (size_t j = 0; j < variables->count; j++)
         figures_put(out, "p", names_at(variables, j), NULL,
-                    beta_figures(a[j], b[j], interval_tail(job->settings)));
+                    beta_figures(a[j], b[j], interval_tail(job->options)));
     if (!isnan(evidence))
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -81,7 +81,7 @@ const Estimator bernoulli_posterior_estimator = {
     .name = "bernoulli",
     .summary = "a beta posterior of the chance of a yes, for each column",
     .example = "prml-posterior bernoulli -x clicked -g variant --prior beta:a=2:b=20 visits.csv",
-    .options = "success " POSTERIOR_OPTIONS,
+    .options = OPTIONS(OPTION(column, success), POSTERIOR_OPTIONS),
     .variables = VARIABLES_BINARY,
     .reject = reject_non_outcome,
     .adopt = adopt,
@@ -95,7 +95,7 @@ const Estimator binomial_posterior_estimator = {
     .name = "binomial",
     .summary = "a beta posterior of the chance of a success, from successes and trials",
     .example = "prml-sample -n 100 binomial:p=0.3:trials=20 | prml-posterior binomial --trials 20",
-    .options = "trials " POSTERIOR_OPTIONS,
+    .options = OPTIONS(OPTION(column, trials), POSTERIOR_OPTIONS),
     .check = check_trials_given,
     .reject = reject_non_successes,
     .adopt = adopt,
@@ -104,20 +104,20 @@ const Estimator binomial_posterior_estimator = {
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Parameters *shapes = parameters_load(model, table, "a", "b", BOUND_POSITIVE, error);
     if (!shapes)
         return false;
-    shapes->predictive = use == USE_PREDICT || settings->predictive;
+    shapes->predictive = use == USE_PREDICT || drawing_options(options)->predictive;
     if (strcmp(model->family->likelihood, "bernoulli") == 0) {
         model_use_outcomes(model, table, shapes->names, use);
         return true;
     }
     model_use_variables(model, shapes->names, use);
-    if (settings->has_at && !shapes->predictive)
+    if (drawing_options(options)->at && !shapes->predictive)
         return fail_usage(error, "--at applies to a posterior only with --predictive");
-    return !shapes->predictive || model_use_trials(model, table, shapes, settings, use, error);
+    return !shapes->predictive || model_use_trials(model, table, shapes, options, use, error);
 }
 
 /* The beta-binomial: the evidence of one row. */
@@ -151,7 +151,7 @@ static void draw(const Model *model, const Query *query)
 const Family bernoulli_posterior_family = {
     .name = "beta",
     .likelihood = "bernoulli",
-    .options = "predictive",
+    .options = OPTION(drawing, predictive),
     .load = load,
     .predict = predict,
     .draw = draw,
@@ -161,7 +161,7 @@ const Family bernoulli_posterior_family = {
 const Family binomial_posterior_family = {
     .name = "beta",
     .likelihood = "binomial",
-    .options = "predictive at",
+    .options = OPTIONS(OPTION(drawing, predictive), OPTION(drawing, at)),
     .load = load,
     .predict = predict,
     .draw = draw,

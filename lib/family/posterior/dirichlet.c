@@ -76,7 +76,8 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     SCOPED(belief_free) Belief belief = {.named = true, .alpha_new = kind == PRIOR_DEFAULT};
     if (kind == PRIOR_WRONG ||
         (kind == PRIOR_CONJUGATE && !belief_read(&belief, model, BOUND_POSITIVE, error)) ||
-        (kind == PRIOR_FITTED && !belief_from_fit(&belief, model, job->settings->strength, error)))
+        (kind == PRIOR_FITTED &&
+         !belief_from_fit(&belief, model, prior_options(job->options)->strength.value, error)))
         return false;
     table_set_family(prior, "dirichlet");
     belief_put(&belief, prior);
@@ -181,7 +182,7 @@ static bool update(const Job *job, const Seen *seen, Table *out, Error *error)
     }
     posterior_begin(out, "dirichlet", seen->columns ? "multinomial" : "categorical");
     belief_put(&posterior, out);
-    put_figures(&posterior, interval_tail(job->settings), out);
+    put_figures(&posterior, interval_tail(job->options), out);
     if (!isnan(evidence))
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -234,14 +235,14 @@ const Estimator multinomial_posterior_estimator = {
     .solve = solve_columns,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Parameters *alpha = parameters_load(model, table, "alpha", NULL, BOUND_POSITIVE, error);
     if (!alpha || !get_alpha_new(table, &alpha->unseen, error))
         return false;
     if (model->unnamed && alpha->names->count == 1)
         return fail(error, "the posterior has seen no category yet; update it with some rows");
-    alpha->predictive = use == USE_PREDICT || settings->predictive;
+    alpha->predictive = use == USE_PREDICT || drawing_options(options)->predictive;
     if (alpha->predictive && strcmp(model->family->likelihood, "categorical") == 0) {
         model_use_categories(model, table, alpha, use);
         return true;
@@ -249,7 +250,7 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
     model_use_variables(model, alpha->names, use);
     model->scratch = alpha->names->count;
     return use == USE_PREDICT || !alpha->predictive ||
-           model_use_trials(model, table, alpha, settings, use, error);
+           model_use_trials(model, table, alpha, options, use, error);
 }
 
 static void draw_label(const Model *model, const Query *query)
@@ -279,7 +280,7 @@ static void draw_counts(const Model *model, const Query *query)
 const Family categorical_posterior_family = {
     .name = "dirichlet",
     .likelihood = "categorical",
-    .options = "predictive",
+    .options = OPTION(drawing, predictive),
     .load = load,
     .predict = categories_predict,
     .draw = draw_label,
@@ -288,7 +289,7 @@ const Family categorical_posterior_family = {
 const Family multinomial_posterior_family = {
     .name = "dirichlet",
     .likelihood = "multinomial",
-    .options = "predictive",
+    .options = OPTION(drawing, predictive),
     .load = load,
     .predict = predict_counts,
     .draw = draw_counts,

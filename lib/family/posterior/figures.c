@@ -4,9 +4,10 @@
 
 #include "num/special.h"
 
-double interval_tail(const Settings *settings)
+double interval_tail(const Options *options)
 {
-    return isnan(settings->interval) ? 0.025 : (1 - settings->interval) / 2;
+    const OptionalReal level = prediction_options(options)->interval;
+    return level.given ? (1 - level.value) / 2 : 0.025;
 }
 
 /* A flat density has no mode, and one that rises at both ends has two. */

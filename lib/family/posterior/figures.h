@@ -8,7 +8,7 @@ typedef struct {
 } Figures;
 
 /* The probability beyond each end of the interval. */
-double interval_tail(const Settings *settings);
+double interval_tail(const Options *options);
 
 Figures beta_figures(double a, double b, double tail);
 Figures gamma_figures(double shape, double rate, double tail);

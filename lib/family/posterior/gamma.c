@@ -37,7 +37,7 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
         if (kind == PRIOR_DEFAULT)
             shapes[j] = 0.5;
         else if (kind == PRIOR_FITTED)
-            shapes[j] *= rates[j] = job->settings->strength;
+            shapes[j] *= rates[j] = prior_options(job->options)->strength.value;
         else if (shapes[j] == 0 && rates[j] > 0)
             return fail(error, "\"shape\" is 0; it must be above 0");
     }
@@ -72,7 +72,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     put_gammas(job, shapes, rates, out);
     for (size_t j = 0; j < variables->count; j++)
         figures_put(out, "rate", names_at(variables, j), NULL,
-                    gamma_figures(shapes[j], rates[j], interval_tail(job->settings)));
+                    gamma_figures(shapes[j], rates[j], interval_tail(job->options)));
     if (!isnan(evidence))
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -91,12 +91,12 @@ const Estimator poisson_posterior_estimator = {
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Parameters *gammas = parameters_load(model, table, "shape", "rate", BOUND_POSITIVE, error);
     if (!gammas)
         return false;
-    gammas->predictive = settings->predictive;
+    gammas->predictive = drawing_options(options)->predictive;
     model_use_variables(model, gammas->names, use);
     return true;
 }
@@ -124,7 +124,7 @@ static void draw(const Model *model, const Query *query)
 const Family poisson_posterior_family = {
     .name = "gamma",
     .likelihood = "poisson",
-    .options = "predictive",
+    .options = OPTION(drawing, predictive),
     .load = load,
     .predict = predict,
     .draw = draw,

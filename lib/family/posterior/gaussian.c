@@ -11,17 +11,30 @@ enum { MATRICES = 32 };
 
 extern const Estimator gaussian_estimator;
 
-static bool check(const Settings *settings, Error *error)
+/* clang-format off */
+static const Option known_rows[] = {
+    {"known-covariance", 0, "V,...", &option_numbers, "the data's covariance, row by row",
+     OPTION_AT(known, covariance), .record = OPTION_RECORDED},
+    {"known-mean", 0, "M,...", &option_numbers, "the data's mean",
+     OPTION_AT(known, mean), .record = OPTION_RECORDED},
+};
+/* clang-format on */
+
+const OptionGroup known_option_group = {OPTION_TABLE(known, known_rows)};
+
+static bool check(const Options *options, Error *error)
 {
-    return !settings->known_mean.count || !settings->known_covariance.count ||
-           fail_usage(error, "--known-mean and --known-covariance leave nothing unknown; give one");
+    const KnownOptions *known = known_options(options);
+    if (known->mean.count && known->covariance.count)
+        return fail_usage(error, "--known-mean and --known-covariance leave nothing unknown; give one");
+    return true;
 }
 
 static bool adopt(const Job *job, const Table *model, Table *prior, Error *error)
 {
-    const Settings *settings = job->settings;
-    const bool covariance_known = settings->known_covariance.count || (!settings->known_mean.count && model &&
-                                                                       table_has(model, "known_covariance"));
+    const KnownOptions *known = known_options(job->options);
+    const bool covariance_known =
+        known->covariance.count || (!known->mean.count && model && table_has(model, "known_covariance"));
     return matrices_admitted(job->schema->numeric.count, MATRICES, error) &&
            (covariance_known ? mean_adopt : precision_adopt)(job, model, prior, error);
 }
@@ -73,7 +86,7 @@ const Estimator gaussian_posterior_estimator = {
     .example = "prml-posterior gaussian -x waiting faithful.csv\n"
                "prml-posterior gaussian -x waiting --known-covariance 180 --prior "
                "gaussian:mean=60:variance=100 faithful.csv",
-    .options = "known-covariance known-mean " POSTERIOR_OPTIONS,
+    .options = OPTIONS(OPTION_GROUP(known), POSTERIOR_OPTIONS),
     .check = check,
     .adopt = adopt,
     .start = start,

@@ -22,3 +22,10 @@ bool mean_update(const Job *job, const Sample *sample, Table *out, Error *error)
 
 bool precision_adopt(const Job *job, const Table *model, Table *prior, Error *error);
 bool precision_update(const Job *job, const Sample *sample, Table *out, Error *error);
+
+/* What the user knows of the data. */
+typedef struct {
+    Numbers covariance, mean;
+} KnownOptions;
+
+DECLARE_OPTIONS(known, KnownOptions);

@@ -47,7 +47,7 @@ static bool take_known_option(Belief *belief, const Numbers *option, Error *erro
 /* `table` may be NULL. The option replaces the covariance that it records. */
 static bool belief_read(Belief *belief, const Job *job, const Table *table, Error *error)
 {
-    const Numbers *option = &job->settings->known_covariance;
+    const Numbers *option = &known_options(job->options)->covariance;
     SCOPED(names_free) Names rows = {0};
     belief->flat = !table || table_has(table, "flat");
     if (table && !prior_rows(job, table, belief->flat ? "known_covariance" : "mean", &rows, error))
@@ -81,7 +81,7 @@ bool mean_adopt(const Job *job, const Table *model, Table *prior, Error *error)
     if (kind == PRIOR_WRONG || !belief_read(&belief, job, model, error))
         return false;
     for (size_t at = 0; kind == PRIOR_FITTED && at < d * d; at++)
-        belief.covariance[at] = belief.known[at] / job->settings->strength;
+        belief.covariance[at] = belief.known[at] / prior_options(job->options)->strength.value;
     table_set_family(prior, "gaussian");
     belief_put(&belief, &job->schema->numeric, prior);
     return true;
@@ -153,14 +153,14 @@ bool mean_update(const Job *job, const Sample *sample, Table *out, Error *error)
     for (size_t j = 0; j < d; j++)
         figures_put(out, "mean", names_at(variables, j), NULL,
                     student_figures(belief.mean[j], sqrt(belief.covariance[j * d + j]), INFINITY,
-                                    interval_tail(job->settings)));
+                                    interval_tail(job->options)));
     if (proper)
         table_put_value(out, "log_evidence", evidence);
     return true;
 }
 
 /* The mean is N(m, C), and new data are N(m, C + Σ). */
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     SCOPED(names_free) Names variables = {0};
     model->unnamed = !table_variables(table, "mean", &variables);
@@ -171,7 +171,7 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
     OWNED double *known = NEW(double, 2 * d * d);
     if (!table_get_bounded(table, "mean", &variables, BOUND_NONE, mean, error) ||
         !table_get_definite(table, "covariance", &variables, covariance, known + d * d, error) ||
-        ((use == USE_PREDICT || settings->predictive) &&
+        ((use == USE_PREDICT || drawing_options(options)->predictive) &&
          !table_get_definite(table, "known_covariance", &variables, known, known + d * d, error)))
         return false;
     add_scaled(covariance, 1, known, d * d);
@@ -196,7 +196,7 @@ static void draw(const Model *model, const Query *query)
 const Family mean_posterior_family = {
     .name = "gaussian",
     .likelihood = "gaussian",
-    .options = "predictive",
+    .options = OPTION(drawing, predictive),
     .load = load,
     .predict = predict,
     .draw = draw,

@@ -145,7 +145,7 @@ static bool name_unknowns(Model *model, const Spelling *spelling, const Names *v
     return true;
 }
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     const Spelling *spelling = spelling_of(table->family);
     const char *likelihood = table_text(table, "likelihood");
@@ -159,7 +159,8 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
         return false;
     State *state = arena_object(&model->arena, sizeof *state, release_state);
     NormalWishart *belief = &state->belief;
-    *state = (State){normal_wishart_new(spelling, d), use == USE_PREDICT || settings->predictive};
+    *state =
+        (State){normal_wishart_new(spelling, d), use == USE_PREDICT || drawing_options(options)->predictive};
     model->state = state;
     model->scratch = d * d;
     if (!normal_wishart_read(belief, table, &variables, error))
@@ -229,7 +230,7 @@ static void draw_variance(const Model *model, const Query *query)
         query->out[0] = 1 / query->out[0];
 }
 
-#define SHARED_SLOTS .options = "predictive", .load = load, .predict = predict
+#define SHARED_SLOTS .options = OPTION(drawing, predictive), .load = load, .predict = predict
 
 const Family precision_posterior_family = {
     .name = "gamma", .likelihood = "gaussian", SHARED_SLOTS, .draw = draw};

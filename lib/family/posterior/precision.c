@@ -37,7 +37,7 @@ static bool take_known_option(NormalWishart *belief, const Numbers *option, Erro
 /* The option replaces the mean that the table records. */
 static bool read_prior(NormalWishart *belief, const Job *job, const Table *table, Error *error)
 {
-    const Numbers *option = &job->settings->known_mean;
+    const Numbers *option = &known_options(job->options)->mean;
     SCOPED(names_free) Names rows = {0};
     if (!prior_rows(job, table, normal_wishart_key(belief->spelling, table), &rows, error) ||
         !normal_wishart_read(belief, table, &rows, error))
@@ -51,7 +51,7 @@ static bool read_prior(NormalWishart *belief, const Job *job, const Table *table
 static bool weigh_fit(NormalWishart *belief, const Job *job, const Table *fit, Error *error)
 {
     const size_t d = belief->width;
-    const double strength = belief->dof = job->settings->strength;
+    const double strength = belief->dof = prior_options(job->options)->strength.value;
     SCOPED(names_free) Names rows = {0};
     OWNED double *mean = NEW(double, d + d * d);
     double *factor = mean + d, *scatter = belief->inverse_scale;
@@ -76,7 +76,7 @@ static bool weigh_fit(NormalWishart *belief, const Job *job, const Table *fit, E
 
 bool precision_adopt(const Job *job, const Table *model, Table *prior, Error *error)
 {
-    const Numbers *option = &job->settings->known_mean;
+    const Numbers *option = &known_options(job->options)->mean;
     const size_t d = job->schema->numeric.count;
     const bool known = option->count || (model && table_has(model, "known_mean"));
     const PriorKind kind = prior_kind(job, model, &conjugacies[known][d > 1], error);
@@ -240,7 +240,7 @@ bool precision_update(const Job *job, const Sample *sample, Table *out, Error *e
                                       "prior that is nearer the data's mean and scale");
     posterior_begin(out, spelling->family, "gaussian");
     normal_wishart_put(&belief, variables, out);
-    put_figures(&belief, variables, interval_tail(job->settings), out);
+    put_figures(&belief, variables, interval_tail(job->options), out);
     if (proper)
         table_put_value(out, "log_evidence", evidence);
     return true;

@@ -7,7 +7,7 @@ static bool check_prior(const Job *job, const Table *model, const Conjugacy *con
     const char *likelihood = table_text(model, "likelihood");
     const bool conjugate = word_listed(conjugacy->conjugates, model->family),
                fitted = word_listed(conjugacy->fitted, model->family) && !likelihood,
-               weighed = !isnan(job->settings->strength);
+               weighed = prior_options(job->options)->strength.given;
     const int first_word = (int)strcspn(conjugacy->conjugates, " ");
     if (weighed ? fitted : conjugate && (!likelihood || word_listed(conjugacy->fitted, likelihood)))
         return true;
@@ -31,7 +31,7 @@ PriorKind prior_kind(const Job *job, const Table *model, const Conjugacy *conjug
         return PRIOR_DEFAULT;
     if (!check_prior(job, model, conjugacy, error))
         return PRIOR_WRONG;
-    return isnan(job->settings->strength) ? PRIOR_CONJUGATE : PRIOR_FITTED;
+    return !prior_options(job->options)->strength.given ? PRIOR_CONJUGATE : PRIOR_FITTED;
 }
 
 bool prior_rows(const Job *job, const Table *model, const char *parameter, Names *rows, Error *error)

@@ -4,11 +4,29 @@
  * first prior. So new levels and distant data update as in one run, and a run's evidence is the whole's over
  * the past's.
  */
+#include "family/covariance.h"
 #include "family/regression/evidence.h"
 #include "family/regression/summary.h"
 #include "num/matrix.h"
 #include "num/normal.h"
 #include "num/special.h"
+
+typedef struct {
+    OptionalReal alpha, beta;
+} PrecisionOptions;
+
+DECLARE_OPTIONS(precision, PrecisionOptions);
+
+/* clang-format off */
+static const Option precision_rows[] = {
+    {"alpha", 0, "A", &option_positive, "the precision of the weights' prior",
+     OPTION_AT(precision, alpha), .record = OPTION_RECORDED},
+    {"beta", 0, "B", &option_positive, "the precision of the noise",
+     OPTION_AT(precision, beta), .record = OPTION_RECORDED},
+};
+/* clang-format on */
+
+const OptionGroup precision_option_group = {OPTION_TABLE(precision, precision_rows)};
 
 static void prior_free(Prior *prior)
 {
@@ -53,16 +71,17 @@ static bool read_written_prior(const Job *job, const Design *design, Prior *prio
 
 static bool prior_init(Prior *prior, const Job *job, const System *system, Error *error)
 {
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     const size_t n = system->width;
-    *prior = (Prior){isnan(settings->alpha) ? table_value(job->given, "alpha") : settings->alpha,
-                     isnan(settings->beta) ? table_value(job->given, "beta") : settings->beta,
+    const PrecisionOptions *fixed = precision_options(options);
+    *prior = (Prior){fixed->alpha.given ? fixed->alpha.value : table_value(job->given, "alpha"),
+                     fixed->beta.given ? fixed->beta.value : table_value(job->given, "beta"),
                      memset(NEW(bool, n), true, n),
                      NEW(double, n),
                      NEW(Wide, packed_row(n)),
                      NEW(Wide, n * system->targets)};
-    prior->active[0] = !settings->no_intercept;
-    return system_penalty_units(system, settings, prior->units, error) &&
+    prior->active[0] = !term_options(options)->no_intercept;
+    return system_penalty_units(system, options, prior->units, error) &&
            read_written_prior(job, system->design, prior, error);
 }
 
@@ -72,7 +91,7 @@ static void put_intervals(const Job *job, const System *system, const Prior *pri
     static const char *const kinds[] = {"estimate", "mode", "sd", "lower", "upper"};
     const Names *targets = &job->schema->targets, *terms = &system->design->names;
     const size_t n = system->width;
-    const double level = isnan(job->settings->interval) ? 0.95 : job->settings->interval;
+    const double level = prediction_options(job->options)->interval.value;
     const double quantile = student_quantile((1 - level) / 2, INFINITY, true);
     for (size_t i = 0; i < n; i++)
         for (size_t j = i; prior->active[i] && j < n; j++)
@@ -105,7 +124,7 @@ static bool log_evidence_of(const Gram *past, const Gram *all, const System *who
 
 static bool solve_all(const Job *job, const Gram *past, const Gram *all, Table *out, Error *error)
 {
-    const FrameKind kind = table_has(job->given, "base_coefficient") ? FRAME_RAW : raw_kind(job->settings);
+    const FrameKind kind = table_has(job->given, "base_coefficient") ? FRAME_RAW : raw_kind(job->options);
     SCOPED(design_free) Design design = {0};
     SCOPED(system_free) System system = {0};
     SCOPED(prior_free) Prior prior = {0};
@@ -153,7 +172,7 @@ static Gram *past_of(const Job *job, Error *error)
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Gram *fresh = ((const Grams *)summary)->grams[0];
-    if (needs_data_range(job->settings) && !(gram_weight(fresh) > 0) &&
+    if (needs_data_range(job->options) && !(gram_weight(fresh) > 0) &&
         !table_has(job->given, "term_basis_at"))
         return fail(error, "the basis has no range; give --range");
     SCOPED(gram_release) Gram *past = past_of(job, error);
@@ -165,22 +184,23 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
  * it. */
 static bool check_same_terms(const Job *job, const Table *model, Error *error)
 {
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     SCOPED(design_free) Design design = {0};
     if (!design_load(&design, model, error))
         return false;
     const Recipe *recipe = &design.terms.recipe;
-    bool same = recipe->basis.kind == settings->basis.kind && recipe->basis.size == settings->basis.size &&
-                recipe->interactions == settings->interactions &&
-                (isnan(settings->period) || recipe->period == settings->period) &&
+    const TermOptions *terms = term_options(options);
+    bool same = recipe->basis.kind == terms->basis.kind && recipe->basis.size == terms->basis.size &&
+                recipe->interactions == terms->interactions &&
+                (!terms->period.given || recipe->period == terms->period.value) &&
                 names_same_set(&design.variables, &job->schema->numeric);
     for (size_t j = 0; same && design.terms.placements && j < design.variables.count; j++) {
         const Placement old = design.terms.placements[j];
-        const double *range = settings->range.values;
-        const Placement now = place_basis(settings, range ? range[0] : old.low, range ? range[1] : old.high);
+        const double *range = terms->range.values;
+        const Placement now = place_basis(options, range ? range[0] : old.low, range ? range[1] : old.high);
         same = now.low == old.low && now.high == old.high && now.width == old.width;
     }
-    return same || (recipe->basis.kind == BASIS_POLYNOMIAL && !recipe->basis.size && !settings->basis.size) ||
+    return same || (recipe->basis.kind == BASIS_POLYNOMIAL && !recipe->basis.size && !terms->basis.size) ||
            fail(
                error,
                "the prior has other variables or another basis; leave out the options that change its terms");
@@ -213,7 +233,7 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
 
 static PassKind passes(const Job *job)
 {
-    return needs_data_range(job->settings) ? PASS_STORED : PASS_PARALLEL;
+    return needs_data_range(job->options) ? PASS_STORED : PASS_PARALLEL;
 }
 
 static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
@@ -227,13 +247,15 @@ const Estimator linear_posterior_estimator = {
     .name = "linear",
     .summary = "the weights of a linear model, with the evidence",
     .example = "prml-posterior linear -y eruptions faithful.csv | prml-show",
-    .options = "target prior alpha beta interval " TERM_OPTIONS,
+    .options = OPTIONS(OPTION(column, target), TERM_OPTIONS, OPTION(prior, prior), OPTION_GROUP(precision),
+                       OPTION(prediction, interval)),
     .variables = VARIABLES_FACTORS,
     .target = TARGET_NUMBERS,
-    .check = terms_check,
+    .check = term_options_check,
     .passes = passes,
     .unmergeable = basis_unmergeable,
     .adopt = adopt,
+    .summary_size = covariance_summary_size,
     .start = grams_start,
     .add = grams_add,
     .merge = grams_merge,

@@ -134,7 +134,7 @@ static bool load_fitted(Design *design, const Table *table, Error *error)
             names_add(&design->levels[factor], table_field(table, i, FIELD_COMPONENT));
     }
     OWNED Placement *placements = NEW(Placement, design->variables.count);
-    return (!is_placed(recipe.basis) || load_placements(design, table, placements, error)) &&
+    return (!basis_is_placed(recipe.basis) || load_placements(design, table, placements, error)) &&
            complete(design, recipe, placements, error) &&
            frame_restore(design->frame, &design->features, "term_frame", table, error);
 }

@@ -181,7 +181,7 @@ bool maximise_evidence(const Job *job, const System *system, Prior *prior, Table
 {
     const size_t n = system->width;
     const double rows = system_weight(system);
-    const bool flat = has_free_intercept(job->settings);
+    const bool flat = has_free_intercept(job->options);
     Ascent start = {system, *prior, isnan(prior->alpha), isnan(prior->beta), rows - flat};
     double weakest = INFINITY, strongest = 0;
     for (size_t t = 0; t < system->targets; t++)

@@ -5,17 +5,19 @@
 Gram *gram_new(const Job *job, const Placement *placements, Error *error)
 {
     const Schema *schema = job->schema;
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     Gram *gram = NEW(Gram, 1);
     Terms *terms = &gram->terms;
-    if (!terms_init(terms, recipe_of(settings), schema->numeric.count,
+    if (!terms_init(terms, recipe_of(options), schema->numeric.count,
                     schema->text_target ? 0 : schema->targets.count, placements, error) ||
         !memory_admits(4 * (double)terms->count * (double)terms->count, error)) {
         gram_destroy(gram);
         return NULL;
     }
-    for (size_t j = 0; terms->placements && !placements && settings->range.count && j < terms->variables; j++)
-        terms->placements[j] = place_basis(settings, settings->range.values[0], settings->range.values[1]);
+    for (size_t j = 0;
+         terms->placements && !placements && term_options(options)->range.count && j < terms->variables; j++)
+        terms->placements[j] = place_basis(options, term_options(options)->range.values[0],
+                                           term_options(options)->range.values[1]);
     gram->frame = NEW(Frame, terms->features);
     for (size_t feature = 0; feature < terms->features; feature++)
         gram->frame[feature].scale = 1;

@@ -18,8 +18,9 @@ static void put_noise(const Job *job, const System *system, double *residuals, d
     for (size_t t = 0; t < count; t++) {
         const size_t column = system->width + t;
         const double scale = system_target(system, t).scale;
-        const double total = job->settings->no_intercept ? system->products[packed_at(column, column)].high
-                                                         : system_spread(system, column);
+        const double total = term_options(job->options)->no_intercept
+                                 ? system->products[packed_at(column, column)].high
+                                 : system_spread(system, column);
         table_put(out, "r_squared", names_at(targets, t), NULL, NULL,
                   1 - residuals[t * count + t] / (total * scale * scale));
     }
@@ -70,49 +71,48 @@ static void solve_plain(const Job *job, const System *system, const Screening *s
                           deviations[t] * sqrt(dot(spread + j * n, spread + j * n, n)));
 }
 
-static void put_penalties(const Settings *settings, Penalty penalty, Table *out)
+static void put_penalties(const Options *options, Penalty penalty, Table *out)
 {
-    if (!isnan(settings->lasso) || !isnan(settings->bridge))
-        table_put(out, "lambda", NULL,
-                  isnan(settings->ridge)   ? NULL
-                  : isnan(settings->lasso) ? "bridge"
-                                           : "lasso",
-                  NULL, penalty.strength);
-    if (!isnan(settings->ridge))
-        table_put(out, "lambda", NULL, isnan(settings->lasso) && isnan(settings->bridge) ? NULL : "ridge",
-                  NULL, penalty.ridge);
+    const bool ridge = options_given(options, OPTION(penalty, ridge));
+    const bool lasso = options_given(options, OPTION(penalty, lasso));
+    const bool bridge = options_given(options, OPTION(penalty, bridge));
+    const char *other = lasso ? "lasso" : "bridge";
+    if (lasso || bridge)
+        table_put(out, "lambda", NULL, ridge ? other : NULL, NULL, penalty.strength);
+    if (ridge)
+        table_put(out, "lambda", NULL, lasso || bridge ? "ridge" : NULL, NULL, penalty.ridge);
 }
 
 /* Losing a term that depends on the others changes no prediction. */
-static bool excuse_lost(const Settings *settings, const System *centred, const bool *lost, Error *error)
+static bool excuse_lost(const Options *options, const System *centred, const bool *lost, Error *error)
 {
     SCOPED(screening_free) Screening screening = {0};
-    system_screen(centred, !settings->no_intercept, RANK_TOLERANCE, &screening);
+    system_screen(centred, !term_options(options)->no_intercept, RANK_TOLERANCE, &screening);
     for (size_t j = 0; j < centred->width; j++)
         if (lost[j] && screening.active[j])
-            return refuse_lost_term(centred->design, j, settings, error);
+            return refuse_lost_term(centred->design, j, options, error);
     return true;
 }
 
 static bool solve_penalised(const Job *job, const System *centred, const Gram *all, const Grams *grams,
                             const bool *active, Table *out, Error *error)
 {
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     SCOPED(system_free) System system = {0};
-    system_init(&system, centred->design, all, all, raw_kind(settings));
+    system_init(&system, centred->design, all, all, raw_kind(options));
     OWNED double *units = NEW(double, system.width);
     OWNED Wide *weights = NEW(Wide, system.width * system.targets);
     OWNED bool *lost = NEW(bool, system.width);
-    PenaltyProblem problem = {active, units, penalty_of(settings)};
-    if (!system_is_finite(&system, error) || !system_penalty_units(&system, settings, units, error) ||
+    PenaltyProblem problem = {active, units, penalty_of(options)};
+    if (!system_is_finite(&system, error) || !system_penalty_units(&system, options, units, error) ||
         (penalty_is_chosen(problem.penalty) &&
-         !penalty_choose(&system, all, grams->grams, raw_kind(settings), &problem, error)))
+         !penalty_choose(&system, all, grams->grams, raw_kind(options), &problem, error)))
         return false;
     const size_t sweeps = penalty_solve(&system, &problem, weights, lost);
-    if (memchr(lost, true, system.width) && !excuse_lost(settings, centred, lost, error))
+    if (memchr(lost, true, system.width) && !excuse_lost(options, centred, lost, error))
         return false;
     put_linear_model(job, &system, active, weights, out);
-    put_penalties(settings, problem.penalty, out);
+    put_penalties(options, problem.penalty, out);
     if (problem.penalty.strength > 0) {
         table_put_value(out, "iterations", sweeps ? (double)sweeps : NAN);
         table_put_value(out, "converged", sweeps > 0);
@@ -125,7 +125,7 @@ static bool solve_penalised(const Job *job, const System *centred, const Gram *a
 
 bool least_squares_solve(const Job *job, const Grams *grams, Table *out, Error *error)
 {
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     SCOPED(gram_release) Gram *all = gram_copy(grams->grams[0]);
     for (size_t fold = 1; fold < grams->count; fold++)
         if (!gram_merge(all, grams->grams[fold], error))
@@ -136,17 +136,17 @@ bool least_squares_solve(const Job *job, const Grams *grams, Table *out, Error *
     SCOPED(screening_free) Screening screening = {0};
     if (!design_from_gram(&design, all, job, error))
         return false;
-    system_init(&system, &design, all, all, settings->no_intercept ? FRAME_RAW : FRAME_CENTRED);
+    system_init(&system, &design, all, all, term_options(options)->no_intercept ? FRAME_RAW : FRAME_CENTRED);
     if (!system_is_finite(&system, error))
         return false;
-    const bool plain = penalty_is_zero(penalty_of(settings));
-    system_screen(&system, !settings->no_intercept, plain ? RANK_TOLERANCE : 0, &screening);
+    const bool plain = penalty_is_zero(penalty_of(options));
+    system_screen(&system, !term_options(options)->no_intercept, plain ? RANK_TOLERANCE : 0, &screening);
     if (!memchr(screening.active, true, system.width))
         return fail(error, "no term is left to fit; give variables, or leave out --no-intercept");
     warn_left_out(job->reporter, &screening.constant, &screening.dependent);
     if (!plain)
         return solve_penalised(job, &system, all, grams, screening.active, out, error);
     solve_plain(job, &system, &screening, out);
-    put_penalties(settings, penalty_of(settings), out);
+    put_penalties(options, penalty_of(options), out);
     return true;
 }

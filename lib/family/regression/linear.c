@@ -1,55 +1,31 @@
 /* prml-fit linear: its options, and the choice between solving a summary and learning row by row. */
+#include "family/covariance.h"
 #include "family/regression/least_squares.h"
 #include "family/regression/lms.h"
 
-static bool check_lms(const Settings *settings, Error *error)
+static bool check(const Options *options, Error *error)
 {
-    if (!settings->lms) {
-        const char *option = !isnan(settings->step) ? "step"
-                             : settings->epochs     ? "epochs"
-                             : settings->has_init   ? "init"
-                                                    : NULL;
-        return !option || fail_usage(error, "--%s needs --lms", option);
-    }
-    const char *option = !isnan(settings->lasso)            ? "lasso"
-                         : !isnan(settings->bridge)         ? "bridge"
-                         : settings->standardize            ? "standardize"
-                         : settings->ridge == CHOOSE_FOR_ME ? "ridge cv"
-                                                            : NULL;
-    return !option || fail_usage(error, "--%s does not apply to --lms", option);
-}
-
-static bool check(const Settings *settings, Error *error)
-{
-    if (isnan(settings->bridge) != isnan(settings->power))
-        return fail_usage(error, "--bridge and --power go together");
-    if (!isnan(settings->bridge) && !isnan(settings->lasso))
-        return fail_usage(error, "--lasso and --bridge do not go together; give one");
-    const Penalty penalty = penalty_of(settings);
-    if (penalty.ridge == CHOOSE_FOR_ME && penalty.strength == CHOOSE_FOR_ME)
-        return fail_usage(error, "only one penalty may be cv; give a number for the other");
-    if (settings->penalize_intercept && isnan(settings->ridge) && isnan(settings->lasso) &&
-        isnan(settings->bridge))
-        return fail_usage(error, "--penalize-intercept needs a penalty, such as --ridge");
-    return check_lms(settings, error) && terms_check(settings, error);
+    return penalty_options_check(options, error) && term_options_check(options, error);
 }
 
 static PassKind passes(const Job *job)
 {
-    const Settings *settings = job->settings;
-    if (needs_data_range(settings))
+    const Options *options = job->options;
+    if (needs_data_range(options))
         return PASS_STORED;
-    if (!settings->lms)
+    if (!stepping_options(options)->lms)
         return PASS_PARALLEL;
-    return settings->epochs > 1 || settings->ridge > 0 || job->schema->text.count ? PASS_STORED
-                                                                                  : PASS_SEQUENTIAL;
+    return stepping_options(options)->epochs > 1 || penalty_options(options)->ridge.value > 0 ||
+                   job->schema->text.count
+               ? PASS_STORED
+               : PASS_SEQUENTIAL;
 }
 
-static const char *unmergeable(const Settings *settings)
+static const char *unmergeable(const Options *options)
 {
-    return settings->lms                             ? "--lms depends on the order of the rows"
-           : penalty_is_chosen(penalty_of(settings)) ? "a cv penalty is chosen within one run; give a number"
-                                                     : basis_unmergeable(settings);
+    return stepping_options(options)->lms           ? "--lms depends on the order of the rows"
+           : penalty_is_chosen(penalty_of(options)) ? "a cv penalty is chosen within one run; give a number"
+                                                    : basis_unmergeable(options);
 }
 
 /* Either kind of summary. */
@@ -69,8 +45,8 @@ static void destroy(void *contents)
 
 static void *start(const Job *job, Error *error)
 {
-    const Summary summary =
-        job->settings->lms ? (Summary){.learner = lms_start(job, error)} : (Summary){grams_start(job, error)};
+    const Summary summary = stepping_options(job->options)->lms ? (Summary){.learner = lms_start(job, error)}
+                                                                : (Summary){grams_start(job, error)};
     return summary.grams || summary.learner ? duplicate(&summary, 1, sizeof summary) : NULL;
 }
 
@@ -105,7 +81,7 @@ static bool restore(const Job *job, void *summary, const Table *table, Error *er
 
 static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
 {
-    if (job->settings->lms)
+    if (stepping_options(job->options)->lms)
         return lms_iterate(job, rows, out, error);
     SCOPED(grams_release) Grams *grams = grams_of_store(job, rows, error);
     return grams && least_squares_solve(job, grams, out, error);
@@ -117,12 +93,14 @@ const Estimator linear_estimator = {
     .summary = "least squares, with bases, factors and penalties",
     .example = "prml-fit linear -y eruptions faithful.csv | prml-show\n"
                "prml-fit linear -y eruptions --basis polynomial:3 --standardize --ridge cv faithful.csv",
-    .options = "target cv " TERM_OPTIONS " ridge lasso bridge power lms step epochs init",
+    .options = OPTIONS(SUPERVISED_OPTIONS, OPTION(stepping, step), TERM_OPTIONS, OPTION_GROUP(penalty),
+                       OPTION_GROUP(stepping), OPTION(iteration, init)),
     .variables = VARIABLES_FACTORS,
     .target = TARGET_NUMBERS,
     .check = check,
     .passes = passes,
     .unmergeable = unmergeable,
+    .summary_size = covariance_summary_size,
     .start = start,
     .add = add,
     .merge = merge,

@@ -119,7 +119,7 @@ static void make_raw(Regression *regression, const Table *table)
         regression->has_intercept |= strcmp(table_field(table, i, FIELD_ROW), INTERCEPT) == 0;
 }
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Regression *regression = ARENA_NEW(&model->arena, Regression, 1);
     Design *design = regression->design = arena_design(&model->arena);
@@ -132,9 +132,9 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
                                ? table_text(table, "target")
                                : "y");
     regression->posterior = table_is(table, "linear-posterior");
-    regression->draws_weights = use == USE_DRAW && regression->posterior && !settings->has_at;
-    regression->intervals = use == USE_PREDICT && !isnan(settings->interval);
-    if (regression->draws_weights && settings->predictive)
+    regression->draws_weights = use == USE_DRAW && regression->posterior && !drawing_options(options)->at;
+    regression->intervals = use == USE_PREDICT && prediction_options(options)->interval.given;
+    if (regression->draws_weights && drawing_options(options)->predictive)
         return fail_usage(error, "--predictive draws targets for given rows; name their file with --at");
     if (!design_load(design, table, error))
         return false;
@@ -149,7 +149,9 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
         return false;
     const double dof = table_has(table, "residual_dof") ? table_value(table, "residual_dof") : INFINITY;
     regression->quantile =
-        regression->intervals && dof > 0 ? student_quantile((1 - settings->interval) / 2, dof, true) : NAN;
+        regression->intervals && dof > 0
+            ? student_quantile((1 - prediction_options(options)->interval.value) / 2, dof, true)
+            : NAN;
     if (regression->draws_weights) {
         make_raw(regression, table);
     } else {
@@ -228,10 +230,14 @@ static void draw(const Model *model, const Query *query)
     }
 }
 
-const Family linear_family = {
-    .name = "linear", .options = "interval at", .load = load, .predict = predict, .draw = draw};
-const Family linear_posterior_family = {.name = "linear-posterior",
-                                        .options = "interval at predictive",
-                                        .load = load,
-                                        .predict = predict,
-                                        .draw = draw};
+const Family linear_family = {.name = "linear",
+                              .options = OPTIONS(OPTION(prediction, interval), OPTION(drawing, at)),
+                              .load = load,
+                              .predict = predict,
+                              .draw = draw};
+const Family linear_posterior_family = {
+    .name = "linear-posterior",
+    .options = OPTIONS(OPTION(prediction, interval), OPTION(drawing, at), OPTION(drawing, predictive)),
+    .load = load,
+    .predict = predict,
+    .draw = draw};

@@ -62,18 +62,18 @@ static Learner *learner_new(const Job *job, Grams *grams, Error *error)
 }
 
 /* Without --step, η‖φ‖² ≤ 1, so no step overshoots; it falls as 1/√N, so that the noise averages out. */
-static double step_size(const Learner *learner, const Settings *settings)
+static double step_size(const Learner *learner, const Options *options)
 {
     const double full_step_rows = ROWS_PER_TERM_AT_FULL_STEP * (double)design_width(&learner->design);
-    return !isnan(settings->step)
-               ? settings->step
+    return stepping_options(options)->step.given
+               ? stepping_options(options)->step.value
                : 1 / ((learner->longest + learner->decay) * sqrt(1 + learner->seen / full_step_rows));
 }
 
 static void update(Learner *learner, const Job *job, const double *targets, double length, double weight)
 {
     const size_t n = design_width(&learner->design);
-    const double step = step_size(learner, job->settings);
+    const double step = step_size(learner, job->options);
     /* More than one copy at a time only for huge weights, where the copies' steps sum as a geometric series.
      */
     const double gain = weight <= 1 ? step * weight : (1 - pow(1 - step * length, round(weight))) / length;
@@ -84,14 +84,15 @@ static void update(Learner *learner, const Job *job, const double *targets, doub
     for (size_t t = 0; t < job->schema->targets.count; t++) {
         double *w = learner->weights + t * n;
         const double residual = targets[t] - dot(w, learner->row, n);
-        for (size_t j = !job->settings->penalize_intercept; learner->decay > 0 && j < n; j++)
+        for (size_t j = !penalty_options(job->options)->penalize_intercept; learner->decay > 0 && j < n; j++)
             w[j] *= kept;
         add_scaled(w, gain * residual, learner->row, n);
     }
     /* The normalised rule reports an average of its weights that favours the latest (Shamir and Zhang 2013).
      */
     const double share = fmin(1, AVERAGING_POWER * weight / learner->seen);
-    for (size_t at = 0; isnan(job->settings->step) && at < n * job->schema->targets.count; at++)
+    for (size_t at = 0; !stepping_options(job->options)->step.given && at < n * job->schema->targets.count;
+         at++)
         learner->average[at] += share * (learner->weights[at] - learner->average[at]);
 }
 
@@ -102,7 +103,7 @@ static void learn(Learner *learner, const Job *job, const Rows *rows)
         for (size_t f = 0; f < design->factors.count; f++)
             learner->labels[f] = rows_label(rows, i, f);
         design_row(design, NULL, rows_at(rows, i), learner->labels, learner->scratch, learner->row);
-        learner->row[0] = !job->settings->no_intercept;
+        learner->row[0] = !term_options(job->options)->no_intercept;
         const double length = dot(learner->row, learner->row, design_width(design)),
                      weight = rows_weight(rows, i);
         const size_t copies = (size_t)fmin(ceil(weight), MOST_COPIES);
@@ -116,7 +117,7 @@ void *lms_start(const Job *job, Error *error) { return learner_new(job, grams_ne
 
 static bool refuse_divergence(const Job *job, Error *error)
 {
-    return isnan(job->settings->step)
+    return !stepping_options(job->options)->step.given
                ? fail(error, "the terms overflow; rescale the data")
                : fail(error, "LMS diverged; use a smaller --step, or leave it out for a normalised one");
 }
@@ -157,15 +158,15 @@ bool lms_solve(const Job *job, const void *summary, Table *out, Error *error)
     OWNED Wide *weights = NEW(Wide, system.width * system.targets);
     const double at_start =
         fmax(squared_error(&system, NULL, weights), squared_error(&system, learner->initial, weights));
-    const double *final = isnan(job->settings->step) ? learner->average : learner->weights;
+    const double *final = !stepping_options(job->options)->step.given ? learner->average : learner->weights;
     if (!(squared_error(&system, final, weights) <= DIVERGED * at_start) && learner->overshot)
         return refuse_divergence(job, error);
     OWNED bool *active = memset(NEW(bool, system.width), true, system.width);
-    active[0] = !job->settings->no_intercept;
+    active[0] = !term_options(job->options)->no_intercept;
     put_linear_model(job, &system, active, weights, out);
-    if (!isnan(job->settings->ridge))
-        table_put_value(out, "lambda", job->settings->ridge);
-    table_put_value(out, "iterations", (double)larger(job->settings->epochs, 1));
+    if (options_given(job->options, OPTION(penalty, ridge)))
+        table_put_value(out, "lambda", penalty_options(job->options)->ridge.value);
+    table_put_value(out, "iterations", (double)stepping_options(job->options)->epochs);
     return true;
 }
 
@@ -181,9 +182,9 @@ bool lms_iterate(const Job *job, const Store *rows, Table *out, Error *error)
     if (!learner)
         return false;
     learner->job = job;
-    learner->decay = penalty_of(job->settings).ridge / rows->weight;
+    learner->decay = penalty_of(job->options).ridge / rows->weight;
     bool ok = true;
-    for (size_t epoch = 0; ok && epoch < larger(job->settings->epochs, 1); epoch++) {
+    for (size_t epoch = 0; ok && epoch < stepping_options(job->options)->epochs; epoch++) {
         report_progress(job->reporter, "epoch %zu", epoch + 1);
         ok = rows->run(rows, &(Pass){learner, .commit = learn_chunk}, error) &&
              check_finite(learner, job, error);

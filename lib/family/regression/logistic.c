@@ -3,6 +3,7 @@
  * likelihood. The sums at an --init model add over shards, so a merge of them is one exact step.
  */
 #include "base/labels.h"
+#include "family/covariance.h"
 #include "family/regression/softmax.h"
 #include "family/regression/summary.h"
 #include "num/matrix.h"
@@ -46,9 +47,9 @@ static bool prepare(Newton *newton, const Job *job, Error *error)
 {
     const Design *design = &newton->model.design;
     const size_t n = design_width(design), size = softmax_size(&newton->model);
-    if (!memory_admits((double)(3 + job->settings->threads) * (double)size * (double)size, error))
+    if (!memory_admits((double)(3 + run_options(job->options)->threads) * (double)size * (double)size, error))
         return false;
-    newton->ridge = penalty_of(job->settings).ridge;
+    newton->ridge = penalty_of(job->options).ridge;
     newton->sums = NEW(double, sums_length(size));
     newton->factor = NEW(double, size *size);
     newton->step = NEW(double, size);
@@ -75,13 +76,14 @@ static void *start(const Job *job, Error *error)
     newton->units = NEW(double, n);
     for (size_t j = 0; j < n; j++)
         newton->units[j] = 1;
-    if (ok && job->settings->standardize && !isnan(job->settings->ridge))
+    if (ok && penalty_options(job->options)->standardize &&
+        options_given(job->options, OPTION(penalty, ridge)))
         ok = (table_has(job->given, "term_unit") ||
               fail(error, "--standardize needs an --init model that was fitted with it")) &&
              table_get_array(job->given, "term_unit", (Axes){.rows = &model->design.names, .sparse = true},
                              newton->units, error);
     if (ok) {
-        newton->units[0] = job->settings->penalize_intercept;
+        newton->units[0] = penalty_options(job->options)->penalize_intercept;
         model->raw = !model->active[0];
     }
     for (size_t k = 0; ok && model->raw && k < model->others.count; k++) {
@@ -125,7 +127,7 @@ static bool find_classes(Softmax *model, const Job *job, const Store *rows, Erro
 /* Finds the classes, the levels, the frame and the columns worth keeping, and starts from zero. */
 static bool start_from_rows(Newton *newton, const Job *job, const Store *rows, Error *error)
 {
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     Softmax *model = &newton->model;
     SCOPED(grams_release)
     Grams *grams = find_classes(model, job, rows, error) ? grams_of_store(job, rows, error) : NULL;
@@ -137,12 +139,12 @@ static bool start_from_rows(Newton *newton, const Job *job, const Store *rows, E
         return false;
     SCOPED(system_free) System system = {0}, raw = {0};
     SCOPED(screening_free) Screening screening = {0};
-    model->raw = settings->no_intercept;
+    model->raw = term_options(options)->no_intercept;
     system_init(&system, &model->design, gram, gram, model->raw ? FRAME_RAW : FRAME_CENTRED);
     system_init(&raw, &model->design, gram, gram, FRAME_RAW);
     if (!system_is_finite(&system, error))
         return false;
-    system_screen(&system, !model->raw, penalty_is_zero(penalty_of(settings)) ? RANK_TOLERANCE : 0,
+    system_screen(&system, !model->raw, penalty_is_zero(penalty_of(options)) ? RANK_TOLERANCE : 0,
                   &screening);
     if (!memchr(screening.active, true, system.width))
         return fail(error, "no term is left to fit; give variables, or leave out --no-intercept");
@@ -150,7 +152,7 @@ static bool start_from_rows(Newton *newton, const Job *job, const Store *rows, E
     model->active = duplicate(screening.active, system.width, sizeof(bool));
     model->weights = NEW(double, softmax_size(model));
     newton->units = NEW(double, system.width);
-    return system_penalty_units(&raw, settings, newton->units, error) && prepare(newton, job, error);
+    return system_penalty_units(&raw, options, newton->units, error) && prepare(newton, job, error);
 }
 
 static double objective(const Newton *newton)
@@ -194,7 +196,7 @@ static bool check_pivots(const Newton *newton, const Job *job, Error *error)
     for (size_t a = 0; a < size; a++)
         if (newton->model.active[a % n] && pow(newton->factor[a * size + a], 2) <
                                                LEAST_PIVOT * newton->ridge * newton->penalty[a % n * (n + 1)])
-            return refuse_lost_term(&newton->model.design, a % n, job->settings, error);
+            return refuse_lost_term(&newton->model.design, a % n, job->options, error);
     return true;
 }
 
@@ -224,7 +226,8 @@ static bool take_step(Newton *newton, Evaluation *evaluation, const Store *rows,
  */
 static bool maximise(Newton *newton, const Job *job, const Store *rows, size_t held_out, Error *error)
 {
-    const size_t most = job->settings->max_iterations ? job->settings->max_iterations : MOST_ITERATIONS;
+    const OptionalCount limit = iteration_options(job->options)->max_iterations;
+    const size_t most = limit.given ? limit.value : MOST_ITERATIONS;
     Evaluation evaluation = {job, &newton->model, held_out, NULL, newton->sums};
     if (!softmax_evaluate(&evaluation, rows, error))
         return false;
@@ -306,13 +309,13 @@ static void put_model(const Newton *newton, const Job *job, Table *out)
     design_put_weights(design, softmax_frame(model), model->active, &model->others, weights, out);
     if (newton->ridge == 0)
         put_errors(newton, out);
-    if (!isnan(job->settings->ridge))
+    if (options_given(job->options, OPTION(penalty, ridge)))
         table_put_value(out, "lambda", newton->ridge);
     table_put_value(out, "log_likelihood", newton->sums[SUM_LOG_LIKELIHOOD]);
     table_put_value(out, "iterations", (double)newton->iterations);
     table_put_value(out, "converged", newton->converged);
     design_save(design, model->active, out);
-    for (size_t j = 0; job->settings->standardize && j < design_width(design); j++)
+    for (size_t j = 0; penalty_options(job->options)->standardize && j < design_width(design); j++)
         if (model->active[j])
             table_put(out, "term_unit", NULL, names_at(&design->names, j), NULL, newton->units[j]);
     if (!newton->converged)
@@ -374,7 +377,7 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
     SCOPED(release) Newton *newton = job->given ? start(job, error) : NEW(Newton, 1);
     if (!newton || (!job->given && !start_from_rows(newton, job, rows, error)))
         return false;
-    if (job->settings->partial) {
+    if (fitting_options(job->options)->partial) {
         const bool ok =
             softmax_evaluate(&(Evaluation){job, &newton->model, NOT_FOUND, NULL, newton->sums}, rows, error);
         save(job, newton, out);
@@ -387,19 +390,13 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
     return true;
 }
 
-static bool check(const Settings *settings, Error *error)
+static const char *unmergeable(const Options *options)
 {
-    if (settings->penalize_intercept && isnan(settings->ridge))
-        return fail_usage(error, "--penalize-intercept needs --ridge");
-    return terms_check(settings, error);
-}
-
-static const char *unmergeable(const Settings *settings)
-{
-    return !settings->has_init
+    return !iteration_options(options)->init
                ? "logistic shards give one Newton step from a model; fit each with --init MODEL --partial"
-           : settings->ridge == CHOOSE_FOR_ME ? "a cv penalty is chosen within one run; give a number"
-                                              : NULL;
+           : penalty_options(options)->ridge.tuning == TUNING_AUTOMATIC
+               ? "a cv penalty is chosen within one run; give a number"
+               : NULL;
 }
 
 const Estimator logistic_estimator = {
@@ -408,11 +405,12 @@ const Estimator logistic_estimator = {
     .summary = "logistic and softmax regression",
     .example = "prml-fit logistic -y stimulus neurons.csv | prml-show\n"
                "prml-fit logistic -y Species --ridge 1 iris.csv",
-    .options = "target cv " TERM_OPTIONS " ridge init max-iter",
+    .options = OPTIONS(SUPERVISED_OPTIONS, TERM_OPTIONS, OPTION(penalty, ridge), OPTION_GROUP(iteration)),
     .variables = VARIABLES_FACTORS,
     .target = TARGET_LABEL,
-    .check = check,
+    .check = term_options_check,
     .unmergeable = unmergeable,
+    .summary_size = covariance_summary_size,
     .start = start,
     .merge = merge,
     .destroy = destroy,

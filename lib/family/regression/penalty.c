@@ -14,12 +14,13 @@ enum { MOST_ROUNDS = 500, SWEEPS_PER_ROUND = 50, MOST_HALVINGS = 40 };
 /* Added to the Hessian's diagonal, so that a step along dependent columns runs on to the nearest zero. */
 #define DAMPING 1e-24
 
-Penalty penalty_of(const Settings *settings)
+static double part_of(Tunable part) { return part.tuning == TUNING_AUTOMATIC ? CHOOSE_FOR_ME : part.value; }
+
+Penalty penalty_of(const Options *options)
 {
-    const bool bridge = !isnan(settings->bridge);
-    const double strength = bridge ? settings->bridge : settings->lasso;
-    return (Penalty){isnan(settings->ridge) ? 0 : settings->ridge, isnan(strength) ? 0 : strength,
-                     bridge ? settings->power : 1};
+    const PenaltyOptions *given = penalty_options(options);
+    const Tunable strength = given->bridge.tuning == TUNING_NONE ? given->lasso : given->bridge;
+    return (Penalty){part_of(given->ridge), part_of(strength), given->power.value};
 }
 
 /* Minimise ½wᵀAw - gᵀw + Σ costⱼ|wⱼ|^power, over the active columns less a free intercept. */

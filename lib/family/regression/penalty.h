@@ -9,8 +9,11 @@ typedef struct {
     double ridge, strength, power;
 } Penalty;
 
+/* The value of a part that is `cv`, until it is chosen. */
+#define CHOOSE_FOR_ME (-1.0)
+
 /* One part may be CHOOSE_FOR_ME. */
-Penalty penalty_of(const Settings *settings);
+Penalty penalty_of(const Options *options);
 static inline bool penalty_is_chosen(Penalty penalty)
 {
     return penalty.ridge == CHOOSE_FOR_ME || penalty.strength == CHOOSE_FOR_ME;

@@ -61,19 +61,19 @@ static void widen(void *context, void *part, const Rows *rows)
 
 Placement *placements_choose(const Job *job, const Store *rows, Error *error)
 {
-    const Settings *settings = job->settings;
+    const Options *options = job->options;
     const Names *variables = &job->schema->numeric;
     Placement *placements = NEW(Placement, variables->count);
-    const double *range = settings->range.values;
+    const double *range = term_options(options)->range.values;
     for (size_t j = 0; j < variables->count; j++)
         placements[j] = range ? (Placement){range[0], range[1]} : (Placement){NAN, NAN};
     bool ok = true;
-    if (needs_data_range(settings) && job->given && table_has(job->given, "term_basis_at"))
+    if (needs_data_range(options) && job->given && table_has(job->given, "term_basis_at"))
         ok = placements_restore(placements, variables, job->given, error);
-    else if (needs_data_range(settings) && rows)
+    else if (needs_data_range(options) && rows)
         ok = rows->run(rows, &(Pass){&(Extent){variables->count, placements}, .commit = widen}, error);
     for (size_t j = 0; j < variables->count; j++)
-        placements[j] = place_basis(settings, placements[j].low, placements[j].high);
+        placements[j] = place_basis(options, placements[j].low, placements[j].high);
     if (ok)
         return placements;
     free(placements);

@@ -72,7 +72,7 @@ static void release(void *contents)
     names_free(&classifier->terms);
 }
 
-static bool load(Model *model, const Table *table, const Settings *settings, Use use, Error *error)
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Classifier *classifier = arena_object(&model->arena, sizeof *classifier, release);
     const Softmax *softmax = &classifier->softmax;
@@ -87,8 +87,8 @@ static bool load(Model *model, const Table *table, const Settings *settings, Use
     for (size_t j = 1; j < n; j++)
         names_append(&classifier->terms, names_text(&design->names, j));
     classifier->planes = (Planes){&softmax->classes, &classifier->terms, raw};
-    classifier->decision =
-        (Decision){&softmax->classes, true, settings->scores, model->planes = &classifier->planes};
+    classifier->decision = (Decision){&softmax->classes, true, prediction_options(options)->scores,
+                                      model->planes = &classifier->planes};
     names_add_all(&model->inputs.numeric, &design->variables);
     names_add_all(&model->inputs.text, &design->factors);
     model->scratch = n + larger(count, design_scratch(design));
@@ -134,5 +134,8 @@ static void draw(const Model *model, const Query *query)
     query->out[0] = (double)random_category(query->random, scores, parameters->classes.count);
 }
 
-const Family logistic_family = {
-    .name = "logistic", .options = "scores at", .load = load, .predict = predict, .draw = draw};
+const Family logistic_family = {.name = "logistic",
+                                .options = OPTIONS(OPTION(prediction, scores), OPTION(drawing, at)),
+                                .load = load,
+                                .predict = predict,
+                                .draw = draw};

@@ -4,7 +4,7 @@ Grams *grams_new(const Job *job, const Placement *placements, Error *error)
 {
     Grams *grams = NEW(Grams, 1);
     const size_t wanted =
-        penalty_is_chosen(penalty_of(job->settings)) && !job->schema->text_target ? CV_FOLDS : 1;
+        penalty_is_chosen(penalty_of(job->options)) && !job->schema->text_target ? CV_FOLDS : 1;
     while (grams->count < wanted && (grams->grams[grams->count] = gram_new(job, placements, error)))
         grams->count++;
     if (grams->count == wanted)
@@ -114,8 +114,8 @@ Grams *grams_of_store(const Job *job, const Store *rows, Error *error)
     return NULL;
 }
 
-const char *basis_unmergeable(const Settings *settings)
+const char *basis_unmergeable(const Options *options)
 {
-    return needs_data_range(settings) ? "each shard would place this basis on its own rows; give --range"
-                                      : NULL;
+    return needs_data_range(options) ? "each shard would place this basis on its own rows; give --range"
+                                     : NULL;
 }

@@ -21,4 +21,4 @@ bool grams_restore(const Job *job, void *summary, const Table *table, Error *err
 /* Places the basis and summarises stored rows. NULL on failure. */
 Grams *grams_of_store(const Job *job, const Store *rows, Error *error);
 /* Why a basis cannot merge, or NULL. */
-const char *basis_unmergeable(const Settings *settings);
+const char *basis_unmergeable(const Options *options);

@@ -69,27 +69,30 @@ void system_moments(const System *system, size_t t, Wide *moments)
                                    wide(system_target(system, t).scale));
 }
 
-bool system_penalty_units(const System *raw, const Settings *settings, double *units, Error *error)
+bool system_penalty_units(const System *raw, const Options *options, double *units, Error *error)
 {
-    units[0] = settings->penalize_intercept;
+    units[0] = penalty_options(options)->penalize_intercept;
     for (size_t j = 1; j < raw->width; j++) {
-        if (settings->standardize && system_weight(raw) <= 1 + 1e-9 && system_spread(raw, j) > 0)
+        if (penalty_options(options)->standardize && system_weight(raw) <= 1 + 1e-9 &&
+            system_spread(raw, j) > 0)
             return fail(error,
                         "--standardize divides by N - 1, and the weights sum to %g; scale them to count rows",
                         system_weight(raw));
-        const double deviation =
-            settings->standardize ? sqrt(system_spread(raw, j) / (system_weight(raw) - 1)) : 1;
+        const double deviation = penalty_options(options)->standardize
+                                     ? sqrt(system_spread(raw, j) / (system_weight(raw) - 1))
+                                     : 1;
         units[j] = deviation > 0 && isfinite(deviation) ? deviation : 1;
     }
     return true;
 }
 
-bool refuse_lost_term(const Design *design, size_t term, const Settings *settings, Error *error)
+bool refuse_lost_term(const Design *design, size_t term, const Options *options, Error *error)
 {
     return fail(error,
                 "the term \"%.60s\" is lost in rounding, since the penalty is on raw terms far from 0; "
                 "centre the data%s",
-                names_at(&design->names, term), settings->standardize ? "" : ", or use --standardize");
+                names_at(&design->names, term),
+                penalty_options(options)->standardize ? "" : ", or use --standardize");
 }
 
 void system_residuals(const System *system, const Wide *weights, double *products)

@@ -23,13 +23,13 @@ void system_free(System *system);
 /* Refuses sums that have overflowed. */
 bool system_is_finite(const System *system, Error *error);
 
-static inline bool has_free_intercept(const Settings *settings)
+static inline bool has_free_intercept(const Options *options)
 {
-    return !settings->no_intercept && !settings->penalize_intercept;
+    return !term_options(options)->no_intercept && !penalty_options(options)->penalize_intercept;
 }
-static inline FrameKind raw_kind(const Settings *settings)
+static inline FrameKind raw_kind(const Options *options)
 {
-    return has_free_intercept(settings) ? FRAME_CENTRED_TARGET : FRAME_RAW;
+    return has_free_intercept(options) ? FRAME_CENTRED_TARGET : FRAME_RAW;
 }
 static inline double system_weight(const System *system) { return system->products[0].high; }
 static inline Frame system_target(const System *system, size_t t)
@@ -43,11 +43,11 @@ double system_spread(const System *system, size_t column);
 void system_moments(const System *system, size_t t, Wide *moments);
 /* What a unit of each raw weight counts for in a penalty: 0 for a free intercept, the deviation under
  * --standardize. */
-bool system_penalty_units(const System *raw, const Settings *settings, double *units, Error *error);
+bool system_penalty_units(const System *raw, const Options *options, double *units, Error *error);
 
 /* A pivot below this share of its raw sum of squares has fewer than five digits. */
 #define LOST_PIVOT 1e-27
-bool refuse_lost_term(const Design *design, size_t term, const Settings *settings, Error *error);
+bool refuse_lost_term(const Design *design, size_t term, const Options *options, Error *error);
 
 /*
  * Weights are by target and column, and predict the target less its centre. Sets the targets × targets sums

@@ -5,25 +5,11 @@
 
 enum { MOST_DEGREE = 100 };
 
-bool terms_check(const Settings *settings, Error *error)
+Placement place_basis(const Options *options, double low, double high)
 {
-    const BasisKind kind = settings->basis.kind;
-    if (settings->interactions && (kind > BASIS_POLYNOMIAL || (kind && !settings->basis.size)))
-        return fail_usage(error,
-                          "--interactions is for plain variables and --basis polynomial from degree 1");
-    if ((settings->range.count || !isnan(settings->width)) && !is_placed(settings->basis))
-        return fail_usage(error, "--%s is for --basis gaussian, sigmoid and tanh",
-                          settings->range.count ? "range" : "width");
-    if (isnan(settings->period) == (kind == BASIS_FOURIER))
-        return fail_usage(error, "--basis fourier and --period go together");
-    return !(settings->no_intercept && settings->penalize_intercept) ||
-           fail_usage(error, "--no-intercept and --penalize-intercept do not go together; give one");
-}
-
-Placement place_basis(const Settings *settings, double low, double high)
-{
-    const double spacing = (high - low) / (double)larger(settings->basis.size - 1, 1);
-    return (Placement){low, high, !isnan(settings->width) ? settings->width : spacing > 0 ? spacing : 1};
+    const TermOptions *terms = term_options(options);
+    const double spacing = (high - low) / (double)larger(terms->basis.size - 1, 1);
+    return (Placement){low, high, terms->width.given ? terms->width.value : spacing > 0 ? spacing : 1};
 }
 
 static size_t append_term(Terms *terms, size_t parent, size_t feature)
@@ -132,7 +118,7 @@ bool terms_init(Terms *terms, Recipe recipe, size_t variables, size_t targets, c
     for (size_t t = 0; t < targets; t++)
         append_term(terms, 0, features + t);
     list_steps(terms);
-    if (is_placed(recipe.basis))
+    if (basis_is_placed(recipe.basis))
         terms->placements =
             placements ? duplicate(placements, variables, sizeof *placements) : NEW(Placement, variables);
     return true;

@@ -4,11 +4,14 @@
  */
 #pragma once
 
+#include "design/term_options.h"
 #include "family/family.h"
 #include "num/wide.h"
+#include "solve/penalty_options.h"
 
-#define TERM_OPTIONS \
-    "basis interactions range width period factor no-intercept penalize-intercept standardize memory"
+#define TERM_OPTIONS                                                                               \
+    OPTIONS(OPTION_GROUP(term), OPTION(penalty, penalize_intercept), OPTION(penalty, standardize), \
+            OPTION(fitting, memory))
 #define INTERCEPT "(intercept)"
 
 typedef struct {
@@ -44,14 +47,14 @@ typedef struct {
     size_t step_count;
 } Terms;
 
-static inline Recipe recipe_of(const Settings *settings)
+static inline Recipe recipe_of(const Options *options)
 {
-    return (Recipe){settings->basis, settings->interactions, settings->period};
+    const TermOptions *terms = term_options(options);
+    return (Recipe){terms->basis, terms->interactions, terms->period.value};
 }
-static inline bool is_placed(Basis basis) { return basis.kind >= BASIS_GAUSSIAN && basis.kind <= BASIS_TANH; }
-static inline bool needs_data_range(const Settings *settings)
+static inline bool needs_data_range(const Options *options)
 {
-    return is_placed(settings->basis) && !settings->range.count;
+    return basis_is_placed(term_options(options)->basis) && !term_options(options)->range.count;
 }
 static inline bool has_basis_functions(const Terms *terms)
 {
@@ -59,12 +62,12 @@ static inline bool has_basis_functions(const Terms *terms)
 }
 static inline size_t features_per_variable(Basis basis)
 {
-    return basis.kind == BASIS_FOURIER ? 2 * basis.size : is_placed(basis) ? basis.size : 1;
+    return basis.kind == BASIS_FOURIER ? 2 * basis.size : basis_is_placed(basis) ? basis.size : 1;
 }
 
 /* Refuses the options of terms that do not go together. */
-bool terms_check(const Settings *settings, Error *error);
-Placement place_basis(const Settings *settings, double low, double high);
+
+Placement place_basis(const Options *options, double low, double high);
 
 /* `placements` may be NULL, for all zero. Call terms_free even if this fails. */
 bool terms_init(Terms *terms, Recipe recipe, size_t variables, size_t targets, const Placement *placements,

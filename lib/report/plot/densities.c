@@ -177,10 +177,10 @@ static void draw_variable(const Drawing *drawing, const Subject *subject, const 
     draw_curve(figure_layer(figure, panel, LAYER_LINE, ink, title), parts, count, panel->x.range);
 }
 
-static bool check_unknowns(const Table *table, const Settings *settings, Error *error)
+static bool check_unknowns(const Table *table, const Options *options, Error *error)
 {
     SCOPED(model_free) Model model = {0};
-    return model_load(&model, table, settings, USE_DRAW, error) &&
+    return model_load(&model, table, options, USE_DRAW, error) &&
            (has_closed_marginals(table) ||
             fail(error, "a %s model does not fit in one picture with a posterior; draw it apart",
                  table->family));
@@ -189,11 +189,11 @@ static bool check_unknowns(const Table *table, const Settings *settings, Error *
 static bool find_marginals(Drawing *drawing, Error *error)
 {
     Scene *scene = drawing->scene;
-    const Settings *settings = &scene->task->options.settings;
+    const Options *options = &scene->task->options;
     FOR_SUBJECTS (subject, scene) {
         Marginals *own = &drawing->marginals[subject - scene->subjects];
-        if ((drawing->posterior && !check_unknowns(subject->table, settings, error)) ||
-            !marginals_find(own, subject->table, settings, error))
+        if ((drawing->posterior && !check_unknowns(subject->table, options, error)) ||
+            !marginals_find(own, subject->table, options, error))
             return scene_blame(scene, subject, error);
         drawing->one_variable &= own->variables.count == 1;
     }

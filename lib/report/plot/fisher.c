@@ -4,6 +4,7 @@
  */
 #include "report/plot/fisher.h"
 
+#include "family/discriminant/classifier_options.h"
 #include "family/registry.h"
 #include "num/matrix.h"
 
@@ -73,10 +74,11 @@ static void offer_fisher(Search *search)
     const Clouds *clouds = search->clouds;
     const Normal *first = clouds->normals;
     const size_t d = first->shape.width, width = search->plane->width;
-    Settings settings = search->scene->task->options.settings;
-    settings.project = true;
+    SCOPED(options_free) Options options = {0};
+    discriminant_options_edit(&options)->project =
+        duplicate_string(search->scene->files[search->subject->file].name);
     SCOPED(model_free) Model model = {0};
-    if (!model_load(&model, search->subject->table, &settings, USE_PREDICT, &(Error){STATUS_OK}))
+    if (!model_load(&model, search->subject->table, &options, USE_PREDICT, &(Error){STATUS_OK}))
         return; /* the classes have one mean */
     const size_t count = model.outputs.names.count;
     OWNED double *x = duplicate(first->mean, d, sizeof(double)), *slopes = NEW(double, 2 * width);

@@ -148,7 +148,7 @@ static void survey(const Model *model, Marginal *marginal)
 }
 
 /* The rows of one variable, with those of none, are a model of that variable. */
-static bool of_family(const Coordinate *c, const Settings *settings, Error *error)
+static bool of_family(const Coordinate *c, const Options *options, Error *error)
 {
     SCOPED(table_free) Table part = {0};
     table_set_family(&part, c->table->family);
@@ -159,34 +159,34 @@ static bool of_family(const Coordinate *c, const Settings *settings, Error *erro
     }
     SCOPED(model_free) Model drawn = {0};
     Model *model = arena_object(&c->out->arena, sizeof *model, release_model);
-    if (!model_load(model, &part, settings, USE_PREDICT, error) ||
-        !model_load(&drawn, &part, settings, USE_DRAW, error))
+    if (!model_load(model, &part, options, USE_PREDICT, error) ||
+        !model_load(&drawn, &part, options, USE_DRAW, error))
         return false;
     Marginal *marginal = add(c, "", LAW_FAMILY, 0, 0);
     marginal->model = model;
-    marginal->settings = settings;
+    marginal->options = options;
     marginal->scratch = ARENA_NEW(&c->out->arena, double, model->outputs.names.count + model->scratch);
     survey(&drawn, marginal);
     return true;
 }
 
-static bool ask_family(Marginals *marginals, const Table *table, const Settings *settings, Error *error)
+static bool ask_family(Marginals *marginals, const Table *table, const Options *options, Error *error)
 {
     SCOPED(model_free) Model whole = {0};
-    if (!model_load(&whole, table, settings, USE_PREDICT, error))
+    if (!model_load(&whole, table, options, USE_PREDICT, error))
         return false;
     names_add_all(&marginals->variables, &whole.inputs.numeric);
     for (size_t j = 0; j < smaller(marginals->variables.count, MOST_PANELS + 1); j++)
-        if (!of_family(&(Coordinate){table, marginals, names_at(&marginals->variables, j)}, settings, error))
+        if (!of_family(&(Coordinate){table, marginals, names_at(&marginals->variables, j)}, options, error))
             return false;
     return true;
 }
 
-bool marginals_find(Marginals *marginals, const Table *table, const Settings *settings, Error *error)
+bool marginals_find(Marginals *marginals, const Table *table, const Options *options, Error *error)
 {
     const struct Recipe *recipe = recipe_of(table);
     if (!recipe)
-        return ask_family(marginals, table, settings, error);
+        return ask_family(marginals, table, options, error);
     table_variables(table, recipe->naming, &marginals->variables);
     table_names(table, "proportion", FIELD_COMPONENT, &marginals->components);
     OWNED double *inverse = NULL;
@@ -224,7 +224,7 @@ static double log_predicted(const Marginal *marginal, double x)
     const Model *model = marginal->model;
     double *out = marginal->scratch;
     size_t column;
-    if (model->family->reject && model->family->reject(marginal->settings, &model->inputs, &x, &column))
+    if (model->family->reject && model->family->reject(marginal->options, &model->inputs, &x, &column))
         return -INFINITY;
     model->family->predict(model, &(Query){&x, .out = out, .scratch = out + model->outputs.names.count});
     return out[0];

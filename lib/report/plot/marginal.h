@@ -18,7 +18,7 @@ typedef struct {
     const char *variable, *component;
     /* LAW_FAMILY: */
     const Model *model;
-    const Settings *settings;
+    const Options *options;
     double *scratch;
     bool discrete;
 } Marginal;
@@ -33,7 +33,7 @@ typedef struct {
 
 bool has_closed_marginals(const Table *table);
 /* Of a table that has loaded. */
-bool marginals_find(Marginals *marginals, const Table *table, const Settings *settings, Error *error);
+bool marginals_find(Marginals *marginals, const Table *table, const Options *options, Error *error);
 void marginals_free(Marginals *marginals);
 
 /* The density or probability, times the weight. */

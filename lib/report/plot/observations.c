@@ -56,7 +56,7 @@ static bool sample_block(void *context, Block *block, Error *error)
 /* A classifier can do without the labels; a regression needs its targets. */
 static bool plan_targets(Scene *scene, TargetKind kind, const Layout *layout, Plan *plan, Error *error)
 {
-    const Names *given = &scene->task->options.target, *targets = &scene->targets;
+    const Names *given = &column_options(&scene->task->options)->target, *targets = &scene->targets;
     const Reporter *reporter = &scene->task->reporter;
     SCOPED(indexes_free) Indexes columns = {0};
     if (given->count && !columns_select(layout, given, &columns, reporter, error))
@@ -81,8 +81,8 @@ static bool plan_targets(Scene *scene, TargetKind kind, const Layout *layout, Pl
 static const char *reject_row(const void *context, const double *numbers, size_t *column)
 {
     const Scene *scene = context;
-    return scene->ensemble.members->model.family->reject(&scene->task->options.settings,
-                                                         &scene->ensemble.inputs, numbers, column);
+    return scene->ensemble.members->model.family->reject(&scene->task->options, &scene->ensemble.inputs,
+                                                         numbers, column);
 }
 
 static bool sample_file(Sampler *sampler, const Picture *picture, const char *path, Error *error)
@@ -95,7 +95,7 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
     SCOPED(names_free) Names names = {0};
     const Expectation expected = needs_expectation(&needs, &task->options, &names);
     names_add_all(&names, &scene->targets);
-    SCOPED(reader_close) Reader reader = {&task->options.reading, &task->reporter};
+    SCOPED(reader_close) Reader reader = {task_reading(task), &task->reporter};
     SCOPED(plan_free) Plan plan = {0};
     if (!reader_open(&reader, path, -1, &expected, error))
         return false;
@@ -103,9 +103,10 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
         return true;
     if (!needs_bind(&needs, &reader.layout, &task->options, &plan, &task->reporter, error) ||
         (picture->target && !plan_targets(scene, picture->target, &reader.layout, &plan, error)) ||
-        !columns_select(&reader.layout, &task->options.weights, &plan.numbers, &task->reporter, error))
+        !columns_select(&reader.layout, &column_options(&task->options)->weights, &plan.numbers,
+                        &task->reporter, error))
         return false;
-    plan.weighted = task->options.weights.count;
+    plan.weighted = column_options(&task->options)->weights.count;
     plan.reject = model->family->reject ? reject_row : NULL;
     plan.context = scene;
     if (!scene->data.levels) {
@@ -113,7 +114,7 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
         scene->data.keys = NEW(size_t, sampler->capacity);
         scene->data.levels = NEW(Names, scene->data.label_columns = plan.labels.count);
     }
-    const Consumer consumer = {sampler, task->options.settings.threads, .commit = sample_block};
+    const Consumer consumer = {sampler, task_threads(task), .commit = sample_block};
     return reader_run(&reader, &plan, &consumer, error);
 }
 
@@ -121,7 +122,7 @@ bool scene_read_data(Scene *scene, const Picture *picture, Error *error)
 {
     const Task *task = scene->task;
     Sampler sampler = {scene};
-    generator_init(&sampler.generator, task->options.settings.seed);
+    generator_init(&sampler.generator, run_options(&task->options)->seed);
     for (size_t i = 0; i < task_input_count(task); i++)
         if (!sample_file(&sampler, picture, task_input(task, i), error))
             return false;

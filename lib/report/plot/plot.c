@@ -9,6 +9,17 @@
 
 enum { TEXT_COLUMNS = 79, FEWEST_COLUMNS = 40, MOST_COLUMNS = 120 };
 
+/* clang-format off */
+static const Option plot_rows[] = {
+    {"terminal", 'T', "svg|png|text|gnuplot", &option_choice, "the kind of picture",
+     OPTION_AT(plot, terminal)},
+    {"no-data", 0, NULL, &option_flag, "draw the model alone",
+     OPTION_AT(plot, no_data)},
+};
+/* clang-format on */
+
+const OptionGroup plot_option_group = {OPTION_TABLE(plot, plot_rows), SECTION_MODE};
+
 /* By what the model predicts and holds, not by its family's name. NULL if it has no picture. */
 static const Picture *picture_for(const Table *table, const Model *model)
 {
@@ -33,13 +44,15 @@ static bool is_posterior(const Table *table)
 /* The models load with the options that give the most: a band, or discriminants, where they have them. */
 static bool load_fully(Scene *scene, Error *error)
 {
-    Settings settings = scene->task->options.settings;
-    settings.scores = true;
-    settings.interval = isnan(settings.interval) ? 0.95 : settings.interval;
-    if (scene_load(scene, &settings, error))
+    const OptionalReal interval = prediction_options(&scene->task->options)->interval;
+    SCOPED(options_free) Options options = {0};
+    PredictionOptions *prediction = prediction_options_edit(&options);
+    prediction->scores = true;
+    prediction->interval = (OptionalReal){interval.value, true};
+    if (scene_load(scene, &options, error))
         return true;
-    settings.interval = scene->task->options.settings.interval;
-    return scene_load(scene, &settings, error);
+    prediction->interval = interval;
+    return scene_load(scene, &options, error);
 }
 
 /* A prior may be a plain distribution, so one posterior makes them all distributions of unknowns. */
@@ -72,17 +85,18 @@ static bool choose_picture(Scene *scene, const Picture **picture, Error *error)
 static bool take_data(Scene *scene, const Picture *picture, const char *model, Error *error)
 {
     const Task *task = scene->task;
-    const bool alone = task->options.no_data || !picture->most_rows;
-    SCOPED(buffer_free) Buffer allowed = {0};
-    buffer_printf(&allowed, "terminal no-data%s%s", picture == &regression_picture ? " interval" : "",
-                  picture->target && !alone ? " target" : "");
-    if (!options_allow(&task->options, buffer_string(&allowed),
-                       alone ? NULL : "columns group weights " READING_OPTIONS,
-                       task->options.no_data ? "this picture without data" : picture->name, error))
+    const bool no_data = plot_options(&task->options)->no_data;
+    const bool alone = no_data || !picture->most_rows;
+    const OptionSet *of_data =
+        OPTIONS(OPTION(column, columns), OPTION(column, group), OPTION(column, weights),
+                picture->target ? OPTION(column, target) : NULL, OPTION_GROUP(reading));
+    const OptionSet *taken = OPTIONS(OPTION_GROUP(plot), alone ? NULL : of_data,
+                                     picture == &regression_picture ? OPTION(prediction, interval) : NULL);
+    if (!options_allow(&task->options, taken, no_data ? "this picture without data" : picture->name, error))
         return false;
     if (alone && task->operand_count)
         report_warning(&task->reporter, "%s is not read: %s shows no data", task->operands[0],
-                       task->options.no_data ? "--no-data" : picture->name);
+                       no_data ? "--no-data" : picture->name);
     if (!alone && !task->operand_count && strcmp(model, "-") == 0) {
         report_warning(&task->reporter, "the model took standard input, so no data is drawn; name a FILE, "
                                         "or say --no-data");
@@ -94,10 +108,10 @@ static bool take_data(Scene *scene, const Picture *picture, const char *model, E
 static bool choose_terminal(const Task *task, Terminal *terminal, Error *error)
 {
     static const char *const extensions[] = {".svg", ".png", ".txt .text", ".gp .gnuplot .plt"};
-    const char *path = task->options.output, *dot = path ? strrchr(path, '.') : NULL;
+    const char *path = run_options(&task->options)->output, *dot = path ? strrchr(path, '.') : NULL;
     *terminal = isatty(task->output.descriptor) ? TERMINAL_TEXT : TERMINAL_SVG;
-    if (options_given(&task->options, "terminal")) {
-        *terminal = (Terminal)task->options.terminal;
+    if (options_given(&task->options, OPTION(plot, terminal))) {
+        *terminal = plot_options(&task->options)->terminal;
         return true;
     }
     SCOPED(buffer_free) Buffer extension = {0};

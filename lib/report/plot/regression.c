@@ -27,7 +27,7 @@ static void draw_fit(Scene *scene, const Subject *subject, size_t target, const 
     const size_t mean = output_of(scene, subject, "predicted", target),
                  lower = output_of(scene, subject, "lower", target),
                  upper = output_of(scene, subject, "upper", target);
-    const double interval = scene->task->options.settings.interval;
+    const double interval = prediction_options(&scene->task->options)->interval.value;
     const Ink ink = level ? (Ink){*level, scene->data.levels->count} : subject->ink;
     const bool banded = lower != NOT_FOUND && upper != NOT_FOUND &&
                         (scene->count <= MOST_BANDS || subject->ink.index + 1 == scene->count);
@@ -36,11 +36,9 @@ static void draw_fit(Scene *scene, const Subject *subject, size_t target, const 
                         : *subject->title ? subject->title
                                           : "predicted";
     Layer *line = figure_layer(figure, panel, LAYER_LINE, ink, title);
-    Layer *band =
-        figure_layer(figure, panel, LAYER_BAND, ink,
-                     ink.index + 1 < ink.count ? ""
-                                               : figure_text(figure, "%g%% predictive interval",
-                                                             100 * (isnan(interval) ? 0.95 : interval)));
+    Layer *band = figure_layer(
+        figure, panel, LAYER_BAND, ink,
+        ink.index + 1 < ink.count ? "" : figure_text(figure, "%g%% predictive interval", 100 * interval));
     for (size_t i = 0; mean != NOT_FOUND && i < CURVE_POINTS; i++) {
         const double x = extent_at(panel->x.range, (double)i / (CURVE_POINTS - 1));
         const double *out = scene_predict(scene, subject, &x, level);

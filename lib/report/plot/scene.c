@@ -90,12 +90,12 @@ bool scene_blame(const Scene *scene, const Subject *subject, Error *error)
     return model_file_blame(&scene->files[subject->file], subject->group, error);
 }
 
-bool scene_load(Scene *scene, const Settings *settings, Error *error)
+bool scene_load(Scene *scene, const Options *options, Error *error)
 {
     ensemble_free(&scene->ensemble);
     scene->ensemble = (Ensemble){0};
     FOR_SUBJECTS (subject, scene)
-        if (!ensemble_add(&scene->ensemble, text_of(""), subject->table, settings, USE_PREDICT, error))
+        if (!ensemble_add(&scene->ensemble, text_of(""), subject->table, options, USE_PREDICT, error))
             return scene_blame(scene, subject, error);
     return true;
 }

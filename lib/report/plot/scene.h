@@ -54,7 +54,7 @@ enum { MOST_POINTS = 2000, MOST_BINNED_ROWS = 100000 };
 
 bool scene_read_models(Scene *scene, const char *path, Error *error);
 /* Fills the ensemble, for predictions. */
-bool scene_load(Scene *scene, const Settings *settings, Error *error);
+bool scene_load(Scene *scene, const Options *options, Error *error);
 bool scene_read_data(Scene *scene, const Picture *picture, Error *error);
 void scene_free(Scene *scene);
 

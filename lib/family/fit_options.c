@@ -1,0 +1,64 @@
+#include "family/fit_options.h"
+
+#include "solve/penalty_options.h"
+
+static bool is_one_pass(const Options *options) { return fitting_options(options)->one_pass; }
+
+/* clang-format off */
+static const Option fitting_rows[] = {
+    {"every", 0, "N", &option_optional_count, "write a whole model after each N rows",
+     OPTION_AT(fitting, every), .excludes = OPTION(fitting, partial)},
+    {"partial", 0, NULL, &option_flag, "write statistics for prml-merge, unsolved",
+     OPTION_AT(fitting, partial)},
+    {"cv", 0, "K|COL", &option_column_or_count, "write out-of-fold predictions, not a model",
+     OPTION_AT(fitting, cv), .excludes = OPTIONS(OPTION(fitting, every), OPTION(fitting, partial))},
+    {"memory", 0, "SIZE", &option_bytes, "rows past this size spool to TMPDIR (1G)",
+     OPTION_AT(fitting, memory),
+     .idle_with = OPTION_CASE(is_one_pass, "a fit of one pass, which keeps no rows")},
+};
+/* clang-format on */
+
+const OptionGroup fitting_option_group = {OPTION_TABLE(fitting, fitting_rows, .memory = 1 << 30),
+                                          SECTION_COLUMNS};
+
+/* clang-format off */
+static const Option iteration_rows[] = {
+    {"max-iter", 0, "N", &option_optional_count, "the most iterations",
+     OPTION_AT(iteration, max_iterations)},
+    {"init", 0, "MODEL", &option_path, "start from this model",
+     OPTION_AT(iteration, init), .requires = OPTION(stepping, lms)},
+};
+/* clang-format on */
+
+const OptionGroup iteration_option_group = {OPTION_TABLE(iteration, iteration_rows)};
+
+static bool has_ridge_cv(const Options *options)
+{
+    return penalty_options(options)->ridge.tuning == TUNING_AUTOMATIC;
+}
+
+/* clang-format off */
+static const Option stepping_rows[] = {
+    {"step", 0, "A", &option_positive, "learn row by row with this constant step",
+     OPTION_AT(stepping, step), .record = OPTION_RECORDED, .requires = OPTION(stepping, lms)},
+    {"lms", 0, NULL, &option_flag, "least mean squares: learn row by row",
+     OPTION_AT(stepping, lms), .record = OPTION_RECORDED,
+     .excludes = OPTIONS(OPTION(penalty, lasso), OPTION(penalty, bridge), OPTION(penalty, standardize),
+                         OPTION_CASE(has_ridge_cv, "--ridge cv"))},
+    {"epochs", 0, "N", &option_positive_count, "passes of --lms over the rows (1)",
+     OPTION_AT(stepping, epochs), .requires = OPTION(stepping, lms)},
+};
+/* clang-format on */
+
+const OptionGroup stepping_option_group = {OPTION_TABLE(stepping, stepping_rows, .epochs = 1)};
+
+/* clang-format off */
+static const Option prior_rows[] = {
+    {"prior", 0, "MODEL", &option_path, "the prior: a model, or a typed distribution",
+     OPTION_AT(prior, prior)},
+    {"strength", 0, "NU", &option_positive, "take a fitted --prior as worth NU rows",
+     OPTION_AT(prior, strength), .requires = OPTION(prior, prior)},
+};
+/* clang-format on */
+
+const OptionGroup prior_option_group = {OPTION_TABLE(prior, prior_rows)};

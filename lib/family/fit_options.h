@@ -1,0 +1,37 @@
+/* The options that the fitting driver shares with the estimators. */
+#pragma once
+
+#include "option/types.h"
+
+typedef struct {
+    OptionalCount every;
+    bool partial;
+    ColumnOrCount cv;
+    size_t memory;
+    bool one_pass; /* no option: the driver sets it once it knows the columns */
+} FittingOptions;
+
+DECLARE_OPTIONS(fitting, FittingOptions);
+
+typedef struct {
+    OptionalCount max_iterations; /* each estimator has its own default */
+    char *init;
+} IterationOptions;
+
+DECLARE_OPTIONS(iteration, IterationOptions);
+
+/* Learning row by row. */
+typedef struct {
+    OptionalReal step;
+    bool lms;
+    size_t epochs;
+} SteppingOptions;
+
+DECLARE_OPTIONS(stepping, SteppingOptions);
+
+typedef struct {
+    char *prior;
+    OptionalReal strength;
+} PriorOptions;
+
+DECLARE_OPTIONS(prior, PriorOptions);

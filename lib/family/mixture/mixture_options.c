@@ -1,0 +1,19 @@
+#include "family/mixture/mixture_options.h"
+
+#include "family/fit_options.h"
+
+/* clang-format off */
+static const Option mixture_rows[] = {
+    {"components", 'k', "K|A-B", &option_count_range, "the number of components; a range chooses by BIC",
+     OPTION_AT(mixture, components)},
+    {"restarts", 0, "R", &option_optional_count, "starts from k-means++ (10)",
+     OPTION_AT(mixture, restarts)},
+    {"tolerance", 0, "T", &option_nonnegative, "stop below this gain in mean log likelihood",
+     OPTION_AT(mixture, tolerance), .record = OPTION_RECORDED},
+    {"fix", 0, "LIST", &option_list, "hold these components of --init",
+     OPTION_AT(mixture, fixed), .record = OPTION_RECORDED, .requires = OPTION(iteration, init)},
+};
+/* clang-format on */
+
+const OptionGroup mixture_option_group = {
+    OPTION_TABLE(mixture, mixture_rows, .restarts.value = 10, .tolerance.value = 1e-8)};

@@ -1,0 +1,30 @@
+#include "family/use_options.h"
+
+/* clang-format off */
+static const Option prediction_rows[] = {
+    {"interval", 0, "LEVEL", &option_level, "the probability within the central interval",
+     OPTION_AT(prediction, interval), .record = OPTION_RECORDED},
+    {"scores", 0, NULL, &option_flag, "add a classifier's discriminants and margin",
+     OPTION_AT(prediction, scores)},
+    {"impute", 0, NULL, &option_flag, "fill missing cells with conditional means",
+     OPTION_AT(prediction, impute)},
+};
+/* clang-format on */
+
+const OptionGroup prediction_option_group = {
+    OPTION_TABLE(prediction, prediction_rows, .interval.value = 0.95), SECTION_RESULTS};
+
+/* clang-format off */
+static const Option drawing_rows[] = {
+    {"rows", 'n', "N|inf", &option_count_or_endless, "how many rows to draw (1)",
+     OPTION_AT(drawing, rows)},
+    {"labels", 0, NULL, &option_flag, "add each draw's mixture component",
+     OPTION_AT(drawing, labels)},
+    {"predictive", 0, NULL, &option_flag, "draw new data from a posterior",
+     OPTION_AT(drawing, predictive)},
+    {"at", 0, "FILE", &option_path, "append simulated targets to these rows",
+     OPTION_AT(drawing, at), .excludes = OPTION(drawing, rows)},
+};
+/* clang-format on */
+
+const OptionGroup drawing_option_group = {OPTION_TABLE(drawing, drawing_rows, .rows = 1), SECTION_MODE};

@@ -1,0 +1,12 @@
+/* The options that say which columns to use, and as what. */
+#pragma once
+
+#include "option/types.h"
+
+typedef struct {
+    Names columns, exclude, target, weights, group;
+    char *success;
+    ColumnOrCount trials;
+} ColumnOptions;
+
+DECLARE_OPTIONS(column, ColumnOptions);

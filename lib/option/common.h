@@ -1,0 +1,29 @@
+/* The options of every command, and those of reading and writing data. */
+#pragma once
+
+#include "io/dialect.h"
+#include "io/writer.h"
+#include "option/types.h"
+
+typedef struct {
+    char *output;
+    size_t threads;
+    uint64_t seed;
+    bool quiet, progress, help, version;
+} RunOptions;
+
+DECLARE_OPTIONS(run, RunOptions);
+
+typedef enum { MISSING_DROP, MISSING_ERROR } MissingPolicy;
+
+typedef struct {
+    ReadOptions dialect;
+    MissingPolicy missing;
+} ReadingOptions;
+
+DECLARE_OPTIONS(reading, ReadingOptions);
+
+DECLARE_OPTIONS(writing, Style);
+
+/* After the last option: fills in the values that follow from the machine, or from other options. */
+void common_options_settle(Options *options);

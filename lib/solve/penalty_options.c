@@ -1,0 +1,35 @@
+#include "solve/penalty_options.h"
+
+#include "design/term_options.h"
+
+#define ANY_PENALTY OPTIONS(OPTION(penalty, ridge), OPTION(penalty, lasso), OPTION(penalty, bridge))
+
+/* clang-format off */
+static const Option penalty_rows[] = {
+    {"penalize-intercept", 0, NULL, &option_flag, "penalise the constant term too",
+     OPTION_AT(penalty, penalize_intercept), .record = OPTION_CARRIED, .requires = ANY_PENALTY,
+     .excludes = OPTION(term, no_intercept)},
+    {"standardize", 0, NULL, &option_flag, "penalise terms at unit variance",
+     OPTION_AT(penalty, standardize), .record = OPTION_CARRIED, .idle_unless = ANY_PENALTY},
+    {"ridge", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum w^2 to the error",
+     OPTION_AT(penalty, ridge), .record = OPTION_RECORDED},
+    {"lasso", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum |w| to the error",
+     OPTION_AT(penalty, lasso), .record = OPTION_RECORDED, .excludes = OPTION(penalty, bridge)},
+    {"bridge", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum |w|^Q to the error",
+     OPTION_AT(penalty, bridge), .record = OPTION_RECORDED, .requires = OPTION(penalty, power)},
+    {"power", 0, "Q", &option_positive, "the power of --bridge",
+     OPTION_AT(penalty, power), .record = OPTION_RECORDED, .requires = OPTION(penalty, bridge)},
+};
+/* clang-format on */
+
+const OptionGroup penalty_option_group = {OPTION_TABLE(penalty, penalty_rows, .power.value = 1)};
+
+bool penalty_options_check(const Options *options, Error *error)
+{
+    const PenaltyOptions *penalty = penalty_options(options);
+    const bool other_chosen =
+        penalty->lasso.tuning == TUNING_AUTOMATIC || penalty->bridge.tuning == TUNING_AUTOMATIC;
+    if (penalty->ridge.tuning == TUNING_AUTOMATIC && other_chosen)
+        return fail_usage(error, "only one penalty may be cv; give a number for the other");
+    return true;
+}
