@@ -202,3 +202,17 @@ hang_up() {
 @test "--predict after a family is bad usage" {
     refuses 2 'leave out "gaussian"' prml-fit gaussian --predict gaussian:mean=0:variance=1 </dev/null
 }
+
+@test "a model may read one column both as a number and as a label" {
+    csv x,f,y 1,1,2 2,1,3.5 1,2,7 3,2,9 2,2,8.5 >d.csv
+    prml-fit linear -y y -x x --factor f d.csv >two
+    sed -E 's/(^|,)f([,=])/\1x\2/' two >one
+    csv x,f 1,1 2,2 | prml-fit --predict two --bare >expected
+    csv x 1 2 | prml-fit --predict one --bare | cmp - expected
+    csv z 1 2 | prml-fit --predict one --bare -x z | cmp - expected
+}
+
+@test "a column without a name is not mistaken for one that is named by its position" {
+    csv 2,,y 1,5,2 2,1,3 4,2,7 3,3,9 >d.csv
+    refuses 1 'a column has no name' prml-fit linear --header -y y -x 1-2 d.csv
+}

@@ -4,43 +4,45 @@
 
 static bool write_header(Appender *appender, const Layout *layout, Error *error)
 {
-    const Options *options = &appender->task->options;
+    const Task *task = appender->task;
+    const AppendingOptions *appending = appending_options(&task->options);
+    const Style *style = task_style(task);
     const Names *outputs = &appender->ensemble.outputs;
     SCOPED(buffer_free) Buffer text = {0}, name = {0};
-    if (!appending_options(options)->bare)
-        write_names(&text, writing_options(options),
-                    reading_options(options)->dialect.names.count ? &layout->names : &layout->header);
+    if (!appending->bare)
+        write_names(&text, style, task_reading(task)->names.count ? &layout->names : &layout->header);
     for (size_t j = 0; j < outputs->count; j++) {
         name.length = 0;
-        buffer_printf(&name, "%s%s",
-                      appending_options(options)->prefix ? appending_options(options)->prefix : "",
-                      names_at(outputs, j));
-        if (!appending_options(options)->bare && layout->named &&
+        buffer_printf(&name, "%s%s", appending->prefix ? appending->prefix : "", names_at(outputs, j));
+        if (!appending->bare && layout->named &&
             names_find_text(&layout->names, buffer_text(&name)) != NOT_FOUND)
             return fail(error,
                         "%s:%zu: column \"%.*s\": the data has it already; rename the new columns with "
                         "--prefix, or use --bare",
                         layout->file, layout->line, SHOWN(buffer_text(&name)));
-        write_text(&text, writing_options(options), buffer_text(&name));
+        write_text(&text, style, buffer_text(&name));
     }
     write_row_end(&text, 0);
-    return !layout->has_header || output_drain(&appender->task->output, &text, error);
+    if (!layout->has_header)
+        return true;
+    return output_drain(&appender->task->output, &text, error);
 }
 
 bool appender_open(Appender *appender, const Layout *layout, const Indexes *numbers, Error *error)
 {
     const Options *options = &appender->task->options;
+    const bool bare = appending_options(options)->bare;
     const Names *first = &appender->columns;
     for (size_t column = 0; !appender->begun && column < layout->names.count; column++)
         names_append(&appender->columns, names_text(&layout->names, column));
-    if (!appending_options(options)->bare && layout->names.count != first->count)
+    if (!bare && layout->names.count != first->count)
         return fail(error,
                     "%s:%zu: %zu columns where the first file has %zu; give files with the same columns, or "
                     "use --bare",
                     layout->file, layout->line, layout->names.count, first->count);
     const bool in_order = !layout->named || names_are_positions(first) || names_equal(first, &layout->names);
     appender->passed.count = 0;
-    for (size_t j = 0; !appending_options(options)->bare && j < first->count; j++) {
+    for (size_t j = 0; !bare && j < first->count; j++) {
         const size_t column =
             in_order ? j : name_match(&layout->names, names_text(first, j), &appender->task->reporter);
         if (column == NOT_FOUND)
@@ -79,20 +81,13 @@ static bool copies_verbatim(const Appender *appender, const Block *block)
 static bool gather(const Appender *appender, const Member *member, const Rows *rows, size_t row,
                    Workspace *workspace)
 {
-    const Schema *own = &member->model.inputs;
-    const double *numbers = rows_at(rows, row);
-    double *into = workspace->query.numbers;
-    bool gap = false;
-    for (size_t j = 0; j < own->numeric.count; j++)
-        gap |= isnan(into[j] = numbers[member->numbers[j]]);
-    if (own->trials.count)
-        gap |= isnan(into[own->numeric.count] = numbers[appender->ensemble.inputs.numeric.count]);
-    for (size_t j = 0; j < own->text.count; j++) {
+    const bool complete = workspace_take_numbers(workspace, &appender->ensemble, member, rows_at(rows, row));
+    for (size_t j = 0; j < member->label_count; j++) {
         if (rows->labels[row * rows->label_columns + member->labels[j]] == NO_LABEL)
             return false;
         workspace->labels[j] = rows_label(rows, row, member->labels[j]);
     }
-    return !gap || appender->filled;
+    return complete || appender->filled;
 }
 
 /* The value that --impute has put in a missing cell, or NaN. */
@@ -100,8 +95,7 @@ static double imputed(const Appender *appender, const Member *member, const doub
                       const double *completed, size_t column)
 {
     const size_t place = appender->filled && member ? appender->filled[column] : NOT_FOUND;
-    for (size_t j = 0; place != NOT_FOUND && isnan(read[place]) && j < member->model.inputs.numeric.count;
-         j++)
+    for (size_t j = 0; place != NOT_FOUND && isnan(read[place]) && j < member->number_count; j++)
         if (member->numbers[j] == place)
             return completed[j];
     return NAN;
@@ -133,26 +127,34 @@ static void pass_cells(const Appender *appender, const Block *block, size_t row,
     }
 }
 
-/* Runs the row's model. NULL if it gives nothing. */
+static void note_row(SheetCount *rows, size_t row)
+{
+    if (!rows->count)
+        rows->first = row;
+    rows->count++;
+}
+
+/* Runs the row's model. NULL if it gives nothing, and then the sheet notes why. */
 static const Member *answer(Appender *appender, const Batch *batch, size_t row, uint32_t index, Sheet *sheet)
 {
-    const Member *member = index == NO_LABEL ? NULL : &appender->ensemble.members[index];
-    Query *query = &sheet->workspace.query;
     Random random = random_at(appender->generator, appender->generator ? appender->draws++ : 0, 0);
-    const bool lacking =
-        member ? !gather(appender, member, &batch->rows, row, &sheet->workspace) : batch->incomplete[row];
-    if (member && !lacking) {
-        query->random = &random;
-        (appender->generator ? member->model.family->draw : member->model.family->predict)(&member->model,
-                                                                                           query);
-        query->random = NULL;
-        if (!isnan(query->out[0]))
-            return member;
+    if (index == NO_LABEL) {
+        note_row(batch->incomplete[row] ? &sheet->lacking : &sheet->unknown, row);
+        return NULL;
     }
-    if (lacking && !sheet->lacking.count++)
-        sheet->lacking.first = row;
-    if (!lacking && !sheet->unknown.count++)
-        sheet->unknown.first = row;
+    const Member *member = &appender->ensemble.members[index];
+    if (!gather(appender, member, &batch->rows, row, &sheet->workspace)) {
+        note_row(&sheet->lacking, row);
+        return NULL;
+    }
+    Query *query = &sheet->workspace.query;
+    query->random = &random;
+    const QueryStatus status =
+        model_answer(&member->model, appender->generator ? USE_DRAW : USE_PREDICT, query);
+    query->random = NULL;
+    if (status == QUERY_ANSWERED)
+        return member;
+    note_row(status == QUERY_FAILED ? &sheet->failed : &sheet->unknown, row);
     return NULL;
 }
 
@@ -162,10 +164,12 @@ void appender_format(Appender *appender, const Block *block, const uint32_t *mem
     const Style *style = task_style(appender->task);
     const Query *query = workspace_query(&sheet->workspace, &appender->ensemble);
     const bool verbatim = copies_verbatim(appender, block);
-    sheet->lacking.count = sheet->unknown.count = 0;
+    sheet->lacking = sheet->unknown = sheet->failed = (SheetCount){0};
     for (size_t row = 0; row < batch->rows.count; row++) {
         const size_t start = sheet->text.length;
         const Member *member = answer(appender, batch, row, members ? members[row] : 0, sheet);
+        if (sheet->failed.count)
+            return;
         if (verbatim && !batch->incomplete[row]) {
             const uint32_t *bounds = grid_bounds(&block->grid, batch->records[row]);
             buffer_add(&sheet->text, (Text){block->grid.text.bytes + bounds[0] + 1,
@@ -183,7 +187,13 @@ bool appender_commit(Appender *appender, const Block *block, Sheet *sheet, Error
 {
     tally_add(&appender->lacking, block, sheet->lacking.first, sheet->lacking.count);
     tally_add(&appender->unknown, block, sheet->unknown.first, sheet->unknown.count);
-    return output_drain(&appender->task->output, &sheet->text, error);
+    if (!output_drain(&appender->task->output, &sheet->text, error))
+        return false;
+    if (!sheet->failed.count)
+        return true;
+    Tally failed = {0};
+    tally_add(&failed, block, sheet->failed.first, sheet->failed.count);
+    return fail(error, "%s:%zu: %s", failed.file, failed.line, sheet->workspace.query.error->message);
 }
 
 void appender_report(const Appender *appender)

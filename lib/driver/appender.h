@@ -17,13 +17,16 @@ typedef struct {
     Tally lacking, unknown;
 } Appender;
 
+typedef struct {
+    size_t count, first;
+} SheetCount;
+
 /* One block's output. An all-zero Sheet is ready for use. */
 typedef struct {
     Buffer text;
     Workspace workspace;
-    struct {
-        size_t count, first;
-    } lacking, unknown;
+    SheetCount lacking, unknown;
+    SheetCount failed; /* the text ends before this row, and the query has its error */
 } Sheet;
 
 /* Before each input's rows; writes the header for the first. `numbers` matters only under --impute. */
@@ -31,6 +34,7 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
 /* members[row] is the row's member of the ensemble, or NO_LABEL; NULL means the first. Thread-safe, unless
  * drawing. */
 void appender_format(Appender *appender, const Block *block, const uint32_t *members, Sheet *sheet);
+/* Writes the sheet. If a row has failed, that is the error, after the rows before it. */
 bool appender_commit(Appender *appender, const Block *block, Sheet *sheet, Error *error);
 void appender_report(const Appender *appender);
 void appender_free(Appender *appender);

@@ -1,11 +1,33 @@
 #include "driver/binding.h"
 
+#include <assert.h>
+
 #include "driver/provenance.h"
+
+void role_columns_plan(const RoleColumns *columns, const Schema *schema, Plan *plan)
+{
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) {
+        assert(plan->numbers.count == schema_place(schema, role, COLUMN_NUMBER));
+        assert(plan->labels.count == schema_place(schema, role, COLUMN_LABEL));
+        plan_add(plan, &columns->numbers[role], schema->outcomes[role] ? COLUMN_OUTCOME : COLUMN_NUMBER);
+        plan_add(plan, &columns->labels[role], COLUMN_LABEL);
+    }
+    plan->weighted = schema_has(schema, ROLE_WEIGHT);
+    plan->success = schema->success;
+}
+
+void role_columns_free(RoleColumns *columns)
+{
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) {
+        indexes_free(&columns->numbers[role]);
+        indexes_free(&columns->labels[role]);
+    }
+}
 
 /* Whether a fit on data without a header could have given these names. */
 static bool could_be_positions(const Needs *needs)
 {
-    const Names *names = &needs->inputs->numeric;
+    const Names *names = schema_variables(needs->inputs);
     const char *target = table_text(needs->table, "target");
     if (!names_are_positions(names) || (target && target[strspn(target, "0123456789")]))
         return false;
@@ -18,22 +40,20 @@ static bool could_be_positions(const Needs *needs)
 Expectation needs_expectation(const Needs *needs, const Options *options, Names *names)
 {
     const Schema *inputs = needs->inputs;
-    const Names *const lists[] = {&inputs->numeric,
-                                  &inputs->text,
-                                  &inputs->trials,
-                                  needs->key_names,
-                                  &column_options(options)->columns,
-                                  &column_options(options)->group};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        names_add_all(names, lists[i]);
+    SCOPED(names_free) Names needed = {0};
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++)
+        schema_list(inputs, role, &needed);
+    names_add_all(names, &needed);
+    names_add_all(names, needs->key_names);
+    names_add_all(names, &column_options(options)->columns);
+    names_add_all(names, &column_options(options)->group);
     table_names(needs->table, "target", FIELD_COMPONENT, names);
     return (Expectation){.names = names,
-                         .variables = could_be_positions(needs) ? NULL : &inputs->numeric,
-                         .numeric = inputs->success ? 0 : inputs->numeric.count,
-                         .truths = inputs->binary,
+                         .variables = could_be_positions(needs) ? NULL : schema_variables(inputs),
+                         .numeric = inputs->success ? 0 : schema_variables(inputs)->count,
+                         .truths = inputs->outcomes[ROLE_VARIABLE],
                          .labels = needs->unnamed ? needs->labels : NULL,
-                         .columns = inputs->numeric.count + inputs->text.count + inputs->trials.count +
-                                    needs->key_names->count};
+                         .columns = needed.count + needs->key_names->count};
 }
 
 /* Returns the first name that no column has, or NOT_FOUND. */
@@ -63,8 +83,9 @@ static bool find_in_order(const Needs *needs, const Names *variables, const Inde
 {
     SCOPED(schema_free) Schema fitted = {0};
     provenance_schema(needs->table, &fitted);
-    names_add_all(&fitted.numeric, &fitted.text);
-    const Names *order = candidates->count == variables->count ? variables : &fitted.numeric;
+    SCOPED(names_free) Names all = {0};
+    schema_list(&fitted, ROLE_VARIABLE, &all);
+    const Names *order = candidates->count == variables->count ? variables : &all;
     found->count = 0;
     for (size_t j = 0; order->count == candidates->count && j < variables->count; j++) {
         const size_t place = names_find_text(order, names_text(variables, j));
@@ -74,12 +95,21 @@ static bool find_in_order(const Needs *needs, const Names *variables, const Inde
     return found->count == variables->count;
 }
 
-static void list_free_columns(const Layout *layout, const Indexes *keys, const Indexes *trials,
+static void mark_taken(const Indexes *columns, bool *taken)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        taken[columns->at[i]] = true;
+}
+
+static void list_free_columns(const Layout *layout, const Indexes *keys, const RoleColumns *bound,
                               Indexes *columns)
 {
     OWNED bool *taken = NEW(bool, layout->names.count);
-    for (size_t i = 0; i < keys->count + trials->count; i++)
-        taken[i < keys->count ? keys->at[i] : trials->at[i - keys->count]] = true;
+    mark_taken(keys, taken);
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) {
+        mark_taken(&bound->numbers[role], taken);
+        mark_taken(&bound->labels[role], taken);
+    }
     for (size_t column = 0; column < layout->names.count; column++)
         if (!taken[column] && !layout_is_row_index(layout, column))
             indexes_add(columns, column);
@@ -90,8 +120,7 @@ static bool find_variables(const Needs *needs, const Layout *layout, const Optio
                            Error *error)
 {
     SCOPED(names_free) Names variables = {0}, chosen = {0};
-    names_add_all(&variables, &needs->inputs->numeric);
-    names_add_all(&variables, &needs->inputs->text);
+    schema_list(needs->inputs, ROLE_VARIABLE, &variables);
     const bool model_named =
         !needs->unnamed && !(names_are_positions(&variables) && could_be_positions(needs));
     if (column_options(options)->columns.count) {
@@ -114,28 +143,63 @@ static bool find_variables(const Needs *needs, const Layout *layout, const Optio
                           "the model needs it; say with -x which columns are its variables, in order", error);
 }
 
+static bool find_keys(const Needs *needs, const Layout *layout, const Options *options, Indexes *keys,
+                      const Reporter *reporter, Error *error)
+{
+    const Names *listed = &column_options(options)->group;
+    const char *remedy = "the model is grouped by it; name the key columns with -g";
+    if (!listed->count)
+        return find_others(layout, needs->key_names, remedy, keys, reporter, error);
+    if (!columns_select(layout, listed, keys, reporter, error))
+        return false;
+    if (keys->count != needs->key_names->count)
+        return fail_usage(error, "-g names %zu columns, and the model has %zu key columns", keys->count,
+                          needs->key_names->count);
+    return true;
+}
+
+/* Columns that are not variables are found by name alone. */
+static bool find_role(const Schema *inputs, ColumnRole role, const Layout *layout, RoleColumns *bound,
+                      const Reporter *reporter, Error *error)
+{
+    SCOPED(buffer_free) Buffer remedy = {0};
+    buffer_printf(&remedy, "it holds the model's %s", role_traits(role)->name);
+    if (!find_others(layout, schema_numbers(inputs, role), buffer_string(&remedy), &bound->numbers[role],
+                     reporter, error))
+        return false;
+    return find_others(layout, schema_labels(inputs, role), buffer_string(&remedy), &bound->labels[role],
+                       reporter, error);
+}
+
+/* `found` has a column for each distinct variable. One that is both a number and a label is read twice. */
+static void bind_variables(const Schema *inputs, const Indexes *found, RoleColumns *bound)
+{
+    SCOPED(names_free) Names variables = {0};
+    schema_list(inputs, ROLE_VARIABLE, &variables);
+    assert(found->count == variables.count);
+    for (size_t j = 0; j < schema_variables(inputs)->count; j++)
+        indexes_add(&bound->numbers[ROLE_VARIABLE], found->at[j]);
+    const Names *factors = schema_factors(inputs);
+    for (size_t j = 0; j < factors->count; j++)
+        indexes_add(&bound->labels[ROLE_VARIABLE],
+                    found->at[names_find_text(&variables, names_text(factors, j))]);
+}
+
 bool needs_bind(const Needs *needs, const Layout *layout, const Options *options, Plan *plan,
                 const Reporter *reporter, Error *error)
 {
-    const Schema *inputs = needs->inputs;
-    *plan = (Plan){.binary = inputs->binary ? inputs->numeric.count : 0, .success = inputs->success};
-    SCOPED(indexes_free) Indexes trials = {0}, free_columns = {0}, found = {0};
-    if (column_options(options)->group.count
-            ? !columns_select(layout, &column_options(options)->group, &plan->keys, reporter, error)
-            : !find_others(layout, needs->key_names,
-                           "the model is grouped by it; name the key columns with -g", &plan->keys, reporter,
-                           error))
+    SCOPED(role_columns_free) RoleColumns bound = {0};
+    SCOPED(indexes_free) Indexes free_columns = {0}, found = {0};
+    *plan = (Plan){0};
+    if (!find_keys(needs, layout, options, &plan->keys, reporter, error))
         return false;
-    if (plan->keys.count != needs->key_names->count)
-        return fail_usage(error, "-g names %zu columns, and the model has %zu key columns", plan->keys.count,
-                          needs->key_names->count);
-    if (!find_others(layout, &inputs->trials, "it holds the model's trials", &trials, reporter, error))
-        return false;
-    list_free_columns(layout, &plan->keys, &trials, &free_columns);
+    for (ColumnRole role = ROLE_VARIABLE + 1; role < ROLE_COUNT; role++)
+        if (!find_role(needs->inputs, role, layout, &bound, reporter, error))
+            return false;
+    list_free_columns(layout, &plan->keys, &bound, &free_columns);
     if (!find_variables(needs, layout, options, &free_columns, &found, reporter, error))
         return false;
-    for (size_t j = 0; j < found.count; j++)
-        indexes_add(j < inputs->numeric.count ? &plan->numbers : &plan->labels, found.at[j]);
-    indexes_add_all(&plan->numbers, &trials);
+    bind_variables(needs->inputs, &found, &bound);
+    role_columns_plan(&bound, needs->inputs, plan);
     return columns_check_unique(layout, &found, error) && columns_check_unique(layout, &plan->keys, error);
 }

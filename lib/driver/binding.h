@@ -4,6 +4,20 @@
 #include "family/family.h"
 #include "io/batch.h"
 
+/* A file's columns for each of a schema's. An all-zero RoleColumns is empty. */
+typedef struct {
+    Indexes numbers[ROLE_COUNT], labels[ROLE_COUNT];
+} RoleColumns;
+
+static inline Indexes *role_columns_of(RoleColumns *columns, ColumnRole role, ColumnType type)
+{
+    return type == COLUMN_LABEL ? &columns->labels[role] : &columns->numbers[role];
+}
+
+/* Makes a plan whose rows are laid out as the schema says. It borrows from the schema. */
+void role_columns_plan(const RoleColumns *columns, const Schema *schema, Plan *plan);
+void role_columns_free(RoleColumns *columns);
+
 typedef struct {
     const Schema *inputs;
     const Names *key_names;

@@ -175,8 +175,8 @@ static bool fit_without(Run *run, size_t index, void *others, Error *error)
     bool ok = fit_job(fit, key, NULL, &scratch, &job, error) &&
               fit_solve_group(fit, &job, &rest, &store.store, &table, error);
     if (ok) {
-        for (size_t j = 0; j < job.schema->targets.count; j++)
-            table_put_text(&table, "target", names_at(&job.schema->targets, j));
+        for (size_t j = 0; j < schema_targets(job.schema)->count; j++)
+            table_put_text(&table, "target", names_at(schema_targets(job.schema), j));
         provenance_put(&table, fit->estimator, job.schema, &fit->task->options);
         ok = ensemble_add(&run->appender.ensemble, names_text(&run->pairs, index), &table, job.options,
                           USE_PREDICT, error);
@@ -219,9 +219,7 @@ static bool fit_folds(Run *run, Error *error)
     const size_t groups = run->fit.keys.count, count = run->pairs.count;
     if (run->folds.names.count < 2)
         return fail(error, "--cv needs rows in two or more folds; give more data");
-    Schema *inputs = &run->appender.ensemble.inputs;
-    names_add_all(&inputs->numeric, &run->fit.roles.schema.numeric);
-    names_add_all(&inputs->text, &run->fit.roles.schema.text);
+    schema_add_all(&run->appender.ensemble.inputs, &run->fit.roles.schema);
     OWNED uint32_t *ids = NEW(uint32_t, count);
     OWNED size_t *starts = NEW(size_t, groups + 1);
     for (size_t i = 0; i < count; i++)

@@ -1,15 +1,25 @@
 #include "driver/ensemble.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/labels.h"
 #include "family/registry.h"
 
-static size_t *place_names(Arena *arena, const Names *own, Names *all)
+/* By a model's number, or by its label: the place of that column in the ensemble's rows. */
+static size_t *place_inputs(Model *model, const Schema *all, ColumnType type)
 {
-    size_t *places = ARENA_NEW(arena, size_t, own->count);
-    for (size_t j = 0; j < own->count; j++)
-        places[j] = names_add_text(all, names_text(own, j));
+    const Names *own = type == COLUMN_LABEL ? model->inputs.labels : model->inputs.numbers;
+    const Names *shared = type == COLUMN_LABEL ? all->labels : all->numbers;
+    size_t *places = ARENA_NEW(&model->arena, size_t, schema_width(&model->inputs, type));
+    size_t *next = places;
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) {
+        for (size_t j = 0; j < own[role].count; j++) {
+            const size_t index = names_find_text(&shared[role], names_text(&own[role], j));
+            assert(index != NOT_FOUND);
+            *next++ = schema_place(all, role, type) + index;
+        }
+    }
     return places;
 }
 
@@ -27,14 +37,8 @@ bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Option
         model_free(model);
         return false;
     }
-    Schema *inputs = &ensemble->inputs;
-    member.numbers = place_names(&model->arena, &model->inputs.numeric, &inputs->numeric);
-    member.labels = place_names(&model->arena, &model->inputs.text, &inputs->text);
-    names_add_all(&inputs->trials, &model->inputs.trials);
+    schema_add_all(&ensemble->inputs, &model->inputs);
     names_add_all(&ensemble->outputs, outputs);
-    inputs->binary = model->inputs.binary;
-    if (model->inputs.success && !inputs->success)
-        inputs->success = duplicate_string(model->inputs.success);
     ensemble->scratch = larger(ensemble->scratch, model->scratch);
     const size_t index = names_append(&ensemble->keys, key);
     RESERVE(ensemble->members, ensemble->capacity, index + 1);
@@ -66,6 +70,10 @@ void ensemble_finish(Ensemble *ensemble)
     }
     for (size_t i = 0; i < ensemble->keys.count; i++) {
         Member *member = &ensemble->members[i];
+        member->number_count = schema_width(&member->model.inputs, COLUMN_NUMBER);
+        member->label_count = schema_width(&member->model.inputs, COLUMN_LABEL);
+        member->numbers = place_inputs(&member->model, &ensemble->inputs, COLUMN_NUMBER);
+        member->labels = place_inputs(&member->model, &ensemble->inputs, COLUMN_LABEL);
         member->outputs = ARENA_NEW(&member->model.arena, size_t, ensemble->outputs.count);
         for (size_t j = 0; j < ensemble->outputs.count; j++)
             member->outputs[j] =
@@ -97,17 +105,37 @@ void ensemble_free(Ensemble *ensemble)
 Query *workspace_query(Workspace *workspace, const Ensemble *ensemble)
 {
     if (!workspace->labels) {
-        workspace->labels = NEW(Text, ensemble->inputs.text.count);
-        workspace->query =
-            (Query){NEW(double, ensemble->inputs.numeric.count + 1), workspace->labels,
-                    NEW(double, ensemble->outputs.count), NEW(double, ensemble->scratch), NULL};
+        workspace->labels = NEW(Text, schema_width(&ensemble->inputs, COLUMN_LABEL));
+        workspace->query = (Query){.numbers = NEW(double, schema_width(&ensemble->inputs, COLUMN_NUMBER)),
+                                   .labels = workspace->labels,
+                                   .out = NEW(double, ensemble->outputs.count),
+                                   .scratch = NEW(double, ensemble->scratch),
+                                   .error = NEW(Error, 1)};
     }
     return &workspace->query;
+}
+
+bool workspace_take_numbers(Workspace *workspace, const Ensemble *ensemble, const Member *member,
+                            const double *numbers)
+{
+    Query *query = &workspace->query;
+    bool complete = true;
+    for (size_t j = 0; j < member->number_count; j++) {
+        query->numbers[j] = numbers[member->numbers[j]];
+        complete &= !isnan(query->numbers[j]);
+    }
+    const Schema *own = &member->model.inputs;
+    if (schema_numbers(own, ROLE_TARGET)->count)
+        query->targets = query->numbers + schema_place(own, ROLE_TARGET, COLUMN_NUMBER);
+    else if (schema_numbers(&ensemble->inputs, ROLE_TARGET)->count)
+        query->targets = numbers + schema_place(&ensemble->inputs, ROLE_TARGET, COLUMN_NUMBER);
+    return complete;
 }
 
 void workspace_free(Workspace *workspace)
 {
     free(workspace->labels);
+    free(workspace->query.error);
     free(workspace->query.numbers);
     free(workspace->query.out);
     free(workspace->query.scratch);

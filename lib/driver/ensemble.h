@@ -7,8 +7,9 @@
 
 typedef struct {
     Model model;
-    size_t *numbers, *labels; /* by the model's input: its place among the ensemble's */
-    size_t *outputs;          /* by the ensemble's output: the model's, or NOT_FOUND */
+    size_t number_count, label_count; /* of the model's inputs */
+    size_t *numbers, *labels;         /* by the model's input: its place among the ensemble's */
+    size_t *outputs;                  /* by the ensemble's output: the model's, or NOT_FOUND */
 } Member;
 
 /* An all-zero Ensemble is empty. */
@@ -23,7 +24,7 @@ typedef struct {
 
 bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Options *options, Use use,
                   Error *error);
-/* After the last member. */
+/* After the last member, and before any query. */
 void ensemble_finish(Ensemble *ensemble);
 /* Adds each group in the order of the keys, and finishes. */
 bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Options *options, Use use, Error *error);
@@ -36,6 +37,9 @@ typedef struct {
 } Workspace;
 
 Query *workspace_query(Workspace *workspace, const Ensemble *ensemble);
+/* Gives the query a member's numbers, from a row of the ensemble's. False if one of them is missing. */
+bool workspace_take_numbers(Workspace *workspace, const Ensemble *ensemble, const Member *member,
+                            const double *numbers);
 void workspace_free(Workspace *workspace);
 
 /* Appends a member's results as cells; empty ones if `member` is NULL. */

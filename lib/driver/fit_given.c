@@ -75,16 +75,16 @@ static void suggest(const Fit *fit, const Layout *layout, Suggestion *suggestion
     if (!table)
         return;
     provenance_schema(table, schema);
+    Names *variables = &schema->numbers[ROLE_VARIABLE];
     if (table_has(table, "unnamed") && layout->names.count)
-        names_clear(&schema->numeric);
+        names_clear(variables);
     if (kind == VARIABLES_NUMERIC || kind == VARIABLES_BINARY)
-        names_clear(&schema->text);
-    if (!schema->numeric.count && !schema->text.count &&
-        (!table_has(table, "unnamed") || !layout->names.count))
-        suggest_rows(table, &schema->numeric);
+        names_clear(&schema->labels[ROLE_VARIABLE]);
+    if (!schema_has(schema, ROLE_VARIABLE) && (!table_has(table, "unnamed") || !layout->names.count))
+        suggest_rows(table, variables);
     /* A prior that is open to new categories does not limit the columns of counts. */
     if (kind == VARIABLES_LABEL || (layout->has_rows && table_has(table, "alpha_new")))
-        names_clear(&schema->numeric);
+        names_clear(variables);
 }
 
 static bool settle_first(Fit *fit, Error *error)
@@ -130,7 +130,7 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
     fit->nameless = fit->estimator->adopt && fit->estimator->variables != VARIABLES_LABEL &&
                     fit->estimator->target == TARGET_NONE && !layout->names.count &&
                     !column_options(&fit->task->options)->columns.count &&
-                    (!suggestion.schema.numeric.count || table_has(given->tables, "unnamed"));
+                    (!schema_variables(&suggestion.schema)->count || table_has(given->tables, "unnamed"));
     schema_free(&suggestion.schema);
     if (!fit->has_roles || !settle_passes(fit, error))
         return false;

@@ -87,8 +87,8 @@ bool fit_job(const Fit *fit, Text key, const Group *group, Table *scratch, Job *
 static bool groups_fit_in_memory(const Fit *fit, Error *error)
 {
     const Estimator *estimator = fit->estimator;
-    const double each =
-        estimator->summary_size ? estimator->summary_size(&fit->job) : (double)fit->job.schema->numeric.count;
+    const double each = estimator->summary_size ? estimator->summary_size(&fit->job)
+                                                : (double)schema_variables(fit->job.schema)->count;
     return memory_admits((double)fit->keys.count * each, error);
 }
 

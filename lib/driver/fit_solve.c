@@ -43,8 +43,8 @@ bool fit_solve_group(Fit *fit, const Job *job, Group *group, const Store *rows, 
 static void put_heading(const Fit *fit, const Group *group, Table *out)
 {
     const Schema *schema = fit->job.schema;
-    for (size_t j = 0; j < schema->targets.count; j++)
-        table_put_text(out, "target", names_at(&schema->targets, j));
+    for (size_t j = 0; j < schema_targets(schema)->count; j++)
+        table_put_text(out, "target", names_at(schema_targets(schema), j));
     table_put_value(out, "n", (double)group->weight);
     table_put_value(out, "dropped", group->dropped);
     if (fit->shards > 0)

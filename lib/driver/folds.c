@@ -36,14 +36,15 @@ bool folds_assign(Folds *folds, const Schema *schema, const Rows *rows, size_t r
                   size_t *fold, Error *error)
 {
     if (!folds->count)
-        return label_admit(&folds->names, rows_label(rows, row, rows->label_columns - 1), fold, error);
+        return label_admit(&folds->names,
+                           rows_label(rows, row, schema_place(schema, ROLE_FOLD, COLUMN_LABEL)), fold, error);
     if (folds->count > MOST_LABELS)
         return fail_usage(error, "--cv passes the limit of 100,000 folds");
     Buffer *name = &folds->scratch;
     name->length = 0;
     buffer_add(name, (Text){(const char *)&group, sizeof group});
-    if (schema->text_target)
-        buffer_add(name, rows_label(rows, row, schema->text.count));
+    if (schema_has_classes(schema))
+        buffer_add(name, rows_label(rows, row, schema_place(schema, ROLE_TARGET, COLUMN_LABEL)));
     const size_t number = deal(folds, buffer_text(name)) + 1;
     name->length = 0;
     buffer_printf(name, "%zu", number);

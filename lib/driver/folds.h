@@ -4,7 +4,7 @@
 #include "family/family.h"
 
 typedef struct {
-    size_t count; /* 0 if the rows' last label names their fold */
+    size_t count; /* 0 if a column names each row's fold */
     Generator generator;
     Names names;  /* of the folds that have a row */
     Names strata; /* each a group's index and a class */

@@ -44,8 +44,8 @@ static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
     Schema *schema = &fit->roles.schema;
     merge->reference = duplicate_string(file->name);
     provenance_schema(table, schema);
-    schema->text_target = estimator->target == TARGET_LABEL;
-    schema->binary = estimator->variables == VARIABLES_BINARY;
+    schema_set_type(schema, ROLE_TARGET, roles_type(estimator, ROLE_TARGET));
+    schema->outcomes[ROLE_VARIABLE] = roles_type(estimator, ROLE_VARIABLE) == COLUMN_OUTCOME;
     names_add_all(&fit->roles.key_names, &file->key_names);
     /* The shard holds its --init model, and so stands for it. */
     if (table_has(table, "init_family") &&
@@ -58,11 +58,11 @@ static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
     const char *obstacle = estimator->unmergeable ? estimator->unmergeable(options) : NULL;
     if (obstacle)
         return fail(error, "this model cannot merge: %s", obstacle);
-    const bool whole = (estimator->target == TARGET_NONE) == !schema->targets.count &&
+    const bool whole = (estimator->target == TARGET_NONE) == !schema_targets(schema)->count &&
                        (!estimator->adopt || fit->first.family[0]) &&
                        (estimator->variables == VARIABLES_LABEL
-                            ? schema->text.count == 1
-                            : estimator->variables == VARIABLES_FACTORS || schema->numeric.count);
+                            ? schema_factors(schema)->count == 1
+                            : estimator->variables == VARIABLES_FACTORS || schema_variables(schema)->count);
     if (whole && estimator_check(estimator, options, error))
         return true;
     return fail(error, "the rows that tell how the model was fitted are damaged; fit the shard again");
@@ -116,9 +116,9 @@ static bool check_alike(const Merge *merge, const ModelFile *file, Error *error)
     SCOPED(table_free) Table first = {0};
     provenance_schema(file->tables, &theirs);
     return same_options(merge, file->tables, error) &&
-           same_names(merge, "variables", &ours->numeric, &theirs.numeric, false, error) &&
-           same_names(merge, "text variables", &ours->text, &theirs.text, false, error) &&
-           same_names(merge, "targets", &ours->targets, &theirs.targets, false, error) &&
+           same_names(merge, "variables", schema_variables(ours), schema_variables(&theirs), false, error) &&
+           same_names(merge, "text variables", schema_factors(ours), schema_factors(&theirs), false, error) &&
+           same_names(merge, "targets", schema_targets(ours), schema_targets(&theirs), false, error) &&
            same_names(merge, "group columns", &fit->roles.key_names, &file->key_names, true, error) &&
            (!table_extract(file->tables, "first_", &first) || same_given(merge, &fit->first, &first, error));
 }

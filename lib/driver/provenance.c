@@ -13,9 +13,13 @@ static void put_variables(Table *out, const char *kind, const Names *names)
 void provenance_put(Table *out, const Estimator *estimator, const Schema *schema, const Options *options)
 {
     table_put(out, "estimator", command_name(estimator->command), estimator->name, NULL, NAN);
-    put_variables(out, "numeric", &schema->numeric);
-    put_variables(out, "text", &schema->text);
-    put_variables(out, "trials", &schema->trials);
+    put_variables(out, "numeric", schema_variables(schema));
+    put_variables(out, "text", schema_factors(schema));
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) {
+        const RoleTraits *traits = role_traits(role);
+        if (traits->recorded)
+            put_variables(out, traits->name, schema_names(schema, role, traits->type));
+    }
     SCOPED(buffer_free) Buffer scratch = {0};
     SCOPED(option_list_free) OptionList own = {0};
     option_list_add(&own, estimator->options);
@@ -37,16 +41,23 @@ const Estimator *provenance_estimator(const Table *table)
     return NULL;
 }
 
+static void add_recorded(Schema *schema, const char *kind, const char *name)
+{
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) {
+        const RoleTraits *traits = role_traits(role);
+        if (traits->recorded && strcmp(kind, traits->name) == 0) {
+            schema_add(schema, name, role, traits->type);
+            return;
+        }
+    }
+    schema_add(schema, name, ROLE_VARIABLE, strcmp(kind, "text") == 0 ? COLUMN_LABEL : COLUMN_NUMBER);
+}
+
 void provenance_schema(const Table *table, Schema *schema)
 {
-    FOR_ENTRIES (i, table, "variable") {
-        const char *kind = table_field(table, i, FIELD_COMPONENT);
-        Names *names = strcmp(kind, "text") == 0     ? &schema->text
-                       : strcmp(kind, "trials") == 0 ? &schema->trials
-                                                     : &schema->numeric;
-        names_add(names, table_field(table, i, FIELD_ROW));
-    }
-    table_names(table, "target", FIELD_COMPONENT, &schema->targets);
+    FOR_ENTRIES (i, table, "variable")
+        add_recorded(schema, table_field(table, i, FIELD_COMPONENT), table_field(table, i, FIELD_ROW));
+    table_names(table, "target", FIELD_COMPONENT, &schema->numbers[ROLE_TARGET]);
 }
 
 bool provenance_options(const Table *table, OptionRecord least, const OptionSet *taken, Options *options,

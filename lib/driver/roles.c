@@ -8,18 +8,49 @@ typedef struct {
     const Estimator *estimator;
     const Options *options;
     const Reporter *reporter;
-    Indexes targets, weight, keys, trials, fold, factors, excluded, listed, numeric, text;
+    RoleColumns *columns;
+    Indexes factors, excluded, listed;
     const char **uses; /* by column: the option that has claimed it, or NULL */
+    Arena arena;
 } Choice;
 
 static void choice_free(Choice *choice)
 {
-    Indexes *const all[] = {&choice->targets, &choice->weight,  &choice->keys,     &choice->trials,
-                            &choice->fold,    &choice->factors, &choice->excluded, &choice->listed,
-                            &choice->numeric, &choice->text};
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        indexes_free(all[i]);
+    indexes_free(&choice->factors);
+    indexes_free(&choice->excluded);
+    indexes_free(&choice->listed);
     free(choice->uses);
+    arena_free(&choice->arena);
+}
+
+ColumnType roles_type(const Estimator *estimator, ColumnRole role)
+{
+    if (role == ROLE_VARIABLE && estimator->variables == VARIABLES_BINARY)
+        return COLUMN_OUTCOME;
+    if (role == ROLE_VARIABLE && estimator->variables == VARIABLES_LABEL)
+        return COLUMN_LABEL;
+    if (role == ROLE_TARGET && estimator->target == TARGET_LABEL)
+        return COLUMN_LABEL;
+    return role_traits(role)->type;
+}
+
+/* Adds the columns that the options name for a role, or else a model's targets. Returns the option's row. */
+static const Option *list_claimed(const Estimator *estimator, const Options *options,
+                                  const Suggestion *suggested, ColumnRole role, Names *list)
+{
+    SCOPED(option_list_free) OptionList given = {0};
+    options_list_given(options, &given);
+    for (size_t i = 0; i < given.count; i++) {
+        const Option *option = given.at[i];
+        if (option->claims == role) {
+            option->type->list_columns(options_member(options, option), list);
+            return option;
+        }
+    }
+    if (role != ROLE_TARGET || estimator->target == TARGET_NONE)
+        return NULL;
+    names_add_all(list, schema_targets(&suggested->schema));
+    return option_row(OPTION(column, target));
 }
 
 static bool claim(Choice *choice, const Names *list, const char *option, Indexes *columns, Error *error)
@@ -36,12 +67,19 @@ static bool claim(Choice *choice, const Names *list, const char *option, Indexes
     return true;
 }
 
-static bool claim_named(Choice *choice, const char *name, const char *option, Indexes *columns, Error *error)
+static bool claim_role(Choice *choice, const Suggestion *suggested, ColumnRole role, Error *error)
 {
     SCOPED(names_free) Names list = {0};
-    if (name)
-        names_add(&list, name);
-    return claim(choice, &list, option, columns, error);
+    const Option *option = list_claimed(choice->estimator, choice->options, suggested, role, &list);
+    if (!option)
+        return true;
+    Names *spelling = arena_names(&choice->arena);
+    if (option->letter)
+        names_add_format(spelling, "-%c", option->letter);
+    else
+        names_add_format(spelling, "--%s", option->name);
+    Indexes *columns = role_columns_of(choice->columns, role, roles_type(choice->estimator, role));
+    return claim(choice, &list, names_at(spelling, 0), columns, error);
 }
 
 static bool all_present(const Layout *layout, const Names *names)
@@ -64,7 +102,8 @@ static void add_variable(Choice *choice, size_t column, bool named)
             choice->reporter,
             "%s: column \"%.60s\": it is text, and so a factor; for numbers, %s, or else say --factor",
             layout->file, names_at(&layout->names, column), UNFORMAT);
-    indexes_add(factor || kind == VARIABLES_LABEL ? &choice->text : &choice->numeric, column);
+    const ColumnType type = factor ? COLUMN_LABEL : roles_type(choice->estimator, ROLE_VARIABLE);
+    indexes_add(role_columns_of(choice->columns, ROLE_VARIABLE, type), column);
     choice->uses[column] = "-x";
 }
 
@@ -112,7 +151,9 @@ static bool choose_listed(Choice *choice, const Names *list, Error *error)
 static bool check_counts(const Choice *choice, const Indexes *left_out, Error *error)
 {
     const Layout *layout = choice->layout;
-    const size_t count = choice->numeric.count + choice->text.count;
+    const RoleColumns *columns = choice->columns;
+    const size_t count = columns->numbers[ROLE_VARIABLE].count + columns->labels[ROLE_VARIABLE].count;
+    const size_t classes = columns->labels[ROLE_TARGET].count;
     SCOPED(names_free) Names names = {0};
     SCOPED(buffer_free) Buffer listed = {0};
     bool formatted = false;
@@ -125,8 +166,7 @@ static bool check_counts(const Choice *choice, const Indexes *left_out, Error *e
         formatted |= layout->formatted[left_out->at[i]];
     }
     const char *advice = formatted ? "; for numbers, " UNFORMAT : "";
-    if (count + choice->targets.count * (choice->estimator->target == TARGET_NUMBERS) > MOST_VARIABLES + 1 ||
-        count > MOST_VARIABLES)
+    if (count + columns->numbers[ROLE_TARGET].count > MOST_VARIABLES + 1 || count > MOST_VARIABLES)
         return fail(error, "%s: %zu variables pass the limit of 10,000; choose fewer with -x", layout->file,
                     count);
     if (!count && (choice->estimator->variables != VARIABLES_FACTORS || left_out->count) && layout->has_rows)
@@ -138,8 +178,8 @@ static bool check_counts(const Choice *choice, const Indexes *left_out, Error *e
         return fail(error, "%s: %s reads one column, and there are %zu; choose it with -x%s", layout->file,
                     choice->estimator->name, count,
                     layout->delimiter == ' ' ? ", or say -d , if spaces do not separate columns" : "");
-    if (choice->estimator->target == TARGET_LABEL && choice->targets.count > 1)
-        return fail_usage(error, "-y names %zu columns; a classifier has one label", choice->targets.count);
+    if (classes > 1)
+        return fail_usage(error, "-y names %zu columns; a classifier has one label", classes);
     if (left_out->count)
         report_warning(choice->reporter,
                        "%s: left out as row indexes or as holding no number: %s; -x chooses columns%s",
@@ -153,13 +193,13 @@ static bool choose_variables(Choice *choice, const Schema *suggested, Error *err
     const Layout *layout = choice->layout;
     SCOPED(indexes_free) Indexes left_out = {0};
     SCOPED(names_free) Names inherited = {0};
-    names_add_all(&inherited, &suggested->numeric);
-    names_add_all(&inherited, &suggested->text);
+    schema_list(suggested, ROLE_VARIABLE, &inherited);
     const bool inherits = inherited.count && !column_options(options)->columns.count &&
                           !column_options(options)->exclude.count && all_present(layout, &inherited);
-    const Names *factors = !term_options(options)->factor.count && all_present(layout, &suggested->text)
-                               ? &suggested->text
-                               : &term_options(options)->factor;
+    const Names *factors =
+        !term_options(options)->factor.count && all_present(layout, schema_factors(suggested))
+            ? schema_factors(suggested)
+            : &term_options(options)->factor;
     if (!columns_select(layout, &column_options(options)->exclude, &choice->excluded, choice->reporter,
                         error) ||
         (choice->estimator->variables == VARIABLES_FACTORS &&
@@ -175,102 +215,100 @@ static bool choose_variables(Choice *choice, const Schema *suggested, Error *err
     return check_counts(choice, &left_out, error);
 }
 
-static void record_choice(Roles *roles, const Choice *choice)
+/* A column without a name is called by its position, which another may have as its name. */
+static bool name_columns(const Layout *layout, const Indexes *columns, Names *names, Error *error)
 {
-    const Layout *layout = choice->layout;
+    columns_name(layout, columns, names);
+    if (names->count < columns->count)
+        return fail(error, "%s:%zu: a column has no name, and its position is another's name; name it",
+                    layout->file, layout->line);
+    return true;
+}
+
+static bool record_choice(Roles *roles, const Layout *layout, const Estimator *estimator, Error *error)
+{
     Schema *schema = &roles->schema;
-    Plan *plan = &roles->plan;
-    columns_name(layout, &choice->numeric, &schema->numeric);
-    columns_name(layout, &choice->text, &schema->text);
-    columns_name(layout, &choice->targets, &schema->targets);
-    columns_name(layout, &choice->trials, &schema->trials);
-    columns_name(layout, &choice->keys, &roles->key_names);
-    indexes_add_all(&plan->numbers, &choice->numeric);
-    indexes_add_all(&plan->labels, &choice->text);
-    indexes_add_all(schema->text_target ? &plan->labels : &plan->numbers, &choice->targets);
-    indexes_add_all(&plan->numbers, &choice->trials);
-    indexes_add_all(&plan->numbers, &choice->weight);
-    indexes_add_all(&plan->labels, &choice->fold);
-    indexes_add_all(&plan->keys, &choice->keys);
-    plan->weighted = choice->weight.count;
-    plan->binary = schema->binary ? schema->numeric.count : 0;
-    plan->success = schema->success;
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) {
+        if (!name_columns(layout, &roles->columns.numbers[role], &schema->numbers[role], error) ||
+            !name_columns(layout, &roles->columns.labels[role], &schema->labels[role], error))
+            return false;
+        schema->outcomes[role] = roles_type(estimator, role) == COLUMN_OUTCOME;
+    }
+    columns_name(layout, &roles->keys, &roles->key_names);
     for (size_t column = 0; column < layout->names.count; column++)
         names_append(&roles->names, names_text(&layout->names, column));
     roles->named = layout->named;
+    return true;
 }
 
 /* An empty file has no columns to choose from, so the options' words stand for them. */
-static void assume_columns(Roles *roles, const Estimator *estimator, const Options *options,
-                           const Suggestion *suggested, const Names *targets, const Names *keys)
+static void assume_columns(Schema *schema, const Estimator *estimator, const Options *options,
+                           const Suggestion *suggested)
 {
-    Schema *schema = &roles->schema;
-    Names *variables = estimator->variables == VARIABLES_LABEL ? &schema->text : &schema->numeric;
-    names_add_all(variables, &column_options(options)->columns);
-    if (!variables->count) {
-        names_add_all(&schema->numeric, &suggested->schema.numeric);
-        names_add_all(&schema->text, &suggested->schema.text);
+    const ColumnType type = roles_type(estimator, ROLE_VARIABLE);
+    schema_add_names(schema, &column_options(options)->columns, ROLE_VARIABLE, type);
+    if (!schema_has(schema, ROLE_VARIABLE)) {
+        const ColumnType numeric = type == COLUMN_OUTCOME ? COLUMN_OUTCOME : COLUMN_NUMBER;
+        schema_add_names(schema, schema_variables(&suggested->schema), ROLE_VARIABLE, numeric);
+        schema_add_names(schema, schema_factors(&suggested->schema), ROLE_VARIABLE, COLUMN_LABEL);
     }
-    if (!schema->numeric.count && !schema->text.count)
-        names_add(variables, "x");
-    names_add_all(&schema->targets, targets);
-    names_add_all(&roles->key_names, keys);
-    if (column_options(options)->trials.column)
-        names_add(&schema->trials, column_options(options)->trials.column);
+    if (!schema_has(schema, ROLE_VARIABLE))
+        schema_add(schema, "x", ROLE_VARIABLE, type);
+    for (ColumnRole role = ROLE_VARIABLE + 1; role < ROLE_COUNT; role++) {
+        SCOPED(names_free) Names list = {0};
+        list_claimed(estimator, options, suggested, role, &list);
+        schema_add_names(schema, &list, role, roles_type(estimator, role));
+    }
 }
 
 bool roles_choose(Roles *roles, const Layout *layout, const Estimator *estimator, const Options *options,
                   const Suggestion *suggested, const Reporter *reporter, Error *error)
 {
-    const Names *targets = column_options(options)->target.count || !estimator->target
-                               ? &column_options(options)->target
-                               : &suggested->schema.targets;
-    const Names *keys =
-        column_options(options)->group.count ? &column_options(options)->group : suggested->key_names;
-    roles->schema.text_target = estimator->target == TARGET_LABEL;
-    roles->schema.binary = estimator->variables == VARIABLES_BINARY;
-    roles->schema.success =
-        column_options(options)->success ? duplicate_string(column_options(options)->success) : NULL;
+    const ColumnOptions *named = column_options(options);
+    const Names *keys = named->group.count ? &named->group : suggested->key_names;
+    schema_set_success(&roles->schema, named->success);
     if (!layout->names.count) {
-        assume_columns(roles, estimator, options, suggested, targets, keys);
+        assume_columns(&roles->schema, estimator, options, suggested);
+        names_add_all(&roles->key_names, keys);
         return true;
     }
-    SCOPED(choice_free)
-    Choice choice = {layout, estimator, options, reporter, .uses = NEW(const char *, layout->names.count)};
-    if (!claim(&choice, targets, "-y", &choice.targets, error) ||
-        !claim(&choice, &column_options(options)->weights, "-w", &choice.weight, error) ||
-        !claim(&choice, keys, "-g", &choice.keys, error) ||
-        !claim_named(&choice, column_options(options)->trials.column, "--trials", &choice.trials, error) ||
-        !claim_named(&choice, fitting_options(options)->cv.column, "--cv", &choice.fold, error) ||
+    SCOPED(choice_free) Choice choice = {layout, estimator, options, reporter, &roles->columns};
+    choice.uses = NEW(const char *, layout->names.count);
+    for (ColumnRole role = ROLE_VARIABLE + 1; role < ROLE_COUNT; role++)
+        if (!claim_role(&choice, suggested, role, error))
+            return false;
+    if (!claim(&choice, keys, "-g", &roles->keys, error) ||
         !choose_variables(&choice, &suggested->schema, error))
         return false;
-    record_choice(roles, &choice);
-    return true;
+    return record_choice(roles, layout, estimator, error);
 }
 
-static bool find_again(const Roles *roles, const Layout *layout, const Indexes *first, Indexes *found,
-                       const Reporter *reporter, Error *error)
+/* Replaces the first file's columns by this one's. */
+static bool find_again(const Roles *roles, const Layout *layout, Indexes *columns, const Reporter *reporter,
+                       Error *error)
 {
     const bool in_order = names_equal(&roles->names, &layout->names) ||
                           (!(roles->named && layout->named) && roles->names.count == layout->names.count);
-    for (size_t i = 0; i < first->count; i++) {
-        const Text name = names_text(&roles->names, first->at[i]);
-        const size_t column = in_order ? first->at[i] : name_match(&layout->names, name, reporter);
+    for (size_t i = 0; i < columns->count; i++) {
+        const Text name = names_text(&roles->names, columns->at[i]);
+        const size_t column = in_order ? columns->at[i] : name_match(&layout->names, name, reporter);
         if (column == NOT_FOUND)
             return column_unknown(layout, name, "each file needs the columns that the first one has", error);
-        indexes_add(found, column);
+        columns->at[i] = column;
     }
-    return columns_check_unique(layout, found, error);
+    return columns_check_unique(layout, columns, error);
 }
 
 bool roles_bind(const Roles *roles, const Layout *layout, Plan *plan, const Reporter *reporter, Error *error)
 {
-    const Plan *first = &roles->plan;
-    *plan = (Plan){.weighted = first->weighted, .binary = first->binary, .success = first->success};
-    return !layout->names.count ||
-           (find_again(roles, layout, &first->numbers, &plan->numbers, reporter, error) &&
-            find_again(roles, layout, &first->labels, &plan->labels, reporter, error) &&
-            find_again(roles, layout, &first->keys, &plan->keys, reporter, error));
+    *plan = (Plan){.success = roles->schema.success};
+    if (!layout->names.count)
+        return true;
+    role_columns_plan(&roles->columns, &roles->schema, plan);
+    indexes_add_all(&plan->keys, &roles->keys);
+    return find_again(roles, layout, &plan->numbers, reporter, error) &&
+           find_again(roles, layout, &plan->labels, reporter, error) &&
+           find_again(roles, layout, &plan->keys, reporter, error);
 }
 
 void roles_free(Roles *roles)
@@ -278,5 +316,6 @@ void roles_free(Roles *roles)
     schema_free(&roles->schema);
     names_free(&roles->key_names);
     names_free(&roles->names);
-    plan_free(&roles->plan);
+    role_columns_free(&roles->columns);
+    indexes_free(&roles->keys);
 }

@@ -1,6 +1,7 @@
 /* Which columns a fit uses, and as what: chosen on the first file, and found again by name in the others. */
 #pragma once
 
+#include "driver/binding.h"
 #include "family/family.h"
 #include "io/batch.h"
 
@@ -8,7 +9,8 @@
 typedef struct {
     Schema schema;
     Names key_names;
-    Plan plan;   /* for the first file. A --cv column is its last label */
+    RoleColumns columns; /* in the first file, as are the keys */
+    Indexes keys;
     Names names; /* the first file's columns */
     bool named;
 } Roles;
@@ -19,6 +21,8 @@ typedef struct {
     const Names *key_names;
 } Suggestion;
 
+/* The type that an estimator reads a role's columns as. Factors are labels besides. */
+ColumnType roles_type(const Estimator *estimator, ColumnRole role);
 bool roles_choose(Roles *roles, const Layout *layout, const Estimator *estimator, const Options *options,
                   const Suggestion *suggested, const Reporter *reporter, Error *error);
 bool roles_bind(const Roles *roles, const Layout *layout, Plan *plan, const Reporter *reporter, Error *error);

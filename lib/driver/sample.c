@@ -31,7 +31,6 @@ static Supply take_piece(void *context, void *slot, Error *error)
 
 static bool draw_piece(void *context, void *slot, Error *error)
 {
-    (void)error;
     const Run *run = context;
     const Ensemble *ensemble = &run->ensemble;
     const Style *style = task_style(run->task);
@@ -42,8 +41,10 @@ static bool draw_piece(void *context, void *slot, Error *error)
         const Member *member = &ensemble->members[group];
         Random random = random_at(run->generator, row / ensemble->keys.count, group);
         query.random = &random;
-        member->model.family->draw(&member->model, &query);
-        ensemble_write(ensemble, member, query.out, style, &piece->text);
+        const QueryStatus status = member->model.family->draw(&member->model, &query);
+        if (status == QUERY_FAILED)
+            return fail(error, "%s", query.error->message);
+        ensemble_write(ensemble, status == QUERY_ANSWERED ? member : NULL, query.out, style, &piece->text);
         write_key(&piece->text, style, names_text(&ensemble->keys, group), run->key_parts);
         write_row_end(&piece->text, start);
     }
@@ -73,8 +74,7 @@ static bool draw_rows(Task *task, const ModelFile *file, const Generator *genera
     SCOPED(run_free) Run run = {task, generator, .key_parts = file->key_names.count};
     if (!ensemble_load(&run.ensemble, file, options, USE_DRAW, error))
         return false;
-    if (run.ensemble.inputs.numeric.count || run.ensemble.inputs.text.count ||
-        run.ensemble.inputs.trials.count)
+    if (schema_width(&run.ensemble.inputs, COLUMN_NUMBER) || schema_width(&run.ensemble.inputs, COLUMN_LABEL))
         return fail_usage(error, "this %s model draws for given rows; name their file with --at",
                           file->tables->family);
     if (__builtin_mul_overflow(drawing_options(options)->rows, file->keys.count, &run.total))

@@ -26,7 +26,7 @@ Shape covariance_shape(CovarianceForm form, size_t width)
 
 double covariance_summary_size(const Job *job)
 {
-    const size_t width = job->schema->numeric.count;
+    const size_t width = schema_variables(job->schema)->count;
     const Shape shape = covariance_shape(covariance_options(job->options)->form, width);
     return (double)width * (double)(shape.diagonal ? 1 : width);
 }

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "base/rows.h"
 #include "base/schema.h"
 #include "base/store.h"
@@ -111,7 +113,7 @@ typedef enum { USE_PREDICT, USE_DRAW } Use;
 /* A loaded model. It borrows nothing from its table, and does not change, so threads share it. */
 typedef struct {
     const struct Family *family;
-    Schema inputs;       /* the columns that it reads; no targets */
+    Schema inputs;       /* the columns that it reads */
     bool unnamed;        /* the inputs have no names of the user's, so they bind in order */
     const Names *labels; /* the categories, if its one input is a label */
     Outputs outputs;
@@ -125,10 +127,18 @@ typedef struct {
 typedef struct {
     double *numbers;    /* as in Model.inputs. NaN only under --impute, where the family fills them in */
     const Text *labels; /* likewise */
-    double *out; /* by output column; NaN is an empty cell, and in the first column counts for a warning */
+    double *out;        /* by output column; NaN is an empty cell */
     double *scratch;
-    Random *random; /* for draws */
+    Random *random;        /* for draws */
+    const double *targets; /* the row's numeric targets, under --cv or if they are inputs; else NULL */
+    Error *error;
 } Query;
+
+typedef enum {
+    QUERY_ANSWERED,
+    QUERY_UNKNOWN, /* the model cannot place the row: it gets empty cells, and counts for a warning */
+    QUERY_FAILED,  /* the row is bad input, and the query's `error` says why */
+} QueryStatus;
 
 typedef struct Family {
     const char *name;
@@ -141,12 +151,20 @@ typedef struct Family {
     const OptionSet *options; /* the predicting and sampling options that apply to it */
     /* Validates the table, and sets up the inputs and outputs of one use. */
     bool (*load)(Model *model, const Table *table, const Options *options, Use use, Error *error);
-    void (*predict)(const Model *model, const Query *query);
-    void (*draw)(const Model *model, const Query *query); /* optional */
-    Rejection *reject;                                    /* optional */
+    QueryStatus (*predict)(const Model *model, const Query *query);
+    QueryStatus (*draw)(const Model *model, const Query *query); /* optional */
+    Rejection *reject;                                           /* optional */
 } Family;
 
 void model_free(Model *model);
+
+/* Asks the family. If its arithmetic has broken down, so that the first cell is NaN, the row is unknown. */
+static inline QueryStatus model_answer(const Model *model, Use use, const Query *query)
+{
+    const Family *family = model->family;
+    const QueryStatus status = use == USE_DRAW ? family->draw(model, query) : family->predict(model, query);
+    return status == QUERY_ANSWERED && isnan(query->out[0]) ? QUERY_UNKNOWN : status;
+}
 
 /* Probabilities typed to two places, such as three of 0.33, are off by this much. */
 #define ROUNDING_SLACK 0.0201

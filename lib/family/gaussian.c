@@ -11,7 +11,7 @@
 /* The summary is one array: the mean, then the scatter, or under --step the covariance. */
 static Shape shape_of(const Job *job)
 {
-    return covariance_shape(covariance_options(job->options)->form, job->schema->numeric.count);
+    return covariance_shape(covariance_options(job->options)->form, schema_variables(job->schema)->count);
 }
 
 static bool stepping(const Options *options) { return stepping_options(options)->step.given; }
@@ -112,7 +112,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Shape shape = shape_of(job);
     const Options *options = job->options;
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     const double n = *(const double *)summary, *mean = (const double *)summary + 1;
     const double divisor = stepping(options) ? 1 : n - covariance_options(options)->unbiased;
     if (!(divisor > 0))
@@ -149,7 +149,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 static void save(const Job *job, const void *summary, Table *out)
 {
     const Shape shape = shape_of(job);
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     means_save(out, NULL, variables, summary);
     table_put_array(out, "stat_scatter", axes_of_shape(shape, NULL, variables),
                     (const double *)summary + mean_size(shape));
@@ -158,7 +158,7 @@ static void save(const Job *job, const void *summary, Table *out)
 static bool restore(const Job *job, void *summary, const Table *table, Error *error)
 {
     const Shape shape = shape_of(job);
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     return means_restore(table, NULL, variables, summary, error) &&
            table_get_array(table, "stat_scatter", axes_of_shape(shape, NULL, variables),
                            (double *)summary + mean_size(shape), error);
@@ -196,30 +196,32 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     if (use == USE_DRAW) {
         outputs_add_each(&model->outputs, "", variables);
     } else {
-        names_add_all(&model->inputs.numeric, variables);
+        schema_add_names(&model->inputs, variables, ROLE_VARIABLE, COLUMN_NUMBER);
         outputs_add(&model->outputs, "", "log_density", NULL);
         outputs_add(&model->outputs, "", "mahalanobis", NULL);
     }
     return true;
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
-    if (has_gaps(query->numbers, model->inputs.numeric.count)) {
+    if (has_gaps(query->numbers, schema_variables(&model->inputs)->count)) {
         const Observed observed =
             normal_complete(model->state, query->numbers, query->numbers, query->scratch);
         query->out[0] = observed.log_density;
         query->out[1] = sqrt(observed.squared_distance);
-        return;
+        return QUERY_ANSWERED;
     }
     const double distance = normal_distance(model->state, query->numbers, query->scratch);
     query->out[0] = normal_log_density(model->state, distance);
     query->out[1] = sqrt(distance);
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     normal_draw(model->state, query->random, query->out);
+    return QUERY_ANSWERED;
 }
 
 const Family gaussian_family = {

@@ -97,7 +97,7 @@ bool model_load(Model *model, const Table *table, const Options *options, Use us
         return fail(error, "a %s model gives no distribution to draw from; fit another kind", table->family);
     if (!model->family->load(model, table, options, use, error))
         return false;
-    if (model->inputs.numeric.count > MOST_VARIABLES)
+    if (schema_variables(&model->inputs)->count > MOST_VARIABLES)
         return fail(error, "the model passes the limit of 10,000 variables");
     return true;
 }

@@ -17,8 +17,26 @@ typedef struct {
     Buffer scratch;
 } Decoder;
 
+void plan_add(Plan *plan, const Indexes *columns, ColumnType type)
+{
+    const size_t first = plan->numbers.count;
+    indexes_add_all(type == COLUMN_LABEL ? &plan->labels : &plan->numbers, columns);
+    if (type != COLUMN_OUTCOME)
+        return;
+    plan->outcomes = reallocate(plan->outcomes, plan->numbers.count, sizeof(bool));
+    for (size_t j = plan->outcome_span; j < plan->numbers.count; j++)
+        plan->outcomes[j] = j >= first;
+    plan->outcome_span = plan->numbers.count;
+}
+
+static bool is_outcome(const Plan *plan, size_t number)
+{
+    return number < plan->outcome_span && plan->outcomes[number];
+}
+
 void plan_free(Plan *plan)
 {
+    free(plan->outcomes);
     indexes_free(&plan->numbers);
     indexes_free(&plan->labels);
     indexes_free(&plan->keys);
@@ -203,7 +221,7 @@ static const char *why_no_number(const Decoder *decoder, Text cell, bool binary)
 static void resolve_number(Decoder *decoder, size_t row, size_t j, double *value)
 {
     const size_t column = decoder->plan->numbers.at[j];
-    const bool binary = j < decoder->plan->binary;
+    const bool binary = is_outcome(decoder->plan, j);
     const Text cell = label_normalise(cell_of(decoder, row, column), &decoder->scratch);
     if (cell_is_missing(decoder->options, cell)) {
         note_missing(decoder, row, column);
@@ -234,7 +252,7 @@ static void decode_numbers(Decoder *decoder)
                                            batch->numbers + first * stride);
     }
     for (size_t i = 0; plan->success && i < total; i++)
-        if (i % stride < plan->binary)
+        if (is_outcome(plan, i % stride))
             batch->numbers[i] = NAN;
     doubtful |= plan->success != NULL;
     for (size_t i = 0; doubtful && i < batch->rows.count * stride; i++)
@@ -246,7 +264,7 @@ static void decode_numbers(Decoder *decoder)
         const Text spelling = names_text(&decoder->options->missing, k);
         const double code = number_parse(spelling.bytes, spelling.length, mark);
         for (size_t i = 0; isfinite(code) && i < batch->rows.count * stride; i++) {
-            if (batch->numbers[i] == code && !(plan->success && i % stride < plan->binary)) {
+            if (batch->numbers[i] == code && !(plan->success && is_outcome(plan, i % stride))) {
                 batch->numbers[i] = NAN;
                 note_missing(decoder, i / stride, plan->numbers.at[i % stride]);
             }

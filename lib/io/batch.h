@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/rows.h"
+#include "base/schema.h"
 #include "io/columns.h"
 #include "io/grid.h"
 
@@ -14,13 +15,16 @@ typedef struct {
     Indexes labels, keys;
     Indexes pointed; /* columns that may have decimal points even under --decimal-comma */
     bool weighted;
-    size_t binary;       /* the first so many numbers are outcomes: 0/1, true/false or yes/no */
+    bool *outcomes; /* by number, for the first `outcome_span`: it is 0/1, true/false or yes/no */
+    size_t outcome_span;
     const char *success; /* or else: this label is 1, and any other is 0 */
     /* Optional: the cause for refusing a complete row, and which of its numbers is at fault; else NULL. */
     const char *(*reject)(const void *context, const double *numbers, size_t *column);
     const void *context;
 } Plan;
 
+/* Appends columns to the numbers or to the labels. */
+void plan_add(Plan *plan, const Indexes *columns, ColumnType type);
 void plan_free(Plan *plan);
 
 /* An all-zero Batch is ready for use. */

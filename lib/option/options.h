@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "base/names.h"
+#include "base/schema.h"
 
 typedef struct Option Option;
 typedef struct OptionGroup OptionGroup;
@@ -25,6 +25,7 @@ typedef struct {
     void (*spell)(const void *value, Buffer *out); /* the canonical text; otherwise it is as typed */
     bool (*is_implied)(const void *value);         /* the value goes without saying, so no model records it */
     void (*release)(void *value);
+    void (*list_columns)(const void *value, Names *columns); /* for an option that claims columns */
 } OptionType;
 
 /* One option, a group, a case, or a union of sets. NULL is the empty set. The macros below make them. */
@@ -64,6 +65,7 @@ struct Option {
     size_t offset, size;
 
     OptionRecord record;
+    ColumnRole claims; /* the role of the columns that it names; 0, that of variables, is none */
 
     /*
      * Rules, which count once the option is given. A set is met by any of its members. `requires` and

@@ -111,11 +111,14 @@ static bool parse_column(const Option *option, const char *text, void *value, Er
 }
 
 static void release_names(void *value) { names_free(value); }
+static void list_names(const void *value, Names *columns) { names_add_all(columns, value); }
 
 const OptionType option_spellings = {sizeof(Names), parse_spellings, .accumulates = true,
                                      .release = release_names};
-const OptionType option_list = {sizeof(Names), parse_list, .accumulates = true, .release = release_names};
-const OptionType option_column = {sizeof(Names), parse_column, .release = release_names};
+const OptionType option_list = {sizeof(Names), parse_list, .accumulates = true, .release = release_names,
+                                .list_columns = list_names};
+const OptionType option_column = {sizeof(Names), parse_column, .release = release_names,
+                                  .list_columns = list_names};
 
 /* Whole numbers. */
 
@@ -426,5 +429,13 @@ static bool parse_column_or_count(const Option *option, const char *text, void *
 
 static void release_column_or_count(void *value) { free(((ColumnOrCount *)value)->column); }
 
+static void list_column_if_any(const void *value, Names *columns)
+{
+    const ColumnOrCount *choice = value;
+    if (choice->column)
+        names_add(columns, choice->column);
+}
+
 const OptionType option_column_or_count = {sizeof(ColumnOrCount), parse_column_or_count,
-                                           .release = release_column_or_count};
+                                           .release = release_column_or_count,
+                                           .list_columns = list_column_if_any};

@@ -25,16 +25,19 @@ static void write_inputs(const Ensemble *ensemble, const ModelFile *file, Buffer
 {
     static const double values[] = {1, 0, 0.5, 3, -2, 1e300, __builtin_nan("")};
     const Schema *inputs = &ensemble->inputs;
-    const Names *const columns[] = {&inputs->numeric, &inputs->trials, &inputs->text, &file->key_names};
+
     write_text(data, &MODEL_STYLE, text_of("other"));
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        write_names(data, &MODEL_STYLE, columns[i]);
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++)
+        write_names(data, &MODEL_STYLE, schema_numbers(inputs, role));
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++)
+        write_names(data, &MODEL_STYLE, schema_labels(inputs, role));
+    write_names(data, &MODEL_STYLE, &file->key_names);
     write_row_end(data, NOT_FOUND);
     for (size_t row = 0; row < COUNT_OF(values); row++) {
         write_number(data, &MODEL_STYLE, 0);
-        for (size_t j = 0; j < inputs->numeric.count + inputs->trials.count; j++)
+        for (size_t j = 0; j < schema_width(inputs, COLUMN_NUMBER); j++)
             write_number(data, &MODEL_STYLE, j % 2 ? 1 : values[row]);
-        for (size_t j = 0; j < inputs->text.count; j++)
+        for (size_t j = 0; j < schema_width(inputs, COLUMN_LABEL); j++)
             write_text(data, &MODEL_STYLE, names_text(file->strings, (row + j) % file->strings->count));
         write_key(data, &MODEL_STYLE, names_text(&file->keys, row % file->keys.count), file->key_names.count);
         write_row_end(data, NOT_FOUND);
@@ -57,7 +60,7 @@ static void predict_or_draw(const char *model, const ModelFile *file, Use use, s
     task.operand_count = 1;
     drawing_options_edit(&task.options)->rows = 3;
     set_option(&task, "seed", "1");
-    if (use == USE_DRAW && (ensemble.inputs.numeric.count || ensemble.inputs.text.count))
+    if (use == USE_DRAW && (schema_has(&ensemble.inputs, ROLE_VARIABLE)))
         drawing_options_edit(&task.options)->at = duplicate_string(rows.path);
     if (use == USE_DRAW)
         run_sample(&task, model, &error);

@@ -28,7 +28,8 @@ static bool make_room(Classes *classes, Error *error)
 
 void *classes_start(const Job *job, Error *error)
 {
-    const Shape shape = covariance_shape(covariance_options(job->options)->form, job->schema->numeric.count);
+    const Shape shape =
+        covariance_shape(covariance_options(job->options)->form, schema_variables(job->schema)->count);
     if (!memory_admits((double)shape_size(shape), error))
         return NULL;
     Classes *classes = NEW(Classes, 1);
@@ -42,7 +43,8 @@ bool classes_add(const Job *job, void *summary, const Rows *rows, Error *error)
 {
     Classes *classes = summary;
     OWNED uint32_t *ids = NEW(uint32_t, rows->count);
-    if (!rows_identify(rows, job->schema->text.count, &classes->labels, ids, error) ||
+    if (!rows_identify(rows, schema_place(job->schema, ROLE_TARGET, COLUMN_LABEL), &classes->labels, ids,
+                       error) ||
         !make_room(classes, error))
         return false;
     OWNED size_t *starts = NEW(size_t, classes->labels.count + 1);
@@ -84,13 +86,14 @@ void classes_destroy(void *summary)
 
 static Axes scatter_axes(const Job *job, const Classes *classes)
 {
-    return axes_of_shape(classes->shape, classes->separate ? &classes->labels : NULL, &job->schema->numeric);
+    return axes_of_shape(classes->shape, classes->separate ? &classes->labels : NULL,
+                         schema_variables(job->schema));
 }
 
 void classes_save(const Job *job, const void *summary, Table *out)
 {
     const Classes *classes = summary;
-    means_save(out, &classes->labels, &job->schema->numeric, classes->means);
+    means_save(out, &classes->labels, schema_variables(job->schema), classes->means);
     table_put_array(out, "stat_scatter", scatter_axes(job, classes), classes->scatters);
 }
 
@@ -99,6 +102,6 @@ bool classes_restore(const Job *job, void *summary, const Table *table, Error *e
     Classes *classes = summary;
     table_names(table, "stat_weight", FIELD_COMPONENT, &classes->labels);
     return make_room(classes, error) &&
-           means_restore(table, &classes->labels, &job->schema->numeric, classes->means, error) &&
+           means_restore(table, &classes->labels, schema_variables(job->schema), classes->means, error) &&
            table_get_array(table, "stat_scatter", scatter_axes(job, classes), classes->scatters, error);
 }

@@ -30,7 +30,7 @@ static void expose_planes(Model *model, Classifier *classifier)
         memcpy(coefficients + k * (d + 1) + 1, linear->weights + k * d, d * sizeof(double));
     }
     Names *terms = arena_names(&model->arena);
-    names_add_all(terms, &model->inputs.numeric);
+    names_add_all(terms, schema_variables(&model->inputs));
     classifier->planes = (Planes){classifier->decision.classes, terms, coefficients};
     model->planes = classifier->decision.planes = &classifier->planes;
 }
@@ -146,7 +146,7 @@ static bool load_gaussians(Model *model, const Table *table, const Options *opti
         return false;
     const Names *classes = classifier->decision.classes;
     const size_t count = classes->count;
-    Names *variables = use == USE_DRAW ? arena_names(&model->arena) : &model->inputs.numeric;
+    Names *variables = use == USE_DRAW ? arena_names(&model->arena) : &model->inputs.numbers[ROLE_VARIABLE];
     model->unnamed = !table_variables(table, "mean", variables);
     model->scratch = variables->count + count;
     double *priors = ARENA_NEW(&model->arena, double, 3 * count), *logs = priors + count,
@@ -194,7 +194,7 @@ static bool load_least_squares(Model *model, const Table *table, const Options *
     names_add(&terms, "(intercept)");
     table_names(table, "coefficient", FIELD_ROW, &terms);
     for (size_t j = 1; j < terms.count; j++)
-        names_append(&model->inputs.numeric, names_text(&terms, j));
+        schema_add(&model->inputs, names_at(&terms, j), ROLE_VARIABLE, COLUMN_NUMBER);
     const size_t d = terms.count - 1, count = classes->count;
     if (!memory_admits((double)count * (double)terms.count, error))
         return false;
@@ -207,7 +207,7 @@ static bool load_least_squares(Model *model, const Table *table, const Options *
         memmove(weights + k * d, weights + k * terms.count + 1, d * sizeof *weights);
     }
     if (table_has(table, "centre") &&
-        !(table_get_array(table, "centre", (Axes){.rows = &model->inputs.numeric}, centre, error) &&
+        !(table_get_array(table, "centre", (Axes){.rows = schema_variables(&model->inputs)}, centre, error) &&
           table_get_array(table, "score_at_centre", (Axes){classes}, offsets, error)))
         return false;
     classifier->linear = (Discriminants){count, d, centre, weights, offsets};
@@ -220,15 +220,15 @@ static bool load_least_squares(Model *model, const Table *table, const Options *
     return true;
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Classifier *classifier = model->state;
-    const size_t d = model->inputs.numeric.count;
+    const size_t d = schema_variables(&model->inputs)->count;
     double *scores = classifier->projecting ? query->out : query->scratch + d, shift = 0;
     if (classifier->linear.weights)
         discriminants_at(&classifier->linear, query->numbers, query->scratch, scores);
     if (classifier->projecting)
-        return;
+        return QUERY_ANSWERED;
     if (classifier->common && classifier->decision.scores)
         shift = dot(classifier->common, query->scratch, d) + classifier->common[d];
     for (size_t k = 0; !classifier->linear.weights && k < classifier->decision.classes->count; k++) {
@@ -236,16 +236,17 @@ static void predict(const Model *model, const Query *query)
         scores[k] = classifier->log_priors[k] -
                     (normal->log_determinant + normal_distance(normal, query->numbers, query->scratch)) / 2;
     }
-    decide(&classifier->decision, scores, shift, query->out);
+    return decide(&classifier->decision, scores, shift, query->out);
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Classifier *classifier = model->state;
     const size_t k =
         random_category(query->random, classifier->cumulative_priors, classifier->decision.classes->count);
     normal_draw(&classifier->normals[k], query->random, query->out);
     query->out[classifier->normals->shape.width] = (double)k;
+    return QUERY_ANSWERED;
 }
 
 const Family lda_family = {

@@ -61,10 +61,12 @@ static double margin(const Planes *planes, const double *scores, size_t best)
     return isinf(nearest) ? NAN : nearest;
 }
 
-void decide(const Decision *decision, const double *scores, double shift, double *out)
+QueryStatus decide(const Decision *decision, const double *scores, double shift, double *out)
 {
     const size_t count = decision->classes->count, best = index_of_largest(scores, count);
-    *out++ = isfinite(scores[best]) ? (double)best : NAN;
+    if (!isfinite(scores[best]))
+        return QUERY_UNKNOWN;
+    *out++ = (double)best;
     if (decision->probabilities) {
         softmax(memcpy(out, scores, count * sizeof *out), count);
         out += count;
@@ -73,4 +75,5 @@ void decide(const Decision *decision, const double *scores, double shift, double
         *out++ = scores[k] + shift;
     if (decision->scores && decision->planes)
         *out = margin(decision->planes, scores, best);
+    return QUERY_ANSWERED;
 }

@@ -25,4 +25,4 @@ typedef struct {
 
 void decision_columns(const Decision *decision, Outputs *outputs);
 /* `shift` is what all scores lack; it changes no decision. */
-void decide(const Decision *decision, const double *scores, double shift, double *out);
+QueryStatus decide(const Decision *decision, const double *scores, double shift, double *out);

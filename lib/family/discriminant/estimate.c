@@ -107,7 +107,7 @@ static void choose_columns(Problem *problem)
                                                                : problem->variables;
         if (list == problem->variables)
             problem->kept[list->count] = j;
-        names_append(list, names_text(&problem->job->schema->numeric, j));
+        names_append(list, names_text(schema_variables(problem->job->schema), j));
     }
     const size_t width = problem->shape.width = problem->variables->count;
     narrow(problem, all, problem->total, problem->total);
@@ -305,9 +305,9 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     problem.order = labels_sort(&problem.summary->labels, problem.labels, job->reporter);
     if (problem.labels->count < 2)
         return fail(error, "column \"%.60s\": every row has one class; a classifier needs two or more",
-                    names_at(&job->schema->targets, 0));
+                    names_at(schema_targets(job->schema), 0));
     pool_classes(&problem);
-    if (!scatter_is_finite(problem.shape, problem.total, &job->schema->numeric, error))
+    if (!scatter_is_finite(problem.shape, problem.total, schema_variables(job->schema), error))
         return false;
     choose_columns(&problem);
     SCOPED(buffer_free) Buffer listed = {0};

@@ -34,19 +34,21 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     return p;
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Parameters *p = model->state;
     query->out[0] = 0;
     for (size_t j = 0; j < p->names->count; j++)
         query->out[0] += binomial_log_density(query->numbers[j], 1, p->first[j], 1 - p->first[j]);
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Parameters *p = model->state;
     for (size_t j = 0; j < p->names->count; j++)
         query->out[j] = random_uniform(query->random) < p->first[j];
+    return QUERY_ANSWERED;
 }
 
 const Family bernoulli_family = {

@@ -14,7 +14,7 @@ static void *start(const Job *job, Error *error)
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     ShapeFit fit = {0};
     table_set_family(out, "beta");
     for (size_t j = 0; j < variables->count; j++) {
@@ -51,7 +51,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     return shapes;
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Parameters *shapes = model->state;
     query->out[0] = 0;
@@ -60,13 +60,15 @@ static void predict(const Model *model, const Query *query)
                      alpha[] = {shapes->first[j], shapes->second[j]};
         query->out[0] += dirichlet_log_density(parts, alpha, 2);
     }
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Parameters *shapes = model->state;
     for (size_t j = 0; j < shapes->names->count; j++)
         query->out[j] = random_beta(query->random, shapes->first[j], shapes->second[j]);
+    return QUERY_ANSWERED;
 }
 
 const Family beta_family = {

@@ -7,13 +7,14 @@
 #include <math.h>
 
 #include "family/distribution/parameters.h"
+#include "family/distribution/support.h"
 #include "num/densities.h"
 #include "num/special.h"
 
 static void *start(const Job *job, CountsKind kind, Error *error)
 {
     (void)error;
-    Counts *counts = allocate(1, sizeof *counts + job->schema->numeric.count * sizeof(double));
+    Counts *counts = allocate(1, sizeof *counts + schema_variables(job->schema)->count * sizeof(double));
     counts->kind = kind;
     counts->fewest_trials = INFINITY;
     return counts;
@@ -31,9 +32,9 @@ static bool has_trials(const Counts *counts)
 
 static double row_exposure(const Job *job, CountsKind kind, const double *row)
 {
-    const size_t width = job->schema->numeric.count;
+    const size_t width = schema_variables(job->schema)->count;
     if (kind == COUNTS_BINOMIAL)
-        return job->schema->trials.count ? row[width] : (double)column_options(job->options)->trials.count;
+        return trials_in_row(job->options, job->schema, row);
     return kind == COUNTS_MULTINOMIAL ? sum_of(row, width) : 1;
 }
 
@@ -51,7 +52,7 @@ static double pooling_cost(CountsKind kind, double count, double exposure, doubl
 
 static double row_log_density(const Job *job, const Counts *counts, const double *row)
 {
-    const size_t width = job->schema->numeric.count;
+    const size_t width = schema_variables(job->schema)->count;
     const double exposure = counts->exposure;
     if (counts->kind == COUNTS_MULTINOMIAL)
         return multinomial_log_density(row, counts->totals, exposure, width);
@@ -81,7 +82,7 @@ bool counts_add(const Job *job, void *summary, const Rows *rows, Error *error)
         counts->fewest_trials = trials < counts->fewest_trials ? trials : counts->fewest_trials;
         counts->most_trials = trials > counts->most_trials ? trials : counts->most_trials;
     }
-    for (size_t j = 0; j < job->schema->numeric.count; j++) {
+    for (size_t j = 0; j < schema_variables(job->schema)->count; j++) {
         long double total = counts->totals[j];
         for (size_t i = 0; i < rows->count; i++)
             total += rows_weight(rows, i) * rows_at(rows, i)[j];
@@ -102,7 +103,7 @@ bool counts_merge(const Job *job, void *summary, const void *other, Error *error
     const Counts *theirs = other;
     const double exposure = ours->exposure + theirs->exposure;
     ours->log_likelihood += theirs->log_likelihood;
-    for (size_t j = 0; j < job->schema->numeric.count; j++) {
+    for (size_t j = 0; j < schema_variables(job->schema)->count; j++) {
         const double total = ours->totals[j] + theirs->totals[j];
         ours->log_likelihood -=
             pooling_cost(ours->kind, ours->totals[j], ours->exposure, total, exposure) +
@@ -119,7 +120,7 @@ void counts_save(const Job *job, const void *summary, Table *out)
 {
     const Counts *counts = summary;
     table_put_value(out, "stat_exposure", counts->exposure);
-    table_put_array(out, "stat_count", (Axes){.rows = &job->schema->numeric}, counts->totals);
+    table_put_array(out, "stat_count", (Axes){.rows = schema_variables(job->schema)}, counts->totals);
     if (counts->kind != COUNTS_BERNOULLI)
         table_put_value(out, "stat_log_likelihood", counts->log_likelihood);
     if (has_trials(counts)) {
@@ -131,7 +132,7 @@ void counts_save(const Job *job, const void *summary, Table *out)
 bool counts_restore(const Job *job, void *summary, const Table *table, Error *error)
 {
     Counts *counts = summary;
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     if (!table_get_bounded(table, "stat_exposure", NULL,
                            has_trials(counts) ? BOUND_NONNEGATIVE : BOUND_POSITIVE, &counts->exposure,
                            error) ||
@@ -152,7 +153,7 @@ bool counts_restore(const Job *job, void *summary, const Table *table, Error *er
 double counts_log_likelihood(const Job *job, const Counts *counts)
 {
     double sum = counts->log_likelihood;
-    for (size_t j = 0; counts->kind == COUNTS_BERNOULLI && j < job->schema->numeric.count; j++) {
+    for (size_t j = 0; counts->kind == COUNTS_BERNOULLI && j < schema_variables(job->schema)->count; j++) {
         const double rarer = fmin(counts->totals[j], counts->exposure - counts->totals[j]);
         if (rarer > 0)
             sum += rarer * log(rarer / counts->exposure) +
@@ -163,7 +164,7 @@ double counts_log_likelihood(const Job *job, const Counts *counts)
 
 void counts_put_trials(const Job *job, const Counts *counts, Table *out)
 {
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     double trials = counts->fewest_trials == counts->most_trials ? counts->most_trials : NAN;
     if (column_options(job->options)->trials.count)
         trials = (double)column_options(job->options)->trials.count;
@@ -179,7 +180,7 @@ void counts_put_trials(const Job *job, const Counts *counts, Table *out)
 
 void counts_put_chances(const Job *job, const Counts *counts, Table *out)
 {
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     for (size_t j = 0; j < variables->count; j++)
         table_put(out, "p", NULL, names_at(variables, j), NULL, counts->totals[j] / counts->exposure);
     counts_put_trials(job, counts, out);
@@ -198,7 +199,7 @@ bool check_trials_given(const Options *options, Error *error)
 
 bool check_several_columns(const Job *job, Error *error)
 {
-    return job->schema->numeric.count > 1 ||
+    return schema_variables(job->schema)->count > 1 ||
            fail(error,
                 "one column is too few; give a column for each category, or use categorical for labels");
 }

@@ -15,7 +15,7 @@ static void *start(const Job *job, Error *error)
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     OWNED double *alpha = NEW(double, variables->count);
     ShapeFit fit = {0};
     if (!check_several_columns(job, error) ||
@@ -52,16 +52,18 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
                        "with names=");
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Parameters *alpha = model->state;
     query->out[0] = dirichlet_log_density(query->numbers, alpha->first, alpha->names->count);
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Parameters *alpha = model->state;
     random_dirichlet(query->random, alpha->first, alpha->names->count, query->out);
+    return QUERY_ANSWERED;
 }
 
 const Family dirichlet_family = {

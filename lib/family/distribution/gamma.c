@@ -16,7 +16,7 @@ static void *start(const Job *job, Error *error)
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     ShapeFit fit = {0};
     table_set_family(out, "gamma");
     for (size_t j = 0; j < variables->count; j++) {
@@ -54,19 +54,21 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     return gammas;
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Parameters *gammas = model->state;
     query->out[0] = 0;
     for (size_t j = 0; j < gammas->names->count; j++)
         query->out[0] += gamma_log_density(query->numbers[j], gammas->first[j], gammas->second[j]);
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Parameters *gammas = model->state;
     for (size_t j = 0; j < gammas->names->count; j++)
         query->out[j] = exp(random_log_gamma(query->random, gammas->first[j]) - log(gammas->second[j]));
+    return QUERY_ANSWERED;
 }
 
 const Family gamma_family = {

@@ -15,19 +15,21 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     return gammas;
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Parameters *gammas = model->state;
     query->out[0] = 0;
     for (size_t j = 0; j < gammas->names->count; j++)
         query->out[0] += inverse_gamma_log_density(query->numbers[j], gammas->first[j], gammas->second[j]);
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Parameters *gammas = model->state;
     for (size_t j = 0; j < gammas->names->count; j++)
         query->out[j] = exp(log(gammas->second[j]) - random_log_gamma(query->random, gammas->first[j]));
+    return QUERY_ANSWERED;
 }
 
 const Family inverse_gamma_family = {

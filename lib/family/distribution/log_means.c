@@ -12,7 +12,7 @@
 
 void *log_means_start(const Job *job, PartsKind kind)
 {
-    const size_t parts = job->schema->numeric.count * (kind == PARTS_COMPLEMENTS ? 2 : 1);
+    const size_t parts = schema_variables(job->schema)->count * (kind == PARTS_COMPLEMENTS ? 2 : 1);
     LogMeans *summary = allocate(1, sizeof *summary + 2 * parts * sizeof(double));
     summary->kind = kind;
     summary->parts = parts;
@@ -78,10 +78,10 @@ bool log_means_merge(const Job *job, void *summary, const void *other, Error *er
 static Axes axes_of(const Job *job, const LogMeans *summary, Names *columns)
 {
     if (summary->kind != PARTS_COMPLEMENTS)
-        return (Axes){.rows = &job->schema->numeric};
+        return (Axes){.rows = schema_variables(job->schema)};
     names_add(columns, "x");
     names_add(columns, "1-x");
-    return (Axes){.rows = &job->schema->numeric, .columns = columns};
+    return (Axes){.rows = schema_variables(job->schema), .columns = columns};
 }
 
 void log_means_save(const Job *job, const void *summary, Table *out)

@@ -10,10 +10,10 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     const Counts *counts = summary;
     if (!check_several_columns(job, error))
         return false;
-    if (sum_of(counts->totals, job->schema->numeric.count) == 0)
+    if (sum_of(counts->totals, schema_variables(job->schema)->count) == 0)
         return fail(error, "every count is 0; give rows with some trials");
     table_set_family(out, "multinomial");
-    table_put_shares(out, &job->schema->numeric, counts->totals);
+    table_put_shares(out, schema_variables(job->schema), counts->totals);
     counts_put_trials(job, counts, out);
     table_put_value(out, "log_likelihood", counts_log_likelihood(job, counts));
     return true;
@@ -40,16 +40,18 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
                  model_use_trials(model, table, p, options, use, error));
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Parameters *p = model->state;
     query->out[0] = multinomial_log_density(query->numbers, p->first, 1, p->names->count);
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Parameters *p = model->state;
     random_multinomial(query->random, trials_of(model, query), p->first, p->names->count, query->out);
+    return QUERY_ANSWERED;
 }
 
 const Family multinomial_family = {

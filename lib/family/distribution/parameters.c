@@ -78,7 +78,7 @@ void model_use_variables(Model *model, const Names *variables, Use use)
     if (use == USE_DRAW) {
         outputs_add_each(&model->outputs, "", variables);
     } else {
-        names_add_all(&model->inputs.numeric, variables);
+        schema_add_names(&model->inputs, variables, ROLE_VARIABLE, COLUMN_NUMBER);
         outputs_add(&model->outputs, "", "log_density", NULL);
     }
 }
@@ -87,8 +87,8 @@ void model_use_outcomes(Model *model, const Table *table, const Names *variables
 {
     const char *success = table_option(table, "success");
     model_use_variables(model, variables, use);
-    model->inputs.binary = true;
-    model->inputs.success = success ? duplicate_string(success) : NULL;
+    schema_set_type(&model->inputs, ROLE_VARIABLE, COLUMN_OUTCOME);
+    schema_set_success(&model->inputs, success);
 }
 
 /* The column that the fit read in this role, or NULL. */
@@ -110,23 +110,25 @@ void model_use_categories(Model *model, const Table *table, Parameters *paramete
         for (size_t k = 0; k < parameters->names->count; k++) /* running totals */
             parameters->second[k] = parameters->first[k] + (k ? parameters->second[k - 1] : 0);
     } else {
-        names_add(&model->inputs.text, column ? column : "x");
+        schema_add(&model->inputs, column ? column : "x", ROLE_VARIABLE, COLUMN_LABEL);
         outputs_add(&model->outputs, "", "log_density", NULL);
     }
 }
 
-void categories_predict(const Model *model, const Query *query)
+QueryStatus categories_predict(const Model *model, const Query *query)
 {
     const Parameters *parameters = model->state;
     const size_t k = names_find_text(parameters->names, query->labels[0]);
     query->out[0] = log(k == NOT_FOUND ? parameters->unseen / (parameters->total + parameters->unseen)
                                        : parameters->first[k] / parameters->total);
+    return QUERY_ANSWERED;
 }
 
-void categories_draw(const Model *model, const Query *query)
+QueryStatus categories_draw(const Model *model, const Query *query)
 {
     const Parameters *parameters = model->state;
     query->out[0] = (double)random_category(query->random, parameters->second, parameters->names->count);
+    return QUERY_ANSWERED;
 }
 
 bool model_use_trials(Model *model, const Table *table, Parameters *parameters, const Options *options,
@@ -134,8 +136,8 @@ bool model_use_trials(Model *model, const Table *table, Parameters *parameters, 
 {
     const char *column = fitted_column(table, "trials");
     if (column && (use == USE_PREDICT || drawing_options(options)->at || !table_has(table, "trials"))) {
-        names_add(&model->inputs.trials, column);
-        parameters->trials = NAN;
+        schema_add(&model->inputs, column, ROLE_TRIALS, COLUMN_NUMBER);
+
         return true;
     }
     if (drawing_options(options)->at)
@@ -151,5 +153,7 @@ bool model_use_trials(Model *model, const Table *table, Parameters *parameters, 
 double trials_of(const Model *model, const Query *query)
 {
     const Parameters *parameters = model->state;
-    return isnan(parameters->trials) ? query->numbers[model->inputs.numeric.count] : parameters->trials;
+    if (!schema_has(&model->inputs, ROLE_TRIALS))
+        return parameters->trials;
+    return query->numbers[schema_place(&model->inputs, ROLE_TRIALS, COLUMN_NUMBER)];
 }

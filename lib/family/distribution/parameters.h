@@ -20,7 +20,7 @@ void table_put_shares(Table *out, const Names *categories, const double *counts)
 typedef struct {
     const Names *names;
     double *first, *second;
-    double trials;        /* NaN where each row gives its own */
+    double trials;        /* unless each row gives its own */
     double total, unseen; /* categories: the sum of `first`, and a new one's weight */
     bool predictive;      /* posteriors: it draws new data, not the unknown */
 } Parameters;
@@ -37,8 +37,8 @@ void model_use_variables(Model *model, const Names *variables, Use use);
 void model_use_outcomes(Model *model, const Table *table, const Names *variables, Use use);
 /* Likewise for one column of labels, drawn in proportion to `first`. */
 void model_use_categories(Model *model, const Table *table, Parameters *parameters, Use use);
-void categories_predict(const Model *model, const Query *query);
-void categories_draw(const Model *model, const Query *query);
+QueryStatus categories_predict(const Model *model, const Query *query);
+QueryStatus categories_draw(const Model *model, const Query *query);
 
 /* Settles on the model's `trials`, or on the column that the fit took them from. */
 bool model_use_trials(Model *model, const Table *table, Parameters *parameters, const Options *options,

@@ -11,7 +11,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     (void)error;
     const Counts *counts = summary;
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     table_set_family(out, "poisson");
     for (size_t j = 0; j < variables->count; j++)
         table_put(out, "rate", NULL, names_at(variables, j), NULL, counts->totals[j] / counts->exposure);
@@ -41,19 +41,21 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     return rates;
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Parameters *rates = model->state;
     query->out[0] = 0;
     for (size_t j = 0; j < rates->names->count; j++)
         query->out[0] += poisson_log_density(query->numbers[j], 1, rates->first[j]);
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Parameters *rates = model->state;
     for (size_t j = 0; j < rates->names->count; j++)
         query->out[j] = random_poisson(query->random, rates->first[j]);
+    return QUERY_ANSWERED;
 }
 
 const Family poisson_family = {

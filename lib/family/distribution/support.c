@@ -12,13 +12,33 @@ static bool is_positive(double x) { return x > 0; }
 static bool is_within_unit(double x) { return x >= 0 && x <= 1; }
 static bool is_inside_unit(double x) { return x > 0 && x < 1; }
 
+static inline bool all_allowed(bool (*allowed)(double), const Schema *schema, ColumnRole role,
+                               const double *numbers, size_t *column)
+{
+    const size_t first = schema_place(schema, role, COLUMN_NUMBER);
+    const size_t end = first + schema_numbers(schema, role)->count;
+    for (size_t j = first; j < end; j++) {
+        if (!allowed(numbers[j])) {
+            *column = j;
+            return false;
+        }
+    }
+    return true;
+}
+
 static inline const char *unless_all(bool (*allowed)(double), const Schema *schema, const double *numbers,
                                      size_t *column, const char *cause)
 {
-    for (*column = 0; *column < schema->numeric.count + schema->trials.count; ++*column)
-        if (!allowed(numbers[*column]))
-            return cause;
-    return NULL;
+    const bool fine = all_allowed(allowed, schema, ROLE_VARIABLE, numbers, column) &&
+                      all_allowed(allowed, schema, ROLE_TRIALS, numbers, column);
+    return fine ? NULL : cause;
+}
+
+double trials_in_row(const Options *options, const Schema *schema, const double *numbers)
+{
+    if (schema_has(schema, ROLE_TRIALS))
+        return numbers[schema_place(schema, ROLE_TRIALS, COLUMN_NUMBER)];
+    return (double)column_options(options)->trials.count;
 }
 
 #define REJECTION(name, allowed, cause)                                                                   \
@@ -45,11 +65,10 @@ const char *reject_non_successes(const Options *options, const Schema *schema, c
                                  size_t *column)
 {
     const char *cause = reject_non_count(options, schema, numbers, column);
-    if (cause || (!schema->trials.count && !column_options(options)->trials.count))
+    if (cause || (!schema_has(schema, ROLE_TRIALS) && !column_options(options)->trials.count))
         return cause;
-    const double trials =
-        schema->trials.count ? numbers[schema->numeric.count] : (double)column_options(options)->trials.count;
-    for (*column = 0; *column < schema->numeric.count; ++*column)
+    const double trials = trials_in_row(options, schema, numbers);
+    for (*column = 0; *column < schema_variables(schema)->count; ++*column)
         if (numbers[*column] > trials)
             return "is more than the trials; correct it, or check --trials";
     return NULL;
@@ -57,8 +76,9 @@ const char *reject_non_successes(const Options *options, const Schema *schema, c
 
 static const char *unless_whole(const Schema *schema, const double *numbers, size_t *column)
 {
-    *column = schema->numeric.count - 1;
-    return !schema->numeric.count || fabs(sum_of(numbers, schema->numeric.count) - 1) <= ROUNDING_SLACK
+    *column = schema_variables(schema)->count - 1;
+    return !schema_variables(schema)->count ||
+                   fabs(sum_of(numbers, schema_variables(schema)->count) - 1) <= ROUNDING_SLACK
                ? NULL
                : "ends a row of shares that do not sum to 1; divide them by their sum, or choose columns "
                  "with -x";

@@ -70,7 +70,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
 
 /* With Λ = BBᵀ and W = LLᵀ, A = L⁻¹B has independent χ and normal entries (Bartlett); the rest is the
  * Jacobian. */
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Wishart *wishart = model->state;
     const size_t d = wishart->width;
@@ -80,7 +80,7 @@ static void predict(const Model *model, const Query *query)
             factor[i * d + j] = query->numbers[at++];
     query->out[0] = -INFINITY;
     if (!cholesky(factor, d))
-        return;
+        return QUERY_ANSWERED;
     double sum = -(double)(d + 1) / 2 * cholesky_log_determinant(wishart->factor, d);
     for (size_t j = 0; j < d; j++) {
         for (size_t i = 0; i < d; i++)
@@ -92,11 +92,13 @@ static void predict(const Model *model, const Query *query)
                dot(column + j + 1, column + j + 1, below) / 2;
     }
     query->out[0] = sum;
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     wishart_draw(model->state, query->random, query->scratch, query->out);
+    return QUERY_ANSWERED;
 }
 
 const Family wishart_family = {

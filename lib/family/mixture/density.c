@@ -35,14 +35,14 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     model->scratch = prediction_options(options)->impute
                          ? state->count * state->width + normal_completion_room(normals->shape)
                          : state->width;
-    names_add_all(&model->inputs.numeric, variables);
+    schema_add_names(&model->inputs, variables, ROLE_VARIABLE, COLUMN_NUMBER);
     outputs_add(&model->outputs, "", "component", components);
     outputs_add_each(&model->outputs, "p_", components);
     outputs_add(&model->outputs, "", "log_density", NULL);
     return true;
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const State *state = model->state;
     const size_t d = state->width;
@@ -60,7 +60,9 @@ static void predict(const Model *model, const Query *query)
     }
     const size_t likeliest = index_of_largest(shares, state->count);
     const double log_density = shares[state->count] = softmax(shares, state->count);
-    query->out[0] = isfinite(log_density) ? (double)likeliest : NAN;
+    if (!isfinite(log_density))
+        return QUERY_UNKNOWN;
+    query->out[0] = (double)likeliest;
     for (size_t j = 0; gaps && j < d; j++) {
         if (!isnan(query->numbers[j]))
             continue;
@@ -68,15 +70,17 @@ static void predict(const Model *model, const Query *query)
         for (size_t k = 0; k < state->count; k++)
             query->numbers[j] += shares[k] * completions[k * d + j];
     }
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const State *state = model->state;
     const size_t k = random_category(query->random, state->weights, state->count);
     normal_draw(&state->normals[k], query->random, query->out);
     if (state->labels)
         query->out[state->width] = (double)k;
+    return QUERY_ANSWERED;
 }
 
 const Family mixture_family = {

@@ -52,7 +52,7 @@ static Rules rules_of(const Job *job, const Summary *summary)
     const Options *options = job->options;
     const OptionalCount limit = iteration_options(options)->max_iterations;
     return (Rules){covariance_options(options)->form,
-                   &job->schema->numeric,
+                   schema_variables(job->schema),
                    summary->fixed,
                    limit.given ? limit.value : DEFAULT_ITERATIONS,
                    mixture_options(options)->tolerance.value,
@@ -83,7 +83,7 @@ static bool mark_fixed(Summary *summary, const char *item, Error *error)
 static bool read_init(const Job *job, Summary *summary, Error *error)
 {
     const Options *options = job->options;
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     SCOPED(mixture_free) Mixture given = {0};
     SCOPED(mixture_names_free) MixtureNames names = {0};
     OWNED size_t *order = NEW(size_t, variables->count);
@@ -187,7 +187,7 @@ static void save(const Job *job, const void *contents, Table *out)
 {
     const Summary *summary = contents;
     const Statistics *statistics = &summary->statistics;
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     means_save(out, &summary->components, variables, statistics->means);
     table_put_array(out, "stat_scatter", axes_of_shape(statistics->shape, &summary->components, variables),
                     statistics->scatters);
@@ -206,7 +206,7 @@ static bool restore(const Job *job, void *contents, const Table *table, Error *e
 {
     Summary *summary = contents;
     Statistics *statistics = &summary->statistics;
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     if (!means_restore(table, &summary->components, variables, statistics->means, error) ||
         !table_get_array(table, "stat_scatter",
                          axes_of_shape(statistics->shape, &summary->components, variables),

@@ -19,13 +19,13 @@ static bool get_shapes(const Job *job, const Table *table, Bound bound, double *
 
 static void put_shapes(const Job *job, const double *a, const double *b, Table *out)
 {
-    table_put_array(out, "a", (Axes){.rows = &job->schema->numeric}, a);
-    table_put_array(out, "b", (Axes){.rows = &job->schema->numeric}, b);
+    table_put_array(out, "a", (Axes){.rows = schema_variables(job->schema)}, a);
+    table_put_array(out, "b", (Axes){.rows = schema_variables(job->schema)}, b);
 }
 
 static bool adopt(const Job *job, const Table *model, Table *prior, Error *error)
 {
-    const size_t width = job->schema->numeric.count;
+    const size_t width = schema_variables(job->schema)->count;
     const double strength = prior_options(job->options)->strength.value;
     OWNED double *a = NEW(double, 2 * width);
     double *b = a + width;
@@ -48,7 +48,7 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Counts *counts = summary;
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     OWNED double *a = NEW(double, 2 * variables->count);
     double *b = a + variables->count, evidence = counts_log_likelihood(job, counts);
     if (!get_shapes(job, job->given, BOUND_NONNEGATIVE, a, b, error))
@@ -131,21 +131,23 @@ static double log_predictive(double successes, double trials, double a, double b
     return multinomial_log_density(seen, seen, trials, 2) + dirichlet_log_occam(seen, prior, 2);
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Parameters *shapes = model->state;
     query->out[0] = 0;
     for (size_t j = 0; j < shapes->names->count; j++)
         query->out[0] +=
             log_predictive(query->numbers[j], trials_of(model, query), shapes->first[j], shapes->second[j]);
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Parameters *shapes = model->state;
     beta_family.draw(model, query);
     for (size_t j = 0; shapes->predictive && j < shapes->names->count; j++)
         query->out[j] = random_binomial(query->random, trials_of(model, query), query->out[j]);
+    return QUERY_ANSWERED;
 }
 
 const Family bernoulli_posterior_family = {

@@ -200,7 +200,7 @@ static bool solve_labels(const Job *job, const void *summary, Table *out, Error 
 static bool solve_columns(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Counts *counts = summary;
-    const Names none = {0}, *columns = &job->schema->numeric;
+    const Names none = {0}, *columns = schema_variables(job->schema);
     if (counts->exposure == 0 && columns->count == 1)
         columns = &none;
     else if (!check_several_columns(job, error))
@@ -253,28 +253,31 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
            model_use_trials(model, table, alpha, options, use, error);
 }
 
-static void draw_label(const Model *model, const Query *query)
+static QueryStatus draw_label(const Model *model, const Query *query)
 {
-    (((const Parameters *)model->state)->predictive ? categories_draw : dirichlet_family.draw)(model, query);
+    const Parameters *alpha = model->state;
+    return alpha->predictive ? categories_draw(model, query) : dirichlet_family.draw(model, query);
 }
 
 /* The Dirichlet-multinomial: the evidence of one row. */
-static void predict_counts(const Model *model, const Query *query)
+static QueryStatus predict_counts(const Model *model, const Query *query)
 {
     const Parameters *alpha = model->state;
     const size_t count = alpha->names->count;
     query->out[0] =
         multinomial_log_density(query->numbers, query->numbers, sum_of(query->numbers, count), count) +
         dirichlet_log_occam(query->numbers, alpha->first, count);
+    return QUERY_ANSWERED;
 }
 
-static void draw_counts(const Model *model, const Query *query)
+static QueryStatus draw_counts(const Model *model, const Query *query)
 {
     const Parameters *alpha = model->state;
     const size_t count = alpha->names->count;
     random_dirichlet(query->random, alpha->first, count, alpha->predictive ? query->scratch : query->out);
     if (alpha->predictive)
         random_multinomial(query->random, trials_of(model, query), query->scratch, count, query->out);
+    return QUERY_ANSWERED;
 }
 
 const Family categorical_posterior_family = {

@@ -20,13 +20,13 @@ static bool get_gammas(const Job *job, const Table *table, double *shapes, doubl
 
 static void put_gammas(const Job *job, const double *shapes, const double *rates, Table *out)
 {
-    table_put_array(out, "shape", (Axes){.rows = &job->schema->numeric}, shapes);
-    table_put_array(out, "rate", (Axes){.rows = &job->schema->numeric}, rates);
+    table_put_array(out, "shape", (Axes){.rows = schema_variables(job->schema)}, shapes);
+    table_put_array(out, "rate", (Axes){.rows = schema_variables(job->schema)}, rates);
 }
 
 static bool adopt(const Job *job, const Table *model, Table *prior, Error *error)
 {
-    const size_t width = job->schema->numeric.count;
+    const size_t width = schema_variables(job->schema)->count;
     OWNED double *shapes = NEW(double, 2 * width);
     double *rates = shapes + width;
     const PriorKind kind = prior_kind(job, model, &conjugacy, error);
@@ -49,7 +49,7 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Counts *counts = summary;
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     OWNED double *shapes = NEW(double, 2 * variables->count);
     double *rates = shapes + variables->count, evidence = counts_log_likelihood(job, counts);
     if (!get_gammas(job, job->given, shapes, rates, error))
@@ -102,7 +102,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
 }
 
 /* The negative binomial: the evidence of one row. */
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Parameters *gammas = model->state;
     query->out[0] = 0;
@@ -111,14 +111,16 @@ static void predict(const Model *model, const Query *query)
         query->out[0] += poisson_log_density(count, 1, count) +
                          gamma_log_occam(count, 1, gammas->first[j], gammas->second[j]);
     }
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Parameters *gammas = model->state;
     gamma_family.draw(model, query);
     for (size_t j = 0; gammas->predictive && j < gammas->names->count; j++)
         query->out[j] = random_poisson(query->random, query->out[j]);
+    return QUERY_ANSWERED;
 }
 
 const Family poisson_posterior_family = {

@@ -35,13 +35,13 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     const KnownOptions *known = known_options(job->options);
     const bool covariance_known =
         known->covariance.count || (!known->mean.count && model && table_has(model, "known_covariance"));
-    return matrices_admitted(job->schema->numeric.count, MATRICES, error) &&
+    return matrices_admitted(schema_variables(job->schema)->count, MATRICES, error) &&
            (covariance_known ? mean_adopt : precision_adopt)(job, model, prior, error);
 }
 
 static void *start(const Job *job, Error *error)
 {
-    return matrices_admitted(job->schema->numeric.count, MATRICES, error)
+    return matrices_admitted(schema_variables(job->schema)->count, MATRICES, error)
                ? gaussian_estimator.start(job, error)
                : NULL;
 }
@@ -70,12 +70,12 @@ static bool restore(const Job *job, void *summary, const Table *table, Error *er
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
-    const Shape shape = {job->schema->numeric.count, false};
+    const Shape shape = {schema_variables(job->schema)->count, false};
     const double *moments = summary;
     OWNED double *scatter = duplicate(moments + mean_size(shape), shape_size(shape), sizeof(double));
     mirror_upper(scatter, shape.width);
     const Sample sample = {moments[0], moments + 1, moments + 1 + shape.width, scatter};
-    return scatter_is_finite(shape, scatter, &job->schema->numeric, error) &&
+    return scatter_is_finite(shape, scatter, schema_variables(job->schema), error) &&
            (table_is(job->given, "gaussian") ? mean_update : precision_update)(job, &sample, out, error);
 }
 

@@ -75,7 +75,7 @@ static void belief_put(const Belief *belief, const Names *variables, Table *out)
 
 bool mean_adopt(const Job *job, const Table *model, Table *prior, Error *error)
 {
-    const size_t d = job->schema->numeric.count;
+    const size_t d = schema_variables(job->schema)->count;
     SCOPED(belief_free) Belief belief = belief_new(d);
     const PriorKind kind = prior_kind(job, model, &conjugacy, error);
     if (kind == PRIOR_WRONG || !belief_read(&belief, job, model, error))
@@ -83,7 +83,7 @@ bool mean_adopt(const Job *job, const Table *model, Table *prior, Error *error)
     for (size_t at = 0; kind == PRIOR_FITTED && at < d * d; at++)
         belief.covariance[at] = belief.known[at] / prior_options(job->options)->strength.value;
     table_set_family(prior, "gaussian");
-    belief_put(&belief, &job->schema->numeric, prior);
+    belief_put(&belief, schema_variables(job->schema), prior);
     return true;
 }
 
@@ -131,7 +131,7 @@ static bool absorb(Belief *belief, const Sample *sample, double *evidence, Error
 
 bool mean_update(const Job *job, const Sample *sample, Table *out, Error *error)
 {
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     const size_t d = variables->count;
     SCOPED(belief_free) Belief belief = belief_new(d);
     if (!belief_read(&belief, job, job->given, error))
@@ -182,15 +182,17 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
            fail(error, "the covariances are too large or too nearly singular to add; correct them");
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     query->out[0] =
         normal_log_density(model->state, normal_distance(model->state, query->numbers, query->scratch));
+    return QUERY_ANSWERED;
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     normal_draw(model->state, query->random, query->out);
+    return QUERY_ANSWERED;
 }
 
 const Family mean_posterior_family = {

@@ -181,7 +181,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
            table_get_bounded(table, "known_mean", &variables, BOUND_NONE, belief->mean, error);
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const State *state = model->state;
     const NormalWishart *belief = &state->belief;
@@ -194,6 +194,7 @@ static void predict(const Model *model, const Query *query)
         distance += sum * sum;
     }
     query->out[0] = state->log_peak - (belief->dof + 1) / 2 * log1p(distance / state->widening);
+    return QUERY_ANSWERED;
 }
 
 /* A draw of N(mean, spread² · (factor · factorᵀ)⁻¹). */
@@ -206,7 +207,7 @@ static void draw_about_mean(const NormalWishart *belief, const double *factor, d
         query->out[j] = belief->mean[j] + spread * query->out[j];
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const State *state = model->state;
     const NormalWishart *belief = &state->belief;
@@ -214,20 +215,22 @@ static void draw(const Model *model, const Query *query)
     if (state->predictive) {
         const double chi = random_chi(query->random, belief->dof - (double)(d - 1));
         draw_about_mean(belief, belief->factor, sqrt(state->widening) / chi, query);
-        return;
+        return QUERY_ANSWERED;
     }
     const bool known_mean = belief->spelling->known_mean;
     wishart_draw(&(Wishart){d, belief->dof, belief->factor}, query->random, query->scratch,
                  query->out + (known_mean ? 0 : d));
     if (!known_mean)
         draw_about_mean(belief, query->scratch, 1 / sqrt(belief->strength), query);
+    return QUERY_ANSWERED;
 }
 
-static void draw_variance(const Model *model, const Query *query)
+static QueryStatus draw_variance(const Model *model, const Query *query)
 {
     draw(model, query);
     if (!((const State *)model->state)->predictive)
         query->out[0] = 1 / query->out[0];
+    return QUERY_ANSWERED;
 }
 
 #define SHARED_SLOTS .options = OPTION(drawing, predictive), .load = load, .predict = predict

@@ -77,7 +77,7 @@ static bool weigh_fit(NormalWishart *belief, const Job *job, const Table *fit, E
 bool precision_adopt(const Job *job, const Table *model, Table *prior, Error *error)
 {
     const Numbers *option = &known_options(job->options)->mean;
-    const size_t d = job->schema->numeric.count;
+    const size_t d = schema_variables(job->schema)->count;
     const bool known = option->count || (model && table_has(model, "known_mean"));
     const PriorKind kind = prior_kind(job, model, &conjugacies[known][d > 1], error);
     if (kind == PRIOR_WRONG)
@@ -90,7 +90,7 @@ bool precision_adopt(const Job *job, const Table *model, Table *prior, Error *er
                                       (kind == PRIOR_FITTED && !weigh_fit(&belief, job, model, error)))
         return false;
     table_set_family(prior, family);
-    normal_wishart_put(&belief, &job->schema->numeric, prior);
+    normal_wishart_put(&belief, schema_variables(job->schema), prior);
     return true;
 }
 
@@ -220,7 +220,7 @@ static void put_figures(const NormalWishart *belief, const Names *variables, dou
 
 bool precision_update(const Job *job, const Sample *sample, Table *out, Error *error)
 {
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     const Spelling *spelling = spelling_of(job->given->family);
     if (!spelling)
         return fail(error, "a %s model is no prior for Gaussian data; fit the shard again",

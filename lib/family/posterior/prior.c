@@ -36,7 +36,7 @@ PriorKind prior_kind(const Job *job, const Table *model, const Conjugacy *conjug
 
 bool prior_rows(const Job *job, const Table *model, const char *parameter, Names *rows, Error *error)
 {
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     if (!table_has(model, parameter))
         return fail(error, "the model lacks \"%s\"; add it", parameter);
     SCOPED(names_free) Names own = {0};
@@ -58,7 +58,7 @@ bool prior_get_each(const Job *job, const Table *model, const char *parameter, B
                table_get_bounded(model, parameter, &rows, bound, values, error);
     if (!table_get_bounded(model, parameter, NULL, bound, values, error))
         return false;
-    for (size_t j = 1; j < job->schema->numeric.count; j++)
+    for (size_t j = 1; j < schema_variables(job->schema)->count; j++)
         values[j] = values[0];
     return true;
 }

@@ -41,7 +41,7 @@ static bool read_written_prior(const Job *job, const Design *design, Prior *prio
     SCOPED(names_free) Names terms = {0};
     table_names(job->given, "base_coefficient", FIELD_ROW, &terms);
     const size_t count = prior->written = terms.count, n = design_width(design),
-                 targets = job->schema->targets.count;
+                 targets = schema_targets(job->schema)->count;
     OWNED size_t *columns = NEW(size_t, count);
     for (size_t i = 0; i < count; i++)
         if ((columns[i] = names_find_text(&design->names, names_text(&terms, i))) == NOT_FOUND ||
@@ -50,7 +50,7 @@ static bool read_written_prior(const Job *job, const Design *design, Prior *prio
                         names_at(&terms, i));
     OWNED double *covariance = NEW(double, (2 * count + targets) * count);
     double *precision = covariance + count * count, *means = precision + count * count;
-    if (!table_get_array(job->given, "base_coefficient", (Axes){&job->schema->targets, &terms}, means,
+    if (!table_get_array(job->given, "base_coefficient", (Axes){schema_targets(job->schema), &terms}, means,
                          error) ||
         !table_get_array(job->given, "base_covariance", (Axes){NULL, &terms, &terms, MATRIX_SYMMETRIC},
                          covariance, error))
@@ -89,7 +89,7 @@ static void put_intervals(const Job *job, const System *system, const Prior *pri
                           const double *spread, Table *out)
 {
     static const char *const kinds[] = {"estimate", "mode", "sd", "lower", "upper"};
-    const Names *targets = &job->schema->targets, *terms = &system->design->names;
+    const Names *targets = schema_targets(job->schema), *terms = &system->design->names;
     const size_t n = system->width;
     const double level = prediction_options(job->options)->interval.value;
     const double quantile = student_quantile((1 - level) / 2, INFINITY, true);
@@ -145,7 +145,8 @@ static bool solve_all(const Job *job, const Gram *past, const Gram *all, Table *
     table_put_value(out, "beta", prior.beta);
     table_put_value(out, "log_evidence",
                     gram_weight(all) > gram_weight(past) ? posterior.log_evidence - earlier : 0);
-    design_put_weights(&design, system.frame, prior.active, &job->schema->targets, posterior.weights, out);
+    design_put_weights(&design, system.frame, prior.active, schema_targets(job->schema), posterior.weights,
+                       out);
     OWNED double *spread = NEW(double, system.width *system.width);
     system_put_spread(&system, posterior.factor, spread, out);
     put_intervals(job, &system, &prior, posterior.weights, spread, out);
@@ -193,7 +194,7 @@ static bool check_same_terms(const Job *job, const Table *model, Error *error)
     bool same = recipe->basis.kind == terms->basis.kind && recipe->basis.size == terms->basis.size &&
                 recipe->interactions == terms->interactions &&
                 (!terms->period.given || recipe->period == terms->period.value) &&
-                names_same_set(&design.variables, &job->schema->numeric);
+                names_same_set(&design.variables, schema_variables(job->schema));
     for (size_t j = 0; same && design.terms.placements && j < design.variables.count; j++) {
         const Placement old = design.terms.placements[j];
         const double *range = terms->range.values;

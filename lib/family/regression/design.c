@@ -51,8 +51,8 @@ static bool complete(Design *design, Recipe recipe, const Placement *placements,
 
 bool design_from_gram(Design *design, const Gram *gram, const Job *job, Error *error)
 {
-    names_add_all(&design->variables, &job->schema->numeric);
-    names_add_all(&design->factors, &job->schema->text);
+    names_add_all(&design->variables, schema_variables(job->schema));
+    names_add_all(&design->factors, schema_factors(job->schema));
     design->levels = NEW(Names, gram->factor_count);
     for (size_t f = 0; f < gram->factor_count; f++)
         free(labels_sort(&gram->factors[f].labels, &design->levels[f], job->reporter));

@@ -8,8 +8,8 @@ Gram *gram_new(const Job *job, const Placement *placements, Error *error)
     const Options *options = job->options;
     Gram *gram = NEW(Gram, 1);
     Terms *terms = &gram->terms;
-    if (!terms_init(terms, recipe_of(options), schema->numeric.count,
-                    schema->text_target ? 0 : schema->targets.count, placements, error) ||
+    if (!terms_init(terms, recipe_of(options), schema_variables(schema)->count,
+                    schema_has_classes(schema) ? 0 : schema_targets(schema)->count, placements, error) ||
         !memory_admits(4 * (double)terms->count * (double)terms->count, error)) {
         gram_destroy(gram);
         return NULL;
@@ -21,7 +21,7 @@ Gram *gram_new(const Job *job, const Placement *placements, Error *error)
     gram->frame = NEW(Frame, terms->features);
     for (size_t feature = 0; feature < terms->features; feature++)
         gram->frame[feature].scale = 1;
-    gram->factor_count = schema->text.count;
+    gram->factor_count = schema_factors(schema)->count;
     gram->factors = gram->factor_count ? NEW(Levels, gram->factor_count) : NULL;
     gram->columns = terms->count;
     gram->products = NEW(Wide, packed_row(gram->columns));
@@ -181,10 +181,10 @@ static const char *parameter(Naming *naming, const char *name)
 
 static void name_columns(const Gram *gram, const Schema *schema, Naming *naming)
 {
-    terms_name(&gram->terms, &schema->numeric, &naming->features, &naming->columns);
+    terms_name(&gram->terms, schema_variables(schema), &naming->features, &naming->columns);
     for (size_t t = 0; t < gram->terms.targets; t++) {
-        names_append(&naming->features, names_text(&schema->targets, t));
-        names_append(&naming->columns, names_text(&schema->targets, t));
+        names_append(&naming->features, names_text(schema_targets(schema), t));
+        names_append(&naming->columns, names_text(schema_targets(schema), t));
     }
     OWNED size_t *next = NEW(size_t, gram->factor_count);
     SCOPED(buffer_free) Buffer name = {0};
@@ -193,7 +193,8 @@ static void name_columns(const Gram *gram, const Schema *schema, Naming *naming)
         if (next[f] == levels->labels.count || levels->columns[next[f]] != naming->columns.count)
             continue;
         name.length = 0;
-        buffer_printf(&name, "%s=%s", names_at(&schema->text, f), names_at(&levels->labels, next[f]++));
+        buffer_printf(&name, "%s=%s", names_at(schema_factors(schema), f),
+                      names_at(&levels->labels, next[f]++));
         names_append(&naming->columns, buffer_text(&name));
     }
 }
@@ -206,7 +207,7 @@ void gram_save(const Gram *gram, const Schema *schema, const char *prefix, Table
     for (size_t f = 0; f < gram->factor_count; f++)
         for (size_t level = 0; level < gram->factors[f].labels.count; level++)
             table_put(out, parameter(&naming, "level"), names_at(&gram->factors[f].labels, level),
-                      names_at(&schema->text, f), NULL, NAN);
+                      names_at(schema_factors(schema), f), NULL, NAN);
     const size_t n = gram->columns;
     OWNED double *part = NEW(double, n *n);
     for (int low = 0; low < 2; low++) {
@@ -225,7 +226,7 @@ bool gram_restore(Gram *gram, const Schema *schema, const char *prefix, const Ta
     parameter(&naming, "level");
     FOR_ENTRIES (i, table, naming.parameter.bytes) {
         size_t column;
-        const size_t factor = names_find(&schema->text, table_field(table, i, FIELD_ROW));
+        const size_t factor = names_find(schema_factors(schema), table_field(table, i, FIELD_ROW));
         if (factor == NOT_FOUND)
             return fail(error, "\"%.60s\" is a factor in the model but not here; use the same terms",
                         table_field(table, i, FIELD_ROW));

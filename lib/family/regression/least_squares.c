@@ -9,7 +9,7 @@
 
 static void put_noise(const Job *job, const System *system, double *residuals, double dof, Table *out)
 {
-    const Names *targets = &job->schema->targets;
+    const Names *targets = schema_targets(job->schema);
     const size_t count = targets->count;
     const double n = system_weight(system);
     for (size_t t = 0; t < count; t++)
@@ -41,7 +41,7 @@ void put_linear_model(const Job *job, const System *system, const bool *active, 
     for (size_t j = 0; j < system->width; j++)
         rank += active[j];
     table_set_family(out, "linear");
-    design_put_weights(system->design, system->frame, active, &job->schema->targets, weights, out);
+    design_put_weights(system->design, system->frame, active, schema_targets(job->schema), weights, out);
     put_noise(job, system, residuals, system_weight(system) - rank, out);
     table_put_value(out, "rank", rank);
     table_put_value(out, "residual_dof", fmax(system_weight(system) - rank, 0));
@@ -51,7 +51,7 @@ void put_linear_model(const Job *job, const System *system, const bool *active, 
 static void solve_plain(const Job *job, const System *system, const Screening *screening, Table *out)
 {
     const size_t n = system->width;
-    const Names *targets = &job->schema->targets;
+    const Names *targets = schema_targets(job->schema);
     OWNED Wide *weights = NEW(Wide, n * targets->count);
     for (size_t t = 0; t < targets->count; t++) {
         system_moments(system, t, weights + t * n);

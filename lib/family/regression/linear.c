@@ -16,7 +16,7 @@ static PassKind passes(const Job *job)
     if (!stepping_options(options)->lms)
         return PASS_PARALLEL;
     return stepping_options(options)->epochs > 1 || penalty_options(options)->ridge.value > 0 ||
-                   job->schema->text.count
+                   schema_factors(job->schema)->count
                ? PASS_STORED
                : PASS_SEQUENTIAL;
 }

@@ -155,8 +155,8 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     if (regression->draws_weights) {
         make_raw(regression, table);
     } else {
-        names_add_all(&model->inputs.numeric, &design->variables);
-        names_add_all(&model->inputs.text, &design->factors);
+        schema_add_names(&model->inputs, &design->variables, ROLE_VARIABLE, COLUMN_NUMBER);
+        schema_add_names(&model->inputs, &design->factors, ROLE_VARIABLE, COLUMN_LABEL);
     }
     model->scratch = n + larger(larger(regression->rank, targets->count), design_scratch(design));
     name_outputs(model, regression, use);
@@ -168,10 +168,8 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
 static bool expand(const Regression *regression, const Query *query)
 {
     const Design *design = regression->design;
-    const bool known = design_row(design, design->frame, query->numbers, query->labels,
-                                  query->scratch + design_width(design), query->scratch);
-    query->out[0] = NAN;
-    return known;
+    return design_row(design, design->frame, query->numbers, query->labels,
+                      query->scratch + design_width(design), query->scratch);
 }
 
 static double predictive_deviation(const Regression *regression, const Query *query, size_t t)
@@ -183,12 +181,12 @@ static double predictive_deviation(const Regression *regression, const Query *qu
     return regression->posterior ? sqrt(noise * noise + leverage) : noise * sqrt(1 + leverage);
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Regression *regression = model->state;
     const size_t n = design_width(regression->design);
     if (!expand(regression, query))
-        return;
+        return QUERY_UNKNOWN;
     double *out = query->out;
     for (size_t t = 0; t < regression->targets->count; t++) {
         const double mean = *out++ = dot(regression->weights + t * n, query->scratch, n);
@@ -198,6 +196,7 @@ static void predict(const Model *model, const Query *query)
         *out++ = mean - regression->quantile * deviation;
         *out++ = mean + regression->quantile * deviation;
     }
+    return QUERY_ANSWERED;
 }
 
 static void draw_weights(const Regression *regression, const Query *query)
@@ -211,16 +210,16 @@ static void draw_weights(const Regression *regression, const Query *query)
     }
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Regression *regression = model->state;
     const size_t n = design_width(regression->design);
     if (regression->draws_weights) {
         draw_weights(regression, query);
-        return;
+        return QUERY_ANSWERED;
     }
     if (!expand(regression, query))
-        return;
+        return QUERY_UNKNOWN;
     if (regression->noise)
         normal_draw(regression->noise, query->random, query->out);
     for (size_t t = 0; t < regression->targets->count; t++) {
@@ -228,6 +227,7 @@ static void draw(const Model *model, const Query *query)
             query->out[t] = predictive_deviation(regression, query, t) * random_normal(query->random);
         query->out[t] += dot(regression->weights + t * n, query->scratch, n);
     }
+    return QUERY_ANSWERED;
 }
 
 const Family linear_family = {.name = "linear",

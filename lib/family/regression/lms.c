@@ -39,7 +39,7 @@ static Learner *learner_new(const Job *job, Grams *grams, Error *error)
     Design *design = &learner->design;
     learner->grams = grams;
     bool ok = design_from_gram(design, grams->grams[0], job, error);
-    const size_t n = design_width(design), size = n * job->schema->targets.count;
+    const size_t n = design_width(design), size = n * schema_targets(job->schema)->count;
     learner->weights = NEW(double, 3 * size + n + design_scratch(design));
     learner->initial = learner->weights + size;
     learner->average = learner->initial + size;
@@ -50,8 +50,8 @@ static Learner *learner_new(const Job *job, Grams *grams, Error *error)
         ok = (table_is(job->given, "linear") ||
               fail(error, "--init is a %s model; give a linear one", job->given->family)) &&
              (table_get_array(job->given, "coefficient",
-                              (Axes){&job->schema->targets, &design->names, .sparse = true}, learner->weights,
-                              error) ||
+                              (Axes){schema_targets(job->schema), &design->names, .sparse = true},
+                              learner->weights, error) ||
               fail_within(error, "--init has other terms or targets: "));
     memcpy(learner->initial, learner->weights, size * sizeof(double));
     memcpy(learner->average, learner->weights, size * sizeof(double));
@@ -81,7 +81,7 @@ static void update(Learner *learner, const Job *job, const double *targets, doub
         weight <= 1 ? 1 - step * weight * learner->decay : pow(1 - step * learner->decay, round(weight));
     learner->overshot |= step * (length + learner->decay) > 2;
     learner->seen += weight;
-    for (size_t t = 0; t < job->schema->targets.count; t++) {
+    for (size_t t = 0; t < schema_targets(job->schema)->count; t++) {
         double *w = learner->weights + t * n;
         const double residual = targets[t] - dot(w, learner->row, n);
         for (size_t j = !penalty_options(job->options)->penalize_intercept; learner->decay > 0 && j < n; j++)
@@ -91,8 +91,8 @@ static void update(Learner *learner, const Job *job, const double *targets, doub
     /* The normalised rule reports an average of its weights that favours the latest (Shamir and Zhang 2013).
      */
     const double share = fmin(1, AVERAGING_POWER * weight / learner->seen);
-    for (size_t at = 0; !stepping_options(job->options)->step.given && at < n * job->schema->targets.count;
-         at++)
+    for (size_t at = 0;
+         !stepping_options(job->options)->step.given && at < n * schema_targets(job->schema)->count; at++)
         learner->average[at] += share * (learner->weights[at] - learner->average[at]);
 }
 
@@ -124,7 +124,7 @@ static bool refuse_divergence(const Job *job, Error *error)
 
 static bool check_finite(const Learner *learner, const Job *job, Error *error)
 {
-    const size_t size = design_width(&learner->design) * job->schema->targets.count;
+    const size_t size = design_width(&learner->design) * schema_targets(job->schema)->count;
     return isfinite(dot(learner->weights, learner->weights, size)) || refuse_divergence(job, error);
 }
 

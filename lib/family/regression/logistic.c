@@ -113,7 +113,7 @@ static void note_classes(void *context, void *part, const Rows *rows)
 
 static bool find_classes(Softmax *model, const Job *job, const Store *rows, Error *error)
 {
-    Census census = {job->schema->text.count};
+    Census census = {schema_factors(job->schema)->count};
     const bool ok = rows->run(rows, &(Pass){&census, .commit = note_classes}, error);
     free(labels_sort(&census.seen, &model->classes, job->reporter));
     names_free(&census.seen);
@@ -121,7 +121,7 @@ static bool find_classes(Softmax *model, const Job *job, const Store *rows, Erro
         names_append(&model->others, names_text(&model->classes, k));
     return ok && (model->others.count ||
                   fail(error, "column \"%.60s\": every row has one class; a classifier needs two or more",
-                       names_at(&job->schema->targets, 0)));
+                       names_at(schema_targets(job->schema), 0)));
 }
 
 /* Finds the classes, the levels, the frame and the columns worth keeping, and starts from zero. */

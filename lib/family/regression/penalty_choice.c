@@ -6,10 +6,11 @@ enum { STEPS_PER_DECADE = 8, MOST_STEPS = 120 };
 size_t fold_of_row(const Job *job, const Rows *rows, size_t row)
 {
     const Schema *schema = job->schema;
-    const size_t numbers = schema->numeric.count + (schema->text_target ? 0 : schema->targets.count);
+    const size_t numbers =
+        schema_variables(schema)->count + (schema_has_classes(schema) ? 0 : schema_targets(schema)->count);
     uint64_t hash = hash_bytes((Text){(const char *)rows_at(rows, row), numbers * sizeof(double)},
                                run_options(job->options)->seed);
-    for (size_t j = 0; j < schema->text.count + schema->text_target; j++)
+    for (size_t j = 0; j < schema_factors(schema)->count + schema_has_classes(schema); j++)
         hash = hash_bytes(rows_label(rows, row, j), hash);
     return hash % CV_FOLDS;
 }

@@ -62,7 +62,7 @@ static void widen(void *context, void *part, const Rows *rows)
 Placement *placements_choose(const Job *job, const Store *rows, Error *error)
 {
     const Options *options = job->options;
-    const Names *variables = &job->schema->numeric;
+    const Names *variables = schema_variables(job->schema);
     Placement *placements = NEW(Placement, variables->count);
     const double *range = term_options(options)->range.values;
     for (size_t j = 0; j < variables->count; j++)

@@ -89,8 +89,8 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     classifier->planes = (Planes){&softmax->classes, &classifier->terms, raw};
     classifier->decision = (Decision){&softmax->classes, true, prediction_options(options)->scores,
                                       model->planes = &classifier->planes};
-    names_add_all(&model->inputs.numeric, &design->variables);
-    names_add_all(&model->inputs.text, &design->factors);
+    schema_add_names(&model->inputs, &design->variables, ROLE_VARIABLE, COLUMN_NUMBER);
+    schema_add_names(&model->inputs, &design->factors, ROLE_VARIABLE, COLUMN_LABEL);
     model->scratch = n + larger(count, design_scratch(design));
     const char *target = table_text(table, "target");
     if (use == USE_DRAW)
@@ -105,7 +105,7 @@ static double *scores_of(const Softmax *model, const Query *query)
 {
     const size_t n = design_width(&model->design);
     double *scores = query->scratch + n;
-    query->out[0] = NAN;
+
     if (!design_row(&model->design, model->design.frame, query->numbers, query->labels, scores,
                     query->scratch))
         return NULL;
@@ -114,24 +114,26 @@ static double *scores_of(const Softmax *model, const Query *query)
     return scores;
 }
 
-static void predict(const Model *model, const Query *query)
+static QueryStatus predict(const Model *model, const Query *query)
 {
     const Classifier *classifier = model->state;
     const double *scores = scores_of(&classifier->softmax, query);
-    if (scores)
-        decide(&classifier->decision, scores, 0, query->out);
+    if (!scores)
+        return QUERY_UNKNOWN;
+    return decide(&classifier->decision, scores, 0, query->out);
 }
 
-static void draw(const Model *model, const Query *query)
+static QueryStatus draw(const Model *model, const Query *query)
 {
     const Softmax *parameters = &((const Classifier *)model->state)->softmax;
     double *scores = scores_of(parameters, query);
     if (!scores)
-        return;
+        return QUERY_UNKNOWN;
     softmax(scores, parameters->classes.count);
     for (size_t k = 1; k < parameters->classes.count; k++)
         scores[k] += scores[k - 1];
     query->out[0] = (double)random_category(query->random, scores, parameters->classes.count);
+    return QUERY_ANSWERED;
 }
 
 const Family logistic_family = {.name = "logistic",

@@ -77,8 +77,8 @@ static double add_row(const Summing *summing, Part *part, const Rows *rows, size
     const Evaluation *evaluation = summing->evaluation;
     const Softmax *model = evaluation->model;
     const size_t n = design_width(&model->design), classes = model->classes.count;
-    const size_t label =
-        summing->classes[rows->labels[row * rows->label_columns + evaluation->job->schema->text.count]];
+    const size_t label = summing->classes[rows->labels[row * rows->label_columns +
+                                                       schema_factors(evaluation->job->schema)->count]];
     double *columns = part->panel + at * panel_stride(n), *p = part->probabilities + at * classes;
     double *complements = part->complements + at * classes;
     const double weight = rows_weight(rows, row);
@@ -171,7 +171,7 @@ static void note_unknown_class(void *context, void *part, const Rows *rows)
 {
     (void)part;
     Summing *summing = context;
-    const size_t column = summing->evaluation->job->schema->text.count;
+    const size_t column = schema_factors(summing->evaluation->job->schema)->count;
     for (size_t row = 0; row < rows->count; row++)
         summing->unknown_level |=
             summing->classes[rows->labels[row * rows->label_columns + column]] == NOT_FOUND;
@@ -182,7 +182,7 @@ bool softmax_evaluate(Evaluation *evaluation, const Store *rows, Error *error)
     const Softmax *model = evaluation->model;
     const Design *design = &model->design;
     const Schema *schema = evaluation->job->schema;
-    const Names *levels = &rows->levels[schema->text.count];
+    const Names *levels = &rows->levels[schema_factors(schema)->count];
     OWNED size_t *places = NEW(size_t, levels->count + design->variables.count + design->factors.count);
     Summing summing = {evaluation, places, places + levels->count,
                        places + levels->count + design->variables.count};
@@ -190,8 +190,8 @@ bool softmax_evaluate(Evaluation *evaluation, const Store *rows, Error *error)
     for (size_t level = 0; level < levels->count; level++)
         all_known &=
             (places[level] = names_find_text(&model->classes, names_text(levels, level))) != NOT_FOUND;
-    if (!locate(&design->variables, &schema->numeric, summing.variables, error) ||
-        !locate(&design->factors, &schema->text, summing.factors, error) ||
+    if (!locate(&design->variables, schema_variables(schema), summing.variables, error) ||
+        !locate(&design->factors, schema_factors(schema), summing.factors, error) ||
         (!all_known && !rows->run(rows, &(Pass){&summing, .commit = note_unknown_class}, error)))
         return false;
     memset(evaluation->sums, 0, sums_length(softmax_size(model)) * sizeof(double));

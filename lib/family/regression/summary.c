@@ -4,7 +4,7 @@ Grams *grams_new(const Job *job, const Placement *placements, Error *error)
 {
     Grams *grams = NEW(Grams, 1);
     const size_t wanted =
-        penalty_is_chosen(penalty_of(job->options)) && !job->schema->text_target ? CV_FOLDS : 1;
+        penalty_is_chosen(penalty_of(job->options)) && !schema_has_classes(job->schema) ? CV_FOLDS : 1;
     while (grams->count < wanted && (grams->grams[grams->count] = gram_new(job, placements, error)))
         grams->count++;
     if (grams->count == wanted)

@@ -8,22 +8,23 @@ static void fit_names(Axis *axis) { axis->range = (Extent){-0.5, (double)axis->t
 static void draw_observed(Scene *scene, const Subject *subject, Panel *panel, double shift, double width)
 {
     const Schema *inputs = &scene->ensemble.inputs;
-    const size_t count = panel->x.ticks.count, columns = inputs->numeric.count;
+    const size_t count = panel->x.ticks.count, columns = schema_variables(inputs)->count;
+    const size_t trials = schema_place(inputs, ROLE_TRIALS, COLUMN_NUMBER);
     const bool pooled = table_is(subject->table, "multinomial");
     OWNED double *sums = NEW(double, count + 1);
     double total = 0;
     FOR_ROWS (row, scene, subject) {
         const double weight = scene_weight(scene, row), *numbers = scene_row(scene, row);
-        if (inputs->text.count) {
+        if (schema_factors(inputs)->count) {
             const Text label = names_text(scene->data.levels, *scene_labels(scene, row));
             sums[smaller(names_find_text(&panel->x.ticks, label), count)] += weight;
         }
         for (size_t j = 0; j < columns; j++) {
-            sums[smaller(names_find_text(&panel->x.ticks, names_text(&inputs->numeric, j)), count)] +=
+            sums[smaller(names_find_text(&panel->x.ticks, names_text(schema_variables(inputs), j)), count)] +=
                 weight * numbers[j];
             total += pooled ? weight * numbers[j] : 0;
         }
-        total += pooled ? 0 : weight * (inputs->trials.count ? numbers[columns] : 1);
+        total += pooled ? 0 : weight * (schema_has(inputs, ROLE_TRIALS) ? numbers[trials] : 1);
     }
     Layer *layer =
         figure_layer(&scene->figure, panel, LAYER_HISTOGRAM, NEUTRAL, subject->ink.index ? "" : "data");
@@ -35,7 +36,7 @@ static bool draw_shares(Scene *scene, Error *error)
 {
     (void)error;
     Panel *panel = figure_panel(&scene->figure, "");
-    const Names *text = &scene->ensemble.inputs.text;
+    const Names *text = schema_factors(&scene->ensemble.inputs);
     panel->x.label = text->count ? names_at(text, 0) : "";
     panel->y.label = "probability";
     FOR_SUBJECTS (subject, scene)

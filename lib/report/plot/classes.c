@@ -170,7 +170,7 @@ static void widen_by_guess(const View *view)
 static const char *panel_title(const View *view, const Clouds *clouds)
 {
     Scene *scene = view->scene;
-    const Names *factors = &scene->ensemble.inputs.text;
+    const Names *factors = schema_factors(&scene->ensemble.inputs);
     SCOPED(buffer_free) Buffer title = {0};
     buffer_printf(&title, "%s", view->panel->title);
     if (view->plane->width > 2)
@@ -214,7 +214,8 @@ static bool draw_panel(Scene *scene, const Subject *latest, const Names *classes
 static bool draw_classes(Scene *scene, Error *error)
 {
     const Schema *inputs = &scene->ensemble.inputs;
-    if (!inputs->numeric.count || (inputs->text.count && !scene->data.rows.count))
+    if (!schema_variables(inputs)->count || !scene_can_sweep(scene) ||
+        (schema_factors(inputs)->count && !scene->data.rows.count))
         return draw_coefficients(scene, error);
     SCOPED(names_free) Names classes = {0};
     FOR_SUBJECTS (subject, scene)

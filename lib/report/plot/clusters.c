@@ -46,7 +46,7 @@ static bool draw_clusters(Scene *scene, Error *error)
     Panel *panel = figure_panel(&scene->figure, "");
     FOR_SUBJECTS (subject, scene) {
         Clouds clouds;
-        if (scene_member(scene, subject)->model.inputs.numeric.count != plane.width) {
+        if (schema_variables(&scene_member(scene, subject)->model.inputs)->count != plane.width) {
             error_set(error, STATUS_FAILED, "the models have different variables; draw them one at a time");
             return scene_blame(scene, subject, error);
         }

@@ -49,7 +49,7 @@ static Panel *panel_of(const Drawing *drawing, const Marginals *all, const Margi
 /* The column of the data that a marginal describes. */
 static size_t column_of(const Drawing *drawing, const Marginal *marginal)
 {
-    const size_t column = names_find(&drawing->scene->ensemble.inputs.numeric, marginal->variable);
+    const size_t column = names_find(schema_variables(&drawing->scene->ensemble.inputs), marginal->variable);
     return column == NOT_FOUND ? 0 : column;
 }
 

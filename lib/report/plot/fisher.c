@@ -83,10 +83,15 @@ static void offer_fisher(Search *search)
     const size_t count = model.outputs.names.count;
     OWNED double *x = duplicate(first->mean, d, sizeof(double)), *slopes = NEW(double, 2 * width);
     OWNED double *base = NEW(double, count), *out = NEW(double, count), *scratch = NEW(double, model.scratch);
-    model.family->predict(&model, &(Query){x, NULL, base, scratch});
+    Error ignored;
+    if (model_answer(&model, USE_PREDICT, &(Query){x, NULL, base, scratch, .error = &ignored}) !=
+        QUERY_ANSWERED)
+        return;
     for (size_t j = 0; j < d; j++) {
         x[j] += first->factor[shape_diagonal(first->shape, j)];
-        model.family->predict(&model, &(Query){x, NULL, out, scratch});
+        if (model_answer(&model, USE_PREDICT, &(Query){x, NULL, out, scratch, .error = &ignored}) !=
+            QUERY_ANSWERED)
+            return;
         for (size_t axis = 0; axis < smaller(count, 2); axis++)
             slopes[axis * width + clouds->places[j]] = (out[axis] - base[axis]) / (x[j] - first->mean[j]);
         x[j] = first->mean[j];
@@ -112,7 +117,7 @@ static double contrast(Scene *scene, const Subject *subject, size_t k, const dou
 static void contrast_slopes(Scene *scene, const Subject *subject, size_t k, const double *centre,
                             const double *steps, double *slopes)
 {
-    const size_t d = scene->ensemble.inputs.numeric.count;
+    const size_t d = schema_variables(&scene->ensemble.inputs)->count;
     OWNED double *x = duplicate(centre, d, sizeof(double));
     const double base = contrast(scene, subject, k, x);
     for (size_t j = 0; j < d; j++) {
@@ -126,7 +131,7 @@ static void contrast_slopes(Scene *scene, const Subject *subject, size_t k, cons
  * certainty. */
 static void seek_boundary(Scene *scene, const Subject *subject, double *centre, double *reach)
 {
-    const size_t d = scene->ensemble.inputs.numeric.count;
+    const size_t d = schema_variables(&scene->ensemble.inputs)->count;
     OWNED double *slopes = NEW(double, d);
     contrast_slopes(scene, subject, 1, centre, reach, slopes);
     const double square = dot(slopes, slopes, d), height = contrast(scene, subject, 1, centre);
@@ -140,7 +145,7 @@ static void seek_boundary(Scene *scene, const Subject *subject, double *centre, 
 
 void classifier_centre(Scene *scene, const Subject *subject, double *centre, double *reach)
 {
-    const Names *variables = &scene->ensemble.inputs.numeric;
+    const Names *variables = schema_variables(&scene->ensemble.inputs);
     bool located = true;
     for (size_t j = 0; j < variables->count; j++) {
         Extent range = NO_EXTENT;
@@ -187,7 +192,7 @@ bool plane_of_classes(Scene *scene, const Subject *subject, const Clouds *clouds
     for (size_t j = 0; j < plane->width && search.found < 2; unit[j++] = 0) {
         unit[j] = 1;
         offer(&search, unit,
-              figure_text(&scene->figure, "%s%s%s", names_at(&scene->ensemble.inputs.numeric, j),
+              figure_text(&scene->figure, "%s%s%s", names_at(schema_variables(&scene->ensemble.inputs), j),
                           search.found ? ", apart from " : ", standardised",
                           search.found ? plane->labels[0] : ""));
     }

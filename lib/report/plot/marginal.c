@@ -137,8 +137,11 @@ static void survey(const Model *model, Marginal *marginal)
     marginal->discrete = true;
     for (size_t i = 0; i < SURVEYED_DRAWS; i++) {
         Random random = random_at(&generator, i, 0);
-        model->family->draw(model,
-                            &(Query){.out = out, .scratch = out + model->outputs.names.count, &random});
+        Error ignored;
+        const Query query = {
+            .out = out, .scratch = out + model->outputs.names.count, &random, .error = &ignored};
+        if (model_answer(model, USE_DRAW, &query) != QUERY_ANSWERED)
+            continue;
         extent_take(&extent, out[0]);
         marginal->discrete &= out[0] == floor(out[0]);
     }
@@ -175,7 +178,7 @@ static bool ask_family(Marginals *marginals, const Table *table, const Options *
     SCOPED(model_free) Model whole = {0};
     if (!model_load(&whole, table, options, USE_PREDICT, error))
         return false;
-    names_add_all(&marginals->variables, &whole.inputs.numeric);
+    names_add_all(&marginals->variables, schema_variables(&whole.inputs));
     for (size_t j = 0; j < smaller(marginals->variables.count, MOST_PANELS + 1); j++)
         if (!of_family(&(Coordinate){table, marginals, names_at(&marginals->variables, j)}, options, error))
             return false;
@@ -226,8 +229,9 @@ static double log_predicted(const Marginal *marginal, double x)
     size_t column;
     if (model->family->reject && model->family->reject(marginal->options, &model->inputs, &x, &column))
         return -INFINITY;
-    model->family->predict(model, &(Query){&x, .out = out, .scratch = out + model->outputs.names.count});
-    return out[0];
+    Error ignored;
+    const Query query = {&x, .out = out, .scratch = out + model->outputs.names.count, .error = &ignored};
+    return model_answer(model, USE_PREDICT, &query) == QUERY_ANSWERED ? out[0] : NAN;
 }
 
 static double log_density(const Marginal *marginal, double x)

@@ -7,7 +7,7 @@ enum { ELLIPSE_POINTS = 72 };
 
 Plane plane_of_variables(Scene *scene)
 {
-    const Names *variables = &scene->ensemble.inputs.numeric;
+    const Names *variables = schema_variables(&scene->ensemble.inputs);
     const size_t d = variables->count;
     double *room = ARENA_NEW(&scene->figure.arena, double, 5 * d);
     Plane plane = {d, room, {room + d, room + 2 * d}, {room + 3 * d, room + 4 * d}, {"", ""}};
@@ -36,7 +36,7 @@ bool clouds_load(Scene *scene, const Subject *subject, const char *naming, Cloud
 {
     Arena *arena = &scene->figure.arena;
     const Member *member = scene_member(scene, subject);
-    const Names *variables = &member->model.inputs.numeric;
+    const Names *variables = schema_variables(&member->model.inputs);
     *out = (Clouds){arena_names(arena), .places = member->numbers};
     if (!table_has(subject->table, "mean"))
         return true;

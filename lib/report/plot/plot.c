@@ -25,7 +25,7 @@ static const Picture *picture_for(const Table *table, const Model *model)
 {
     if (names_find(&model->outputs.names, "log_density") == NOT_FOUND)
         return model->outputs.labels[0] ? &classes_picture : &regression_picture;
-    const size_t width = model->inputs.numeric.count;
+    const size_t width = schema_variables(&model->inputs)->count;
     if (table_has(table, "covariance") && width > 1)
         return &clusters_picture;
     const bool counted = table_is(table, "binomial") ? !isnan(table_value(table, "trials"))

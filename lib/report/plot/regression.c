@@ -31,10 +31,11 @@ static void draw_fit(Scene *scene, const Subject *subject, size_t target, const 
     const Ink ink = level ? (Ink){*level, scene->data.levels->count} : subject->ink;
     const bool banded = lower != NOT_FOUND && upper != NOT_FOUND &&
                         (scene->count <= MOST_BANDS || subject->ink.index + 1 == scene->count);
-    const char *title = level ? figure_text(figure, "%s = %s", names_at(&scene->ensemble.inputs.text, 0),
-                                            names_at(scene->data.levels, *level))
-                        : *subject->title ? subject->title
-                                          : "predicted";
+    const char *title =
+        level ? figure_text(figure, "%s = %s", names_at(schema_factors(&scene->ensemble.inputs), 0),
+                            names_at(scene->data.levels, *level))
+        : *subject->title ? subject->title
+                          : "predicted";
     Layer *line = figure_layer(figure, panel, LAYER_LINE, ink, title);
     Layer *band = figure_layer(
         figure, panel, LAYER_BAND, ink,
@@ -42,6 +43,8 @@ static void draw_fit(Scene *scene, const Subject *subject, size_t target, const 
     for (size_t i = 0; mean != NOT_FOUND && i < CURVE_POINTS; i++) {
         const double x = extent_at(panel->x.range, (double)i / (CURVE_POINTS - 1));
         const double *out = scene_predict(scene, subject, &x, level);
+        if (isnan(out[mean]))
+            continue;
         layer_add_point(line, x, out[mean]);
         if (banded && isfinite(out[lower]) && isfinite(out[upper]))
             layer_add(band, (double[]){x, out[lower], out[upper]});
@@ -68,7 +71,8 @@ static Extent curve_range(const Scene *scene)
         extent_take(&range, scene_row(scene, row)[0]);
     const Extent of_data = range;
     FOR_SUBJECTS (subject, scene) {
-        const Extent own = model_range(subject->table, names_at(&scene->ensemble.inputs.numeric, 0));
+        const Extent own =
+            model_range(subject->table, names_at(schema_variables(&scene->ensemble.inputs), 0));
         if (of_data.low > of_data.high || table_option(subject->table, "range")) {
             extent_take(&range, own.low);
             extent_take(&range, own.high);
@@ -76,7 +80,7 @@ static Extent curve_range(const Scene *scene)
     }
     if (range.low > range.high) {
         const double centre =
-            model_centre(scene->subjects->table, names_at(&scene->ensemble.inputs.numeric, 0));
+            model_centre(scene->subjects->table, names_at(schema_variables(&scene->ensemble.inputs), 0));
         extent_take(&range, centre - fmax(fabs(centre) / 2, 1));
         extent_take(&range, centre + fmax(fabs(centre) / 2, 1));
     }
@@ -86,8 +90,8 @@ static Extent curve_range(const Scene *scene)
 /* With one factor besides the variable, each level has a curve. */
 static void draw_curves(Scene *scene, size_t target, Panel *panel)
 {
-    const size_t levels = scene->ensemble.inputs.text.count ? scene->data.levels->count : 0;
-    panel->x = (Axis){names_at(&scene->ensemble.inputs.numeric, 0), curve_range(scene)};
+    const size_t levels = schema_factors(&scene->ensemble.inputs)->count ? scene->data.levels->count : 0;
+    panel->x = (Axis){names_at(schema_variables(&scene->ensemble.inputs), 0), curve_range(scene)};
     panel->y.label = names_at(&scene->targets, target);
     FOR_SUBJECTS (subject, scene) {
         for (uint32_t level = 0; level < larger(levels, 1); level++) {
@@ -102,7 +106,7 @@ static void draw_curves(Scene *scene, size_t target, Panel *panel)
 static void draw_agreement(Scene *scene, size_t target, Panel *panel)
 {
     Figure *figure = &scene->figure;
-    const size_t column = scene->ensemble.inputs.numeric.count + target;
+    const size_t column = schema_width(&scene->ensemble.inputs, COLUMN_NUMBER) + target;
     Extent range = NO_EXTENT;
     FOR_SUBJECTS (subject, scene) {
         const size_t mean = output_of(scene, subject, "predicted", target);
@@ -113,6 +117,8 @@ static void draw_agreement(Scene *scene, size_t target, Panel *panel)
         FOR_ROWS (row, scene, subject) {
             const double *numbers = scene_row(scene, row);
             const double predicted = scene_predict(scene, subject, numbers, scene_labels(scene, row))[mean];
+            if (isnan(predicted))
+                continue;
             layer_add_point(points, numbers[column], predicted);
             extent_take(&range, numbers[column]);
             extent_take(&range, predicted);
@@ -130,9 +136,10 @@ static bool draw_regression(Scene *scene, Error *error)
 {
     const Schema *inputs = &scene->ensemble.inputs;
     const bool has_data = scene->data.rows.count;
-    const bool few_levels =
-        inputs->text.count == 1 && has_data && scene->count == 1 && scene->data.levels->count <= MOST_LEVELS;
-    const bool curves = inputs->numeric.count == 1 && (!inputs->text.count || few_levels);
+    const bool few_levels = schema_factors(inputs)->count == 1 && has_data && scene->count == 1 &&
+                            scene->data.levels->count <= MOST_LEVELS;
+    const bool curves = scene_can_sweep(scene) && schema_variables(inputs)->count == 1 &&
+                        (!schema_factors(inputs)->count || few_levels);
     if (!curves && !has_data)
         return draw_coefficients(scene, error);
     Panel *panel;

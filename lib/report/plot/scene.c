@@ -97,6 +97,7 @@ bool scene_load(Scene *scene, const Options *options, Error *error)
     FOR_SUBJECTS (subject, scene)
         if (!ensemble_add(&scene->ensemble, text_of(""), subject->table, options, USE_PREDICT, error))
             return scene_blame(scene, subject, error);
+    ensemble_finish(&scene->ensemble);
     return true;
 }
 
@@ -123,13 +124,14 @@ const double *scene_predict(Scene *scene, const Subject *subject, const double *
     const Member *member = scene_member(scene, subject);
     const Model *model = &member->model;
     const Query *query = workspace_query(&scene->workspace, &scene->ensemble);
-    for (size_t j = 0; j < model->inputs.numeric.count; j++)
-        query->numbers[j] = numbers[member->numbers[j]];
-    for (size_t j = 0; j < model->inputs.text.count; j++)
+    workspace_take_numbers(&scene->workspace, &scene->ensemble, member, numbers);
+    for (size_t j = 0; j < member->label_count; j++)
         scene->workspace.labels[j] =
             labels ? names_text(&scene->data.levels[member->labels[j]], labels[member->labels[j]])
                    : text_of("");
-    model->family->predict(model, query);
+    if (model_answer(model, USE_PREDICT, query) != QUERY_ANSWERED)
+        for (size_t j = 0; j < model->outputs.names.count; j++)
+            query->out[j] = NAN;
     return query->out;
 }
 

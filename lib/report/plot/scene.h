@@ -16,8 +16,8 @@ typedef struct {
     Ink ink;
 } Subject;
 
-/* A row holds the ensemble's numeric inputs, its trials, then numeric targets. Its labels are the ensemble's
- * text inputs, then the class, if the data has one. */
+/* A row is laid out as the ensemble's inputs are. Numeric targets follow them, or the class if the data has
+ * one. */
 typedef struct {
     size_t seen; /* the rows that the sample stands for */
     RowList rows;
@@ -72,9 +72,19 @@ static inline const Member *scene_member(const Scene *scene, const Subject *subj
     return &scene->ensemble.members[subject - scene->subjects];
 }
 
-/* The member's outputs, valid until the next call. `labels` indexes the data's levels, or is NULL. */
+/*
+ * The member's outputs, valid until the next call; all NaN where it has no answer. `labels` indexes the
+ * data's levels, or is NULL.
+ */
 const double *scene_predict(Scene *scene, const Subject *subject, const double *numbers,
                             const uint32_t *labels);
+
+/* Whether the variables are all the numbers that the models need, so that a picture can sweep over them. */
+static inline bool scene_can_sweep(const Scene *scene)
+{
+    return schema_width(&scene->ensemble.inputs, COLUMN_NUMBER) ==
+           schema_variables(&scene->ensemble.inputs)->count;
+}
 
 static inline const double *scene_row(const Scene *scene, size_t row)
 {
