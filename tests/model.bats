@@ -89,7 +89,8 @@ END
 }
 
 @test "a later format, an unknown family and data in a model's place are refused" {
-    refuses 1 'format 2.*upgrade' spoiled 's/^format,,,,1/format,,,,2/'
+    refuses 1 'format 3.*upgrade' spoiled 's/^format,,,,1/format,,,,3/'
+    refuses 1 'format 1.5.*upgrade' spoiled 's/^format,,,,1/format,,,,1.5/'
     refuses 1 '"forest" is no model family' spoiled 's/^family,lda/family,forest/'
     refuses 1 'lacks its "format"' spoiled /^format/d
     refuses 1 'not a model' prml-sample "$DATA/iris.csv"
@@ -108,4 +109,18 @@ END
     refuses 1 'not symmetric' prml-sample gaussian:mean=0,0:covariance=4,2,1,3
     refuses 1 'it needs 4' prml-sample gaussian:mean=0,0:covariance=4,2,3
     refuses 1 'no parameter "sd"' prml-sample gaussian:mean=0:sd=1
+}
+
+@test "a model of format 2 is read" {
+    prml-fit gaussian "$DATA/faithful.csv" >model
+    sed 's/^format,,,,1/format,,,,2/' model | prml-show | cmp - <(prml-show model)
+}
+
+@test "the parameters of every kind of model are declared, and only a formula needs format 2" {
+    mapfile -t names < <(cut -d, -f1 "$ROOT"/tests/compatibility/format-1/*.{model,shard} | sort -u |
+        grep -Evx 'parameter|format|family|end')
+    run -0 "$BUILD/tests/property/parameters" "${names[@]}"
+    assert_output 1
+    run -0 "$BUILD/tests/property/parameters" target formula coefficient
+    assert_output 2
 }

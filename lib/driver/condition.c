@@ -6,6 +6,7 @@
 #include "base/labels.h"
 #include "driver/drivers.h"
 #include "driver/model_source.h"
+#include "driver/provenance.h"
 #include "io/columns.h"
 
 typedef struct {
@@ -130,7 +131,8 @@ bool run_condition(Task *task, Error *error)
         if (!transform(&run, names_text(keys, i), &run.results[i], error))
             return false;
     OWNED size_t *order = labels_order(keys);
-    SCOPED(model_writer_free) ModelWriter writer = {&task->output, &run.keyed->key_names};
+    SCOPED(model_writer_free)
+    ModelWriter writer = {&task->output, &run.keyed->key_names, provenance_parameter};
     for (size_t i = 0; i < keys->count; i++)
         if (!model_write_table(&writer, names_text(keys, order[i]), &run.results[order[i]], error))
             return false;

@@ -66,9 +66,9 @@ static void put_statistics(const Fit *fit, const Job *job, const Group *group, T
         table_put_value(out, "unnamed", 1);
     provenance_put(out, estimator, job->schema, &fit->task->options);
     if (job->given && (estimator->adopt || partial))
-        table_embed(out, estimator->adopt ? "prior_" : "init_", job->given);
+        table_embed(out, estimator->adopt ? "prior_" : "init_", job->given, provenance_parameter);
     if (estimator->adopt && fit->roles.key_names.count)
-        table_embed(out, "first_", &fit->first);
+        table_embed(out, "first_", &fit->first, provenance_parameter);
     const bool iterative = estimator_passes(estimator, job) == PASS_STORED;
     const bool mergeable = !iterative && !(estimator->unmergeable && estimator->unmergeable(job->options));
     if (group->summary && group->weight && (partial || mergeable))
@@ -120,7 +120,8 @@ bool fit_write(Fit *fit, bool *skipped, Error *error)
     if (!skipped)
         review_keys(fit);
     OWNED size_t *order = labels_order(&fit->keys);
-    SCOPED(model_writer_free) ModelWriter writer = {&fit->task->output, &fit->roles.key_names};
+    SCOPED(model_writer_free)
+    ModelWriter writer = {&fit->task->output, &fit->roles.key_names, provenance_parameter};
     SCOPED(table_free) Table table = {0}, scratch = {0};
     for (size_t i = 0; i < fit->keys.count; i++) {
         if (make_table(fit, order[i], skipped != NULL, &scratch, &table, error)) {

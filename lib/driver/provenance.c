@@ -4,6 +4,31 @@
 
 #include "family/registry.h"
 
+/* What the drivers write around a family's rows. */
+/* clang-format off */
+static const Parameter driver_parameters[] = {
+    {"target", PARAMETER_HEADING, 1},
+    {"n", PARAMETER_FIGURE, 1},
+    {"dropped", PARAMETER_FIGURE, 1, .of_run = true},
+    {"shards", PARAMETER_FIGURE, 1, .of_run = true},
+    {"snapshot", PARAMETER_FIGURE, 1, .of_run = true},
+    {"partial", PARAMETER_INTERNAL, 1},
+    {"estimator", PARAMETER_PROVENANCE, 1, .of_run = true},
+    {"variable", PARAMETER_PROVENANCE, 1},
+    {"option", PARAMETER_PROVENANCE, 1},
+    {"prior_", PARAMETER_EMBEDDED, 1, .prefix = true},
+    {"init_", PARAMETER_EMBEDDED, 1, .prefix = true},
+    {"first_", PARAMETER_EMBEDDED, 1, .prefix = true},
+    {NULL},
+};
+/* clang-format on */
+
+const Parameter *provenance_parameter(const char *name)
+{
+    const Parameter *own = parameter_find((const Parameter *const[]){driver_parameters, NULL}, name);
+    return own ? own : family_parameter(name);
+}
+
 static void put_variables(Table *out, const char *kind, const Names *names)
 {
     for (size_t j = 0; j < names->count; j++)

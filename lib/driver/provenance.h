@@ -3,6 +3,9 @@
 
 #include "family/family.h"
 
+/* Every parameter of a model: the drivers' own, and the families'. */
+ParameterLookup provenance_parameter;
+
 void provenance_put(Table *out, const Estimator *estimator, const Schema *schema, const Options *options);
 /* NULL if the model was not fitted by this release. */
 const Estimator *provenance_estimator(const Table *table);

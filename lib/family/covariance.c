@@ -5,6 +5,14 @@
 #include "base/limits.h"
 #include "num/matrix.h"
 
+/* clang-format off */
+const Parameter gaussian_parameters[] = {
+    {"mean", PARAMETER_ESTIMATE, 1},
+    {"covariance", PARAMETER_ESTIMATE, 1},
+    {NULL},
+};
+/* clang-format on */
+
 enum { MOST_DENSE_DIAGONAL = 1000 };
 
 /* clang-format off */

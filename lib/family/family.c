@@ -4,6 +4,19 @@
 
 #include "option/rules.h"
 
+/* What families of every kind write. */
+/* clang-format off */
+const Parameter common_parameters[] = {
+    {"log_likelihood", PARAMETER_FIGURE, 1},
+    {"log_evidence", PARAMETER_FIGURE, 1},
+    {"iterations", PARAMETER_FIGURE, 1},
+    {"converged", PARAMETER_FIGURE, 1},
+    {"stat_", PARAMETER_STATISTIC, 1, .prefix = true},
+    {"unnamed", PARAMETER_INTERNAL, 1},
+    {NULL},
+};
+/* clang-format on */
+
 bool estimator_check(const Estimator *estimator, const Options *options, Error *error)
 {
     if (!options_check(options, estimator->options, error))

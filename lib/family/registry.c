@@ -2,10 +2,15 @@
 
 #include "base/limits.h"
 
-/* A row names the `NAME_estimator` or `NAME_family` that some file defines. --help keeps this order. */
+/*
+ * A row names the `NAME_estimator`, `NAME_family` or `NAME_parameters` that some file defines. --help keeps
+ * this order.
+ */
 /* clang-format off */
-#define REGISTRY(ESTIMATOR, FAMILY) \
+#define REGISTRY(ESTIMATOR, FAMILY, PARAMETERS) \
+    PARAMETERS(common) \
     /* Distributions */ \
+    PARAMETERS(distribution) \
     ESTIMATOR(bernoulli) FAMILY(bernoulli) \
     ESTIMATOR(binomial) FAMILY(binomial) \
     ESTIMATOR(categorical) FAMILY(categorical) \
@@ -14,35 +19,40 @@
     ESTIMATOR(beta) FAMILY(beta) \
     ESTIMATOR(gamma) FAMILY(gamma) FAMILY(inverse_gamma) \
     ESTIMATOR(dirichlet) FAMILY(dirichlet) \
-    ESTIMATOR(gaussian) FAMILY(gaussian) FAMILY(wishart) \
+    ESTIMATOR(gaussian) FAMILY(gaussian) FAMILY(wishart) PARAMETERS(gaussian) \
     /* Their posteriors */ \
+    PARAMETERS(posterior) \
     ESTIMATOR(bernoulli_posterior) FAMILY(bernoulli_posterior) \
     ESTIMATOR(binomial_posterior) FAMILY(binomial_posterior) \
     ESTIMATOR(categorical_posterior) FAMILY(categorical_posterior) \
     ESTIMATOR(multinomial_posterior) FAMILY(multinomial_posterior) \
     ESTIMATOR(poisson_posterior) FAMILY(poisson_posterior) \
     ESTIMATOR(gaussian_posterior) FAMILY(mean_posterior) FAMILY(precision_posterior) FAMILY(variance_posterior) \
-    FAMILY(wishart_posterior) FAMILY(normal_gamma) FAMILY(normal_wishart) \
+    FAMILY(wishart_posterior) FAMILY(normal_gamma) FAMILY(normal_wishart) PARAMETERS(gaussian_posterior) \
     /* Mixtures */ \
-    ESTIMATOR(mixture) FAMILY(mixture) \
+    ESTIMATOR(mixture) FAMILY(mixture) PARAMETERS(mixture) \
     /* Regression */ \
-    ESTIMATOR(linear) FAMILY(linear) \
-    ESTIMATOR(logistic) FAMILY(logistic) \
-    ESTIMATOR(linear_posterior) FAMILY(linear_posterior) \
+    PARAMETERS(design) \
+    ESTIMATOR(linear) FAMILY(linear) PARAMETERS(linear) \
+    ESTIMATOR(logistic) FAMILY(logistic) PARAMETERS(logistic) \
+    ESTIMATOR(linear_posterior) FAMILY(linear_posterior) PARAMETERS(linear_posterior) \
     /* Discriminants */ \
-    ESTIMATOR(lda) FAMILY(lda) FAMILY(qda) FAMILY(least_squares)
+    ESTIMATOR(lda) FAMILY(lda) FAMILY(qda) FAMILY(least_squares) PARAMETERS(lda)
 /* clang-format on */
 
 #define DECLARE_ESTIMATOR(name) extern const Estimator name##_estimator;
 #define DECLARE_FAMILY(name) extern const Family name##_family;
+#define DECLARE_PARAMETERS(name) extern const Parameter name##_parameters[];
 #define LIST_ESTIMATOR(name) &name##_estimator,
 #define LIST_FAMILY(name) &name##_family,
+#define LIST_PARAMETERS(name) name##_parameters,
 #define SKIP(name)
 
-REGISTRY(DECLARE_ESTIMATOR, DECLARE_FAMILY)
+REGISTRY(DECLARE_ESTIMATOR, DECLARE_FAMILY, DECLARE_PARAMETERS)
 
-static const Estimator *const estimators[] = {REGISTRY(LIST_ESTIMATOR, SKIP) NULL};
-static const Family *const families[] = {REGISTRY(SKIP, LIST_FAMILY) NULL};
+static const Estimator *const estimators[] = {REGISTRY(LIST_ESTIMATOR, SKIP, SKIP) NULL};
+static const Family *const families[] = {REGISTRY(SKIP, LIST_FAMILY, SKIP) NULL};
+static const Parameter *const parameters[] = {REGISTRY(SKIP, SKIP, LIST_PARAMETERS) NULL};
 
 const Estimator *estimator_at(size_t index) { return estimators[index]; }
 const Family *family_at(size_t index) { return families[index]; }
@@ -76,6 +86,8 @@ const Family *family_of(const Table *table)
     }
     return has_posteriors ? NULL : family_find(table->family);
 }
+
+const Parameter *family_parameter(const char *name) { return parameter_find(parameters, name); }
 
 const char *command_name(CommandKind command)
 {

@@ -13,6 +13,9 @@ const Family *family_find(const char *name);
 /* By a table's family and, where that may be plain or a posterior, by its likelihood. */
 const Family *family_of(const Table *table);
 
+/* The parameters that families declare. */
+ParameterLookup family_parameter;
+
 const char *command_name(CommandKind command);
 
 /* Finds a table's family and loads it for one use. Call model_free even if this fails. */

@@ -3,6 +3,7 @@
 
 #include "base/labels.h"
 #include "driver/model_source.h"
+#include "driver/provenance.h"
 #include "family/family.h"
 #include "family/registry.h"
 #include "num/special.h"
@@ -11,8 +12,6 @@
 
 enum { DEFAULT_DIGITS = 6, P_VALUE_DIGITS = 3, FLUSH_BYTES = 1 << 16 };
 
-/* Rows that name something, and so belong in the heading. */
-#define HEADING_PARAMETERS "likelihood target baseline"
 #define SUMMARY_PARAMETERS "estimate mode sd lower upper"
 
 /* The tables of one group. A title that starts with a space only keeps its table apart. */
@@ -44,14 +43,17 @@ static Tabulation *section(Page *page, const char *title, const char *joint, con
     return &page->sections[index];
 }
 
-static bool is_hidden(const char *parameter)
+/* Scores, and rows that a user has added, have no declaration. They are shown as figures. */
+static ParameterRole role_of(const char *name)
 {
-    static const char *const prefixes[] = {"stat_", "prior_", "first_", "init_", "term_", "past_"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(text_of(parameter), prefixes[i]))
-            return true;
-    return word_listed(HEADING_PARAMETERS " estimator variable option unnamed partial centre score_at_centre",
-                       parameter);
+    const Parameter *parameter = provenance_parameter(name);
+    return parameter ? parameter->role : PARAMETER_FIGURE;
+}
+
+static bool is_tabulated(const char *name)
+{
+    const ParameterRole role = role_of(name);
+    return role == PARAMETER_ESTIMATE || role == PARAMETER_FIGURE;
 }
 
 /* Student's t on the residual degrees of freedom; without those, Wald's z. */
@@ -96,7 +98,7 @@ static void place_entry(Page *page, size_t entry)
                *row = fields[FIELD_ROW], *column = fields[FIELD_COLUMN];
     const double value = page->model->entries[entry].value;
     const bool coefficient = strcmp(parameter, "coefficient") == 0;
-    if (is_hidden(parameter) || (coefficient && page->has_summary))
+    if (!is_tabulated(parameter) || (coefficient && page->has_summary))
         return;
     if (page->has_summary && word_listed(SUMMARY_PARAMETERS, parameter)) {
         place_summary(page, fields, value);
@@ -149,7 +151,7 @@ static void write_heading(const ModelFile *file, size_t group, Buffer *out)
                   : table_has(model, "likelihood") && !strstr(model->family, "posterior") ? " posterior"
                                                                                           : " model");
     for (size_t i = 0; i < model->count; i++)
-        if (word_listed(HEADING_PARAMETERS, table_field(model, i, FIELD_PARAMETER)))
+        if (role_of(table_field(model, i, FIELD_PARAMETER)) == PARAMETER_HEADING)
             buffer_printf(&line, ", %s %s", table_field(model, i, FIELD_PARAMETER),
                           table_field(model, i, FIELD_COMPONENT));
     const char *part = names_at(&file->keys, group);

@@ -2,16 +2,15 @@
 
 #include "io/writer.h"
 
-static bool is_bookkeeping(const char *parameter)
+static bool is_embeddable(const Parameter *parameter)
 {
-    static const char *const prefixes[] = {"stat_", "prior_", "init_", "first_"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(text_of(parameter), prefixes[i]))
-            return true;
-    return word_listed("estimator dropped shards snapshot", parameter);
+    if (!parameter)
+        return true;
+    return !parameter->of_run && parameter->role != PARAMETER_STATISTIC &&
+           parameter->role != PARAMETER_EMBEDDED;
 }
 
-void table_embed(Table *out, const char *prefix, const Table *inner)
+void table_embed(Table *out, const char *prefix, const Table *inner, ParameterLookup *declared)
 {
     SCOPED(buffer_free) Buffer name = {0};
     buffer_add(&name, text_of(prefix));
@@ -22,7 +21,7 @@ void table_embed(Table *out, const char *prefix, const Table *inner)
         const char *parameter = table_field(inner, i, FIELD_PARAMETER);
         name.length = length;
         buffer_add(&name, text_of(parameter));
-        if (!is_bookkeeping(parameter))
+        if (is_embeddable(declared(parameter)))
             table_put_entry(out, buffer_string(&name), inner, i);
     }
 }

@@ -3,8 +3,9 @@
 
 #include "table/table.h"
 
-/* Appends another model's rows with a prefix on their parameters, less its statistics and provenance. */
-void table_embed(Table *out, const char *prefix, const Table *inner);
+/* Appends another model's rows with a prefix on their parameters, less its statistics, the models within it
+ * and what tells of its run. */
+void table_embed(Table *out, const char *prefix, const Table *inner, ParameterLookup *declared);
 /* The reverse; false if there is none. */
 bool table_extract(const Table *table, const char *prefix, Table *inner);
 /* The first parameter in which two tables differ, whatever their order, or NULL. */

@@ -6,8 +6,6 @@
 #include "io/stream.h"
 #include "table/table.h"
 
-enum { MODEL_FORMAT = 1 };
-
 /* An all-zero ModelFile is empty. One without groups has one table, whose key is empty. */
 typedef struct {
     const char *name;
@@ -44,10 +42,13 @@ void model_reader_close(ModelReader *reader);
 typedef struct {
     Output *output;
     const Names *key_names;
+    ParameterLookup *declared; /* for model_write_table, which chooses the format by its first table */
     Buffer text;
     bool begun;
 } ModelWriter;
 
+/* The earliest format that has all of the table's parameters. */
+int model_format_of(const Table *table, ParameterLookup *declared);
 /* The header row alone. */
 void model_write_header(ModelWriter *writer);
 /* The family's row, if the table has one, and the entries. */

@@ -159,6 +159,19 @@ static bool read_family(Draft *draft, Text family, Error *error)
 
 static const char CUT_OFF[] = "the model has no \"end\" row, so it is cut off; write it again";
 
+static bool read_format(Draft *draft, double format, Error *error)
+{
+    if (draft->has_format)
+        return fail(error, "%s", CUT_OFF);
+    draft->has_format = true;
+    if (!(format >= MODEL_FORMAT_FIRST))
+        return fail(error, "the row \"format\" lacks its number; write format,,,,%d", MODEL_FORMAT_FIRST);
+    if (format > MODEL_FORMAT_LATEST || format != floor(format))
+        return fail(error, "the model has format %g, and this release reads formats up to %d; upgrade prml",
+                    format, MODEL_FORMAT_LATEST);
+    return true;
+}
+
 static bool read_record(const ModelReader *reader, Draft *draft, bool *ended, Error *error)
 {
     Names *strings = draft->file.strings;
@@ -184,16 +197,8 @@ static bool read_record(const ModelReader *reader, Draft *draft, bool *ended, Er
         return false;
     if (strcmp(parameter, "family") == 0)
         return read_family(draft, names_text(strings, entry.fields[FIELD_COMPONENT]), error);
-    if (strcmp(parameter, "format") == 0) {
-        if (draft->has_format)
-            return fail(error, "%s", CUT_OFF);
-        draft->has_format = true;
-        if (!(entry.value >= MODEL_FORMAT))
-            return fail(error, "the row \"format\" lacks its number; write format,,,,%d", MODEL_FORMAT);
-        return entry.value == MODEL_FORMAT ||
-               fail(error, "the model has format %g, and this release reads format %d; upgrade prml",
-                    entry.value, MODEL_FORMAT);
-    }
+    if (strcmp(parameter, "format") == 0)
+        return read_format(draft, entry.value, error);
     *ended = strcmp(parameter, "end") == 0;
     if (!*ended)
         keep(draft, entry, group);

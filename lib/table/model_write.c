@@ -38,11 +38,24 @@ bool model_write_rows(ModelWriter *writer, Text key, const Table *table, Error *
     return true;
 }
 
+int model_format_of(const Table *table, ParameterLookup *declared)
+{
+    int format = MODEL_FORMAT_FIRST;
+    for (size_t i = 0; i < table->count; i++) {
+        if (i && table->entries[i].fields[FIELD_PARAMETER] == table->entries[i - 1].fields[FIELD_PARAMETER])
+            continue;
+        const Parameter *parameter = declared(table_field(table, i, FIELD_PARAMETER));
+        if (parameter && parameter->format > format)
+            format = parameter->format;
+    }
+    return format;
+}
+
 bool model_write_table(ModelWriter *writer, Text key, const Table *table, Error *error)
 {
     if (!writer->begun) {
         model_write_header(writer);
-        buffer_printf(&writer->text, "format,,,,%d,", MODEL_FORMAT);
+        buffer_printf(&writer->text, "format,,,,%d,", model_format_of(table, writer->declared));
         end_row(writer, text_of(""));
     }
     return model_write_rows(writer, key, table, error);

@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "num/moments.h"
+#include "table/parameter.h"
 
 typedef enum { FIELD_PARAMETER, FIELD_COMPONENT, FIELD_ROW, FIELD_COLUMN, FIELD_COUNT } Field;
 

@@ -11,6 +11,16 @@
 #include "family/discriminant/decision.h"
 #include "num/matrix.h"
 
+/* clang-format off */
+const Parameter lda_parameters[] = {
+    {"prior", PARAMETER_ESTIMATE, 1},
+    {"shrinkage", PARAMETER_ESTIMATE, 1},
+    {"centre", PARAMETER_INTERNAL, 1},
+    {"score_at_centre", PARAMETER_INTERNAL, 1},
+    {NULL},
+};
+/* clang-format on */
+
 /* The summary in the classes' order, narrowed to the columns that are kept. */
 typedef struct {
     const Job *job;

@@ -6,6 +6,24 @@
 #include "num/densities.h"
 #include "num/matrix.h"
 
+/* Distributions share these names with each other, and with their posteriors. */
+/* clang-format off */
+const Parameter distribution_parameters[] = {
+    {"p", PARAMETER_ESTIMATE, 1},
+    {"trials", PARAMETER_ESTIMATE, 1},
+    {"rate", PARAMETER_ESTIMATE, 1},
+    {"shape", PARAMETER_ESTIMATE, 1},
+    {"scale", PARAMETER_ESTIMATE, 1},
+    {"dof", PARAMETER_ESTIMATE, 1},
+    {"a", PARAMETER_ESTIMATE, 1},
+    {"b", PARAMETER_ESTIMATE, 1},
+    {"alpha", PARAMETER_ESTIMATE, 1},
+    {"alpha_new", PARAMETER_ESTIMATE, 1},
+    {"natural", PARAMETER_ESTIMATE, 1},
+    {NULL},
+};
+/* clang-format on */
+
 bool table_get_bounded(const Table *table, const char *parameter, const Names *rows, Bound bound,
                        double *values, Error *error)
 {

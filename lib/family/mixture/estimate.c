@@ -7,6 +7,16 @@
 #include "family/covariance.h"
 #include "family/mixture/search.h"
 
+/* clang-format off */
+const Parameter mixture_parameters[] = {
+    {"proportion", PARAMETER_ESTIMATE, 1},
+    {"bic", PARAMETER_FIGURE, 1},
+    {"aic", PARAMETER_FIGURE, 1},
+    {"lagging", PARAMETER_FIGURE, 1},
+    {NULL},
+};
+/* clang-format on */
+
 enum { DEFAULT_ITERATIONS = 1000 };
 
 static bool check(const Options *options, Error *error)

@@ -4,6 +4,18 @@
 
 #include "num/special.h"
 
+/* clang-format off */
+const Parameter posterior_parameters[] = {
+    {"likelihood", PARAMETER_HEADING, 1},
+    {"estimate", PARAMETER_ESTIMATE, 1},
+    {"mode", PARAMETER_ESTIMATE, 1},
+    {"sd", PARAMETER_ESTIMATE, 1},
+    {"lower", PARAMETER_ESTIMATE, 1},
+    {"upper", PARAMETER_ESTIMATE, 1},
+    {NULL},
+};
+/* clang-format on */
+
 double interval_tail(const Options *options)
 {
     const OptionalReal level = prediction_options(options)->interval;

@@ -6,6 +6,16 @@
 #include "family/posterior/prior.h"
 #include "num/matrix.h"
 
+/* clang-format off */
+const Parameter gaussian_posterior_parameters[] = {
+    {"strength", PARAMETER_ESTIMATE, 1},
+    {"flat", PARAMETER_ESTIMATE, 1},
+    {"known_mean", PARAMETER_ESTIMATE, 1},
+    {"known_covariance", PARAMETER_ESTIMATE, 1},
+    {NULL},
+};
+/* clang-format on */
+
 /* The most that an update holds at once, its tables included. */
 enum { MATRICES = 32 };
 

@@ -11,6 +11,16 @@
 #include "num/normal.h"
 #include "num/special.h"
 
+/* clang-format off */
+const Parameter linear_posterior_parameters[] = {
+    {"beta", PARAMETER_ESTIMATE, 1},
+    {"base_coefficient", PARAMETER_ESTIMATE, 1},
+    {"base_covariance", PARAMETER_ESTIMATE, 1},
+    {"past_", PARAMETER_INTERNAL, 1, .prefix = true},
+    {NULL},
+};
+/* clang-format on */
+
 typedef struct {
     OptionalReal alpha, beta;
 } PrecisionOptions;

@@ -3,6 +3,15 @@
 #include "base/labels.h"
 #include "base/limits.h"
 
+/* clang-format off */
+const Parameter design_parameters[] = {
+    {"formula", PARAMETER_HEADING, 2},
+    {"coefficient", PARAMETER_ESTIMATE, 1},
+    {"term_", PARAMETER_INTERNAL, 1, .prefix = true},
+    {NULL},
+};
+/* clang-format on */
+
 static const char *const basis_names[] = {"none", "polynomial", "gaussian", "sigmoid", "tanh", "fourier"};
 
 void design_free(Design *design)

@@ -4,6 +4,19 @@
 #include "num/matrix.h"
 #include "num/normal.h"
 
+/* clang-format off */
+const Parameter linear_parameters[] = {
+    {"std_error", PARAMETER_ESTIMATE, 1},
+    {"noise_covariance", PARAMETER_ESTIMATE, 1},
+    {"residual_sd", PARAMETER_ESTIMATE, 1},
+    {"lambda", PARAMETER_ESTIMATE, 1},
+    {"r_squared", PARAMETER_FIGURE, 1},
+    {"rank", PARAMETER_FIGURE, 1},
+    {"residual_dof", PARAMETER_FIGURE, 1},
+    {NULL},
+};
+/* clang-format on */
+
 /* R's lm leaves out a column that keeps less than 1e-7 of its norm. */
 #define RANK_TOLERANCE 1e-14
 

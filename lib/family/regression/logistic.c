@@ -9,6 +9,13 @@
 #include "num/matrix.h"
 #include "num/normal.h"
 
+/* clang-format off */
+const Parameter logistic_parameters[] = {
+    {"baseline", PARAMETER_HEADING, 1},
+    {NULL},
+};
+/* clang-format on */
+
 enum { MOST_ITERATIONS = 100, MOST_HALVINGS = 40, IDLE_STEPS_WHEN_SEPARABLE = 3, CV_STEPS = 25 };
 #define RANK_TOLERANCE 1e-11
 /* The fit has converged when a step moves no score by more than this share; the next would move it by its
