@@ -216,3 +216,11 @@ hang_up() {
     csv 2,,y 1,5,2 2,1,3 4,2,7 3,3,9 >d.csv
     refuses 1 'a column has no name' prml-fit linear --header -y y -x 1-2 d.csv
 }
+
+@test "a row that a family refuses ends the run with its line, after the rows before it" {
+    csv x 1 0 2 -3 4 >d.csv
+    run -1 --separate-stderr "$BUILD/tests/property/queries" d.csv
+    assert_output "$(csv x,log_density 1,2 0, 2,4)"
+    # shellcheck disable=SC2154
+    assert_equal "$stderr" 'd.csv:5: -3 is negative'
+}

@@ -80,6 +80,7 @@ static bool find_group(const ModelFile *file, Text key, size_t *group, Error *er
 static bool transform(const Run *run, Text key, Table *out, Error *error)
 {
     const Options *options = &run->task->options;
+    const ConditioningOptions *steps = conditioning_options(options);
     SCOPED(mixture_free) Mixture mixture = {0};
     SCOPED(mixture_names_free) MixtureNames names = {0};
     size_t group, linear;
@@ -88,13 +89,10 @@ static bool transform(const Run *run, Text key, Table *out, Error *error)
     const Table *table = &run->model.tables[group];
     if (!mixture_read(&mixture, &names, table, USE_DRAW, error))
         return model_file_blame(&run->model, group, error);
-    if (conditioning_options(options)->joint &&
-        !mixture_join(&mixture, &names, &run->linear.tables[linear], error))
+    if (steps->joint && !mixture_join(&mixture, &names, &run->linear.tables[linear], error))
         return model_file_blame(&run->linear, linear, error);
-    if ((conditioning_options(options)->given.names.count &&
-         !apply_given(run->task, &mixture, &names, error)) ||
-        (conditioning_options(options)->marginal.count &&
-         !apply_marginal(run->task, &mixture, &names, error)))
+    if ((steps->given.names.count && !apply_given(run->task, &mixture, &names, error)) ||
+        (steps->marginal.count && !apply_marginal(run->task, &mixture, &names, error)))
         return model_file_blame(&run->model, group, error);
     if (names.unnamed)
         table_put_value(out, "unnamed", 1);

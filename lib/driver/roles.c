@@ -190,27 +190,27 @@ static bool check_counts(const Choice *choice, const Indexes *left_out, Error *e
 static bool choose_variables(Choice *choice, const Schema *suggested, Error *error)
 {
     const Options *options = choice->options;
+    const ColumnOptions *named = column_options(options);
     const Layout *layout = choice->layout;
     SCOPED(indexes_free) Indexes left_out = {0};
     SCOPED(names_free) Names inherited = {0};
     schema_list(suggested, ROLE_VARIABLE, &inherited);
-    const bool inherits = inherited.count && !column_options(options)->columns.count &&
-                          !column_options(options)->exclude.count && all_present(layout, &inherited);
+    const bool inherits =
+        inherited.count && !named->columns.count && !named->exclude.count && all_present(layout, &inherited);
     const Names *factors =
         !term_options(options)->factor.count && all_present(layout, schema_factors(suggested))
             ? schema_factors(suggested)
             : &term_options(options)->factor;
-    if (!columns_select(layout, &column_options(options)->exclude, &choice->excluded, choice->reporter,
-                        error) ||
+    if (!columns_select(layout, &named->exclude, &choice->excluded, choice->reporter, error) ||
         (choice->estimator->variables == VARIABLES_FACTORS &&
          !columns_select(layout, factors, &choice->factors, choice->reporter, error)))
         return false;
     for (size_t i = 0; i < choice->excluded.count; i++)
         if (!choice->uses[choice->excluded.at[i]])
             choice->uses[choice->excluded.at[i]] = "-X";
-    if (!inherits && !column_options(options)->columns.count)
+    if (!inherits && !named->columns.count)
         choose_by_default(choice, &left_out);
-    else if (!choose_listed(choice, inherits ? &inherited : &column_options(options)->columns, error))
+    else if (!choose_listed(choice, inherits ? &inherited : &named->columns, error))
         return false;
     return check_counts(choice, &left_out, error);
 }

@@ -22,6 +22,7 @@ static const Option fitting_rows[] = {
 const OptionGroup fitting_option_group = {OPTION_TABLE(fitting, fitting_rows, .memory = 1 << 30),
                                           SECTION_COLUMNS};
 
+/* --init and --step need --lms only of an estimator that takes it. */
 /* clang-format off */
 static const Option iteration_rows[] = {
     {"max-iter", 0, "N", &option_optional_count, "the most iterations",

@@ -17,8 +17,8 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     double *weights = proportions_load(&model->arena, table, components, error);
     model->unnamed = !table_variables(table, "mean", variables);
     Normal *normals = weights ? normals_load(&model->arena, table, components, variables, use, error) : NULL;
-    if (!normals || (prediction_options(options)->impute &&
-                     !normals_invert(&model->arena, normals, components->count, error)))
+    const bool impute = prediction_options(options)->impute;
+    if (!normals || (impute && !normals_invert(&model->arena, normals, components->count, error)))
         return false;
     *state = (State){components->count, variables->count, normals, weights, drawing_options(options)->labels};
     model->state = state;
@@ -32,9 +32,8 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     }
     for (size_t k = 0; k < state->count; k++)
         weights[k] = log(weights[k]);
-    model->scratch = prediction_options(options)->impute
-                         ? state->count * state->width + normal_completion_room(normals->shape)
-                         : state->width;
+    model->scratch =
+        impute ? state->count * state->width + normal_completion_room(normals->shape) : state->width;
     schema_add_names(&model->inputs, variables, ROLE_VARIABLE, COLUMN_NUMBER);
     outputs_add(&model->outputs, "", "component", components);
     outputs_add_each(&model->outputs, "p_", components);

@@ -93,6 +93,7 @@ static bool mark_fixed(Summary *summary, const char *item, Error *error)
 static bool read_init(const Job *job, Summary *summary, Error *error)
 {
     const Options *options = job->options;
+    const MixtureOptions *asked = mixture_options(options);
     const Names *variables = schema_variables(job->schema);
     SCOPED(mixture_free) Mixture given = {0};
     SCOPED(mixture_names_free) MixtureNames names = {0};
@@ -102,10 +103,9 @@ static bool read_init(const Job *job, Summary *summary, Error *error)
     if (!mixture_read(&given, &names, job->given, USE_PREDICT, error) ||
         !bind_names(&names.variables, !names.unnamed, variables, "variables", order, error))
         return fail_within(error, "--init: ");
-    if (options_given(options, OPTION(mixture, components)) &&
-        mixture_options(options)->components.first != given.count)
+    if (options_given(options, OPTION(mixture, components)) && asked->components.first != given.count)
         return fail(error, "-k is %zu, but the --init model has %zu components; leave out -k",
-                    mixture_options(options)->components.first, given.count);
+                    asked->components.first, given.count);
     const Shape shape = {variables->count,
                          given.shape.diagonal && covariance_is_diagonal(covariance_options(options)->form)};
     if (!mixture_admitted(shape, given.count, 6 + run_options(options)->threads, error))
@@ -113,8 +113,8 @@ static bool read_init(const Job *job, Summary *summary, Error *error)
     summary->climb.mixture = mixture_select(&given, order, shape);
     names_add_all(&summary->components, &names.components);
     summary->fixed = NEW(bool, given.count);
-    for (size_t i = 0; i < mixture_options(options)->fixed.count; i++)
-        if (!mark_fixed(summary, names_at(&mixture_options(options)->fixed, i), error))
+    for (size_t i = 0; i < asked->fixed.count; i++)
+        if (!mark_fixed(summary, names_at(&asked->fixed, i), error))
             return false;
     return true;
 }
@@ -286,7 +286,8 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
     const Options *options = job->options;
     SCOPED(summary_free) Summary summary = {0};
     Climb *climb = &summary.climb;
-    if (iteration_options(options)->init && !read_init(job, &summary, error))
+    const bool has_init = iteration_options(options)->init != NULL;
+    if (has_init && !read_init(job, &summary, error))
         return false;
     if (fitting_options(options)->partial) {
         if (!expect(&climb->mixture, rows, &summary.statistics, error))
@@ -295,17 +296,15 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
         return true;
     }
     const Rules rules = rules_of(job, &summary);
-    const CountRange range = iteration_options(options)->init
-                                 ? (CountRange){climb->mixture.count, climb->mixture.count}
-                                 : mixture_options(options)->components;
+    const CountRange range = has_init ? (CountRange){climb->mixture.count, climb->mixture.count}
+                                      : mixture_options(options)->components;
     SCOPED(survey_free) Survey survey = {0};
     if (!survey_take(&survey, rows, rules.variables, range.last, error))
         return false;
     if (survey.distinct.count < range.first)
         return fail(error, "fewer distinct rows (%zu) than components (%zu); lower -k, or give more rows",
                     survey.distinct.count, range.first);
-    if (!(iteration_options(options)->init ? climb_run(climb, rows, &rules, error)
-                                           : choose(job, rows, &survey, &summary, error)))
+    if (!(has_init ? climb_run(climb, rows, &rules, error) : choose(job, rows, &survey, &summary, error)))
         return false;
     put_climb(job, &summary, climb, rows->weight, out);
     if (!climb->converged)

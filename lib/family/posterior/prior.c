@@ -31,7 +31,7 @@ PriorKind prior_kind(const Job *job, const Table *model, const Conjugacy *conjug
         return PRIOR_DEFAULT;
     if (!check_prior(job, model, conjugacy, error))
         return PRIOR_WRONG;
-    return !prior_options(job->options)->strength.given ? PRIOR_CONJUGATE : PRIOR_FITTED;
+    return prior_options(job->options)->strength.given ? PRIOR_FITTED : PRIOR_CONJUGATE;
 }
 
 bool prior_rows(const Job *job, const Table *model, const char *parameter, Names *rows, Error *error)

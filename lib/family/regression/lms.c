@@ -74,6 +74,7 @@ static void update(Learner *learner, const Job *job, const double *targets, doub
 {
     const size_t n = design_width(&learner->design);
     const double step = step_size(learner, job->options);
+    const bool averaging = !stepping_options(job->options)->step.given;
     /* More than one copy at a time only for huge weights, where the copies' steps sum as a geometric series.
      */
     const double gain = weight <= 1 ? step * weight : (1 - pow(1 - step * length, round(weight))) / length;
@@ -91,8 +92,7 @@ static void update(Learner *learner, const Job *job, const double *targets, doub
     /* The normalised rule reports an average of its weights that favours the latest (Shamir and Zhang 2013).
      */
     const double share = fmin(1, AVERAGING_POWER * weight / learner->seen);
-    for (size_t at = 0;
-         !stepping_options(job->options)->step.given && at < n * schema_targets(job->schema)->count; at++)
+    for (size_t at = 0; averaging && at < n * schema_targets(job->schema)->count; at++)
         learner->average[at] += share * (learner->weights[at] - learner->average[at]);
 }
 
