@@ -50,12 +50,12 @@ IRIS=$DATA/iris.csv
 }
 
 @test "an option that needs another, or excludes one, says which" {
-    fit() { prml-fit "$1" -y eruptions "${@:2}" "$DATA/faithful.csv"; }
-    refuses 2 'penalize-intercept works only with --ridge, --lasso or --bridge;' fit linear --penalize-intercept
-    refuses 2 'penalize-intercept works only with --ridge;' fit logistic --penalize-intercept
-    refuses 2 'width works only with --basis gaussian' fit linear --width 1
-    refuses 2 'lms and --lasso do not go together' fit linear --lms --lasso 1
-    refuses 2 'lms does not apply to --ridge cv' fit linear --lms --ridge cv
+    rest=(-y eruptions "$DATA/faithful.csv")
+    refuses 2 'penalize-intercept works only with --ridge, --lasso or --bridge;' prml-fit linear --penalize-intercept "${rest[@]}"
+    refuses 2 'penalize-intercept works only with --ridge;' prml-fit logistic --penalize-intercept "${rest[@]}"
+    refuses 2 'width works only with --basis gaussian' prml-fit linear --width 1 "${rest[@]}"
+    refuses 2 'lms and --lasso do not go together' prml-fit linear --lms --lasso 1 "${rest[@]}"
+    refuses 2 'lms does not apply to --ridge cv' prml-fit linear --lms --ridge cv "${rest[@]}"
 }
 
 @test "an option that has no effect draws a warning, and changes no estimate" {

@@ -123,6 +123,7 @@ static inline const void *options_values(const Options *options, const OptionGro
 /* For a value that the program settles. It does not count as given. */
 void *options_edit(Options *options, const OptionGroup *group);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses. */
 #define DECLARE_OPTIONS(name, Type)                                               \
     extern const OptionGroup name##_option_group;                                 \
     static inline const Type *name##_options(const Options *all)                  \
@@ -134,6 +135,7 @@ void *options_edit(Options *options, const OptionGroup *group);
         return options_edit(all, &name##_option_group);                           \
     }                                                                             \
     typedef Type name##_option_values
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Distinct options, in order of arrival. An all-zero OptionList is empty. */
 typedef struct {
