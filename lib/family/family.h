@@ -22,6 +22,7 @@ typedef struct {
     const Reporter *reporter;
     /* This group's prior, as `adopt` wrote it, or its --init model; or NULL. Not for `add` or `merge`. */
     const Table *given;
+    const struct Formula *formula; /* of a fit with terms, whose schema and rows are its model frame */
 } Job;
 
 typedef enum { COMMAND_FIT, COMMAND_POSTERIOR, COMMAND_LDA } CommandKind;
@@ -51,7 +52,7 @@ typedef const char *Rejection(const Options *options, const Schema *schema, cons
 /* What an estimator takes if it has a target, and can be cross-validated. */
 #define SUPERVISED_OPTIONS OPTIONS(OPTION(column, target), OPTION(fitting, cv))
 
-typedef struct {
+typedef struct Estimator {
     CommandKind command;
     const char *name;
     const char *summary, *example; /* for --help */
@@ -59,11 +60,14 @@ typedef struct {
     VariableKind variables;
     TargetKind target;
 
+    bool init_has_terms; /* an --init model brings its terms, so no option can change them */
+
     /* Optional. */
-    bool (*check)(const Options *options, Error *error); /* what the options' rows cannot say */
-    PassKind (*passes)(const Job *job);                  /* asked again once the schema is known */
-    const char *(*unmergeable)(const Options *options);  /* the reason, or NULL */
-    double (*summary_size)(const Job *job);              /* in doubles; otherwise one a variable */
+    const struct Estimator *(*variant)(const Options *options); /* another that does the work, or NULL */
+    bool (*check)(const Options *options, Error *error);        /* what the options' rows cannot say */
+    PassKind (*passes)(const Job *job);                         /* asked again once the schema is known */
+    const char *(*unmergeable)(const Options *options);         /* the reason, or NULL */
+    double (*summary_size)(const Job *job);                     /* in doubles; otherwise one a variable */
     Rejection *reject;
     /*
      * Posteriors: writes the prior in the form that `solve` reads, from the user's model or, with NULL, the
@@ -117,8 +121,10 @@ typedef struct {
     bool unnamed;        /* the inputs have no names of the user's, so they bind in order */
     const Names *labels; /* the categories, if its one input is a label */
     Outputs outputs;
-    size_t scratch;       /* the doubles that a query needs */
-    const Planes *planes; /* if it is a linear classifier */
+    size_t scratch;                /* the doubles that a query needs */
+    const Planes *planes;          /* if it is a linear classifier */
+    const struct Formula *formula; /* of its terms, if it has any. Before `load`, another group's or NULL */
+    const char *warning;           /* what its user should be told, or NULL */
     const void *state;
     Arena arena; /* owns the state */
 } Model;

@@ -97,7 +97,14 @@ const char *command_name(CommandKind command)
 
 bool model_load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    *model = (Model){.family = family_of(table)};
+    *model = (Model){0};
+    return model_finish_loading(model, table, options, use, error);
+}
+
+bool model_finish_loading(Model *model, const Table *table, const Options *options, Use use, Error *error)
+{
+    if (!model->family)
+        model->family = family_of(table);
     if (table_has(table, "partial"))
         return fail(error, "this is a partial model, with no estimates; finish it with prml-merge");
     if (!model->family && family_find(table->family))

@@ -20,3 +20,5 @@ const char *command_name(CommandKind command);
 
 /* Finds a table's family and loads it for one use. Call model_free even if this fails. */
 bool model_load(Model *model, const Table *table, const Options *options, Use use, Error *error);
+/* The same for a model that is all zero but for its family, if that is known, and a formula to borrow. */
+bool model_finish_loading(Model *model, const Table *table, const Options *options, Use use, Error *error);
