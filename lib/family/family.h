@@ -146,8 +146,16 @@ typedef enum {
     QUERY_FAILED,  /* the row is bad input, and the query's `error` says why */
 } QueryStatus;
 
+typedef enum {
+    FAMILY_DENSITY,    /* a distribution of the data */
+    FAMILY_POSTERIOR,  /* a distribution of a density's unknowns, which also predicts new data */
+    FAMILY_REGRESSION, /* predicts numbers from its inputs */
+    FAMILY_CLASSIFIER, /* predicts a class, which is its first output */
+} FamilyKind;
+
 typedef struct Family {
     const char *name;
+    FamilyKind kind;
     /* Where a plain distribution has the same name: the `likelihood` row that makes a table this posterior.
      */
     const char *likelihood;

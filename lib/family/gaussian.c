@@ -226,6 +226,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family gaussian_family = {
     .name = "gaussian",
+    .kind = FAMILY_DENSITY,
     .vectors = "mean",
     .matrices = "covariance",
     .options = OPTION(prediction, impute),

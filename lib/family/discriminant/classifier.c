@@ -251,17 +251,20 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family lda_family = {
     .name = "lda",
+    .kind = FAMILY_CLASSIFIER,
     .options = OPTIONS(OPTION(prediction, scores), OPTION(classifier, priors), OPTION(discriminant, project)),
     .load = load_gaussians,
     .predict = predict,
     .draw = draw};
 const Family qda_family = {
     .name = "qda",
+    .kind = FAMILY_CLASSIFIER,
     .options = OPTIONS(OPTION(prediction, scores), OPTION(classifier, priors), OPTION(discriminant, project)),
     .load = load_gaussians,
     .predict = predict,
     .draw = draw};
 const Family least_squares_family = {.name = "least-squares",
+                                     .kind = FAMILY_CLASSIFIER,
                                      .options = OPTION(prediction, scores),
                                      .load = load_least_squares,
                                      .predict = predict};

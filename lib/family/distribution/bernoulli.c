@@ -53,6 +53,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family bernoulli_family = {
     .name = "bernoulli",
+    .kind = FAMILY_DENSITY,
     .vectors = "p",
     .load = load,
     .predict = predict,

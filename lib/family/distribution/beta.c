@@ -73,6 +73,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family beta_family = {
     .name = "beta",
+    .kind = FAMILY_DENSITY,
     .vectors = "a b",
     .load = load,
     .predict = predict,

@@ -55,6 +55,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family binomial_family = {
     .name = "binomial",
+    .kind = FAMILY_DENSITY,
     .scalars = "trials",
     .vectors = "p",
     .options = OPTION(drawing, at),

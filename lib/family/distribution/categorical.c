@@ -33,6 +33,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
 
 const Family categorical_family = {
     .name = "categorical",
+    .kind = FAMILY_DENSITY,
     .vectors = "p",
     .load = load,
     .predict = categories_predict,

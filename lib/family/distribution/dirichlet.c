@@ -68,6 +68,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family dirichlet_family = {
     .name = "dirichlet",
+    .kind = FAMILY_DENSITY,
     .vectors = "alpha",
     .load = load,
     .predict = predict,

@@ -73,6 +73,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family gamma_family = {
     .name = "gamma",
+    .kind = FAMILY_DENSITY,
     .vectors = "shape rate",
     .load = load,
     .predict = predict,

@@ -34,6 +34,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family inverse_gamma_family = {
     .name = "inverse-gamma",
+    .kind = FAMILY_DENSITY,
     .vectors = "shape scale",
     .load = load,
     .predict = predict,

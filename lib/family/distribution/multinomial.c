@@ -56,6 +56,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family multinomial_family = {
     .name = "multinomial",
+    .kind = FAMILY_DENSITY,
     .scalars = "trials",
     .vectors = "p",
     .load = load,

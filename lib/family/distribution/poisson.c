@@ -60,6 +60,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family poisson_family = {
     .name = "poisson",
+    .kind = FAMILY_DENSITY,
     .vectors = "rate",
     .load = load,
     .predict = predict,

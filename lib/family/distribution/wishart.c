@@ -103,6 +103,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family wishart_family = {
     .name = "wishart",
+    .kind = FAMILY_DENSITY,
     .scalars = "dof",
     .matrices = "scale",
     .load = load,

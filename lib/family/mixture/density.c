@@ -84,6 +84,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family mixture_family = {
     .name = "mixture",
+    .kind = FAMILY_DENSITY,
     .options = OPTIONS(OPTION(prediction, impute), OPTION(drawing, labels)),
     .load = load,
     .predict = predict,

@@ -152,6 +152,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family bernoulli_posterior_family = {
     .name = "beta",
+    .kind = FAMILY_POSTERIOR,
     .likelihood = "bernoulli",
     .options = OPTION(drawing, predictive),
     .load = load,
@@ -162,6 +163,7 @@ const Family bernoulli_posterior_family = {
 
 const Family binomial_posterior_family = {
     .name = "beta",
+    .kind = FAMILY_POSTERIOR,
     .likelihood = "binomial",
     .options = OPTIONS(OPTION(drawing, predictive), OPTION(drawing, at)),
     .load = load,

@@ -282,6 +282,7 @@ static QueryStatus draw_counts(const Model *model, const Query *query)
 
 const Family categorical_posterior_family = {
     .name = "dirichlet",
+    .kind = FAMILY_POSTERIOR,
     .likelihood = "categorical",
     .options = OPTION(drawing, predictive),
     .load = load,
@@ -291,6 +292,7 @@ const Family categorical_posterior_family = {
 
 const Family multinomial_posterior_family = {
     .name = "dirichlet",
+    .kind = FAMILY_POSTERIOR,
     .likelihood = "multinomial",
     .options = OPTION(drawing, predictive),
     .load = load,

@@ -125,6 +125,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family poisson_posterior_family = {
     .name = "gamma",
+    .kind = FAMILY_POSTERIOR,
     .likelihood = "poisson",
     .options = OPTION(drawing, predictive),
     .load = load,

@@ -197,6 +197,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family mean_posterior_family = {
     .name = "gaussian",
+    .kind = FAMILY_POSTERIOR,
     .likelihood = "gaussian",
     .options = OPTION(drawing, predictive),
     .load = load,

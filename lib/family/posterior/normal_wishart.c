@@ -236,16 +236,24 @@ static QueryStatus draw_variance(const Model *model, const Query *query)
 #define SHARED_SLOTS .options = OPTION(drawing, predictive), .load = load, .predict = predict
 
 const Family precision_posterior_family = {
-    .name = "gamma", .likelihood = "gaussian", SHARED_SLOTS, .draw = draw};
-const Family variance_posterior_family = {
-    .name = "inverse-gamma", .likelihood = "gaussian", SHARED_SLOTS, .draw = draw_variance};
+    .name = "gamma", .kind = FAMILY_POSTERIOR, .likelihood = "gaussian", SHARED_SLOTS, .draw = draw};
+const Family variance_posterior_family = {.name = "inverse-gamma",
+                                          .kind = FAMILY_POSTERIOR,
+                                          .likelihood = "gaussian",
+                                          SHARED_SLOTS,
+                                          .draw = draw_variance};
 const Family wishart_posterior_family = {
-    .name = "wishart", .likelihood = "gaussian", SHARED_SLOTS, .draw = draw};
+    .name = "wishart", .kind = FAMILY_POSTERIOR, .likelihood = "gaussian", SHARED_SLOTS, .draw = draw};
 
 /* These two can only be beliefs about Gaussian data, so they need no likelihood row. */
-const Family normal_gamma_family = {
-    .name = "normal-gamma", .scalars = "strength shape rate", .vectors = "mean", SHARED_SLOTS, .draw = draw};
+const Family normal_gamma_family = {.name = "normal-gamma",
+                                    .kind = FAMILY_POSTERIOR,
+                                    .scalars = "strength shape rate",
+                                    .vectors = "mean",
+                                    SHARED_SLOTS,
+                                    .draw = draw};
 const Family normal_wishart_family = {.name = "normal-wishart",
+                                      .kind = FAMILY_POSTERIOR,
                                       .scalars = "strength dof",
                                       .vectors = "mean",
                                       .matrices = "scale",

@@ -231,12 +231,14 @@ static QueryStatus draw(const Model *model, const Query *query)
 }
 
 const Family linear_family = {.name = "linear",
+                              .kind = FAMILY_REGRESSION,
                               .options = OPTIONS(OPTION(prediction, interval), OPTION(drawing, at)),
                               .load = load,
                               .predict = predict,
                               .draw = draw};
 const Family linear_posterior_family = {
     .name = "linear-posterior",
+    .kind = FAMILY_REGRESSION,
     .options = OPTIONS(OPTION(prediction, interval), OPTION(drawing, at), OPTION(drawing, predictive)),
     .load = load,
     .predict = predict,

@@ -137,6 +137,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 }
 
 const Family logistic_family = {.name = "logistic",
+                                .kind = FAMILY_CLASSIFIER,
                                 .options = OPTIONS(OPTION(prediction, scores), OPTION(drawing, at)),
                                 .load = load,
                                 .predict = predict,
