@@ -178,3 +178,7 @@ END
         near "$(calc "sqrt($(value m covariance '' 1 1)) / $(sed -n 's/^Sample Standard.* s: *//p' "$file" | tr -d '\r')")" 1 "1e-$digits"
     done
 }
+
+@test "densities, tails and quantiles are R's, far into both tails" {
+    "$BUILD/tests/property/distributions"
+}

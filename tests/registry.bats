@@ -110,6 +110,16 @@ refits() {
     for_each_row refits
 }
 
+keeps_model() {
+    cp whole.model "row-$rows.model"
+}
+
+# The two typed families have no fit, and so no row.
+@test "each marginal's cdf agrees with its density, its quantiles and its draws" {
+    for_each_row keeps_model
+    "$BUILD/tests/property/distributions" row-*.model inverse-gamma:shape=3,0.5:scale=2,1 wishart:dof=3:scale=4,2,2,3
+}
+
 runs_in_two() {
     head -n 61 data.csv | "${fit[@]}" >first.model
     sed 2,61d data.csv | "${plain[@]:0:2}" --prior first.model >second.model

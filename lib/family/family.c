@@ -1,5 +1,6 @@
 #include "family/family.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "option/rules.h"
@@ -26,7 +27,9 @@ bool estimator_check(const Estimator *estimator, const Options *options, Error *
 
 PassKind estimator_passes(const Estimator *estimator, const Job *job)
 {
-    return estimator->passes ? estimator->passes(job) : estimator->add ? PASS_PARALLEL : PASS_STORED;
+    if (estimator->passes)
+        return estimator->passes(job);
+    return estimator->add ? PASS_PARALLEL : PASS_STORED;
 }
 
 void outputs_add(Outputs *outputs, const char *prefix, const char *name, const Names *labels)
@@ -45,6 +48,12 @@ void outputs_add_each(Outputs *outputs, const char *prefix, const Names *names)
         outputs_add(outputs, prefix, names_at(names, i), NULL);
 }
 
+void model_add_unknown(Model *model, const char *name)
+{
+    assert(model->unknown_count < MOST_UNKNOWNS);
+    model->unknowns[model->unknown_count++] = name;
+}
+
 void model_free(Model *model)
 {
     schema_free(&model->inputs);
@@ -52,6 +61,13 @@ void model_free(Model *model)
     free(model->outputs.labels);
     arena_free(&model->arena);
     *model = (Model){0};
+}
+
+Distribution model_marginal(const Model *model, const MarginalQuery *query)
+{
+    assert(model->variables && query->variable < model->variables->count);
+    assert(query->unknown < larger(model->unknown_count, 1));
+    return model->family->marginal(model, query);
 }
 
 bool table_get_probabilities(const Table *table, const char *parameter, Axes axes, size_t count,

@@ -9,6 +9,7 @@
 #include "base/rows.h"
 #include "base/schema.h"
 #include "base/store.h"
+#include "family/distribution/distribution.h"
 #include "family/fit_options.h"
 #include "family/use_options.h"
 #include "num/random.h"
@@ -114,6 +115,17 @@ typedef struct {
 
 typedef enum { USE_PREDICT, USE_DRAW } Use;
 
+/* What shows a density best. */
+typedef enum {
+    VIEW_MARGINALS,
+    VIEW_ELLIPSES, /* it is one or more Gaussians of several variables, with `mean` and `covariance` rows */
+    VIEW_CHANCES,  /* its `p` rows, each the chance of a success */
+    VIEW_SHARES,   /* its `p` rows, which are the shares of categories */
+} DensityView;
+
+/* A mean and a precision. */
+enum { MOST_UNKNOWNS = 2 };
+
 /* A loaded model. It borrows nothing from its table, and does not change, so threads share it. */
 typedef struct {
     const struct Family *family;
@@ -125,6 +137,11 @@ typedef struct {
     const Planes *planes;          /* if it is a linear classifier */
     const struct Formula *formula; /* of its terms, if it has any. Before `load`, another group's or NULL */
     const char *warning;           /* what its user should be told, or NULL */
+    const Names *variables;        /* those that have marginals, or NULL */
+    /* If it was loaded to draw unknowns, not data, what is unknown of each variable, such as "mean". */
+    const char *unknowns[MOST_UNKNOWNS];
+    size_t unknown_count;
+    DensityView view;
     const void *state;
     Arena arena; /* owns the state */
 } Model;
@@ -146,6 +163,15 @@ typedef enum {
     QUERY_FAILED,  /* the row is bad input, and the query's `error` says why */
 } QueryStatus;
 
+/* Chooses one of a model's marginals. */
+typedef struct {
+    size_t variable; /* among Model.variables */
+    size_t unknown;  /* among Model.unknowns, or 0 */
+    const double
+        *numbers; /* a row of inputs, which may give the trials; with NULL they are the model's own */
+    Arena *arena; /* comes to own a mixture's parts */
+} MarginalQuery;
+
 typedef enum {
     FAMILY_DENSITY,    /* a distribution of the data */
     FAMILY_POSTERIOR,  /* a distribution of a density's unknowns, which also predicts new data */
@@ -156,21 +182,33 @@ typedef enum {
 typedef struct Family {
     const char *name;
     FamilyKind kind;
-    /* Where a plain distribution has the same name: the `likelihood` row that makes a table this posterior.
-     */
+    /* If a density has the same name, the `likelihood` row that makes a table this posterior. */
     const char *likelihood;
-    /* The parameters that a typed distribution takes: single, one a variable, and symmetric. None: not typed.
+    const char *prior_of; /* the unknown that a density describes when it serves as a prior, or NULL */
+    bool prior_only;      /* it is a density that describes nothing else */
+    /* The parameters that it takes when typed: single, one a variable, and symmetric. Without any, it is not.
      */
     const char *scalars, *vectors, *matrices;
-    const OptionSet *options; /* the predicting and sampling options that apply to it */
+    const DistributionType *column_type; /* if its columns are independent; see independent.h */
+    const OptionSet *options;            /* the predicting and sampling options that apply to it */
     /* Validates the table, and sets up the inputs and outputs of one use. */
     bool (*load)(Model *model, const Table *table, const Options *options, Use use, Error *error);
     QueryStatus (*predict)(const Model *model, const Query *query);
-    QueryStatus (*draw)(const Model *model, const Query *query); /* optional */
-    Rejection *reject;                                           /* optional */
+
+    /* Optional. */
+    QueryStatus (*draw)(const Model *model, const Query *query);
+    Distribution (*marginal)(const Model *model, const MarginalQuery *query); /* if it sets Model.variables */
+    Rejection *reject;
 } Family;
 
+void model_add_unknown(Model *model, const char *name);
 void model_free(Model *model);
+
+/*
+ * The distribution of one variable in new data. A posterior that was loaded to draw without --predictive
+ * gives that of one of the variable's unknowns instead.
+ */
+Distribution model_marginal(const Model *model, const MarginalQuery *query);
 
 /* Asks the family. If its arithmetic has broken down, so that the first cell is NaN, the row is unknown. */
 static inline QueryStatus model_answer(const Model *model, Use use, const Query *query)

@@ -6,6 +6,8 @@
 #include <math.h>
 
 #include "family/covariance.h"
+#include "family/distribution/standard.h"
+#include "family/distribution/variables.h"
 #include "num/matrix.h"
 
 /* The summary is one array: the mean, then the scatter, or under --step the covariance. */
@@ -38,12 +40,14 @@ static void *start(const Job *job, Error *error)
     return memory_admits((double)size, error) ? NEW(double, size) : NULL;
 }
 
+/* A row of weight w moves the estimates as far as w copies of it would, which is by 1 - (1 - a)^w. */
 static void add_by_steps(Shape shape, double step, double *mean, double *covariance, const Rows *rows)
 {
     OWNED double *gap = NEW(double, shape.width);
     for (size_t i = 0; i < rows->count; i++) {
         const double weight = rows_weight(rows, i);
-        const double share = mean[0] == 0 ? 1 : weight == 1 ? step : -expm1(weight * log1p(-step));
+        const double own_step = weight == 1 ? step : -expm1(weight * log1p(-step));
+        const double share = mean[0] == 0 ? 1 : own_step;
         for (size_t j = 0; j < shape.width; j++) {
             gap[j] = rows_at(rows, i)[j] - mean[1 + j];
             mean[1 + j] += share * gap[j];
@@ -183,6 +187,59 @@ const Estimator gaussian_estimator = {
     .restore = restore,
 };
 
+enum { MEAN, SD };
+
+static double log_density(const Distribution *gaussian, double x)
+{
+    const double mean = gaussian->parameters[MEAN], sd = gaussian->parameters[SD];
+    const double z = (x - mean) / sd;
+    return -(LOG_TWO_PI + z * z) / 2 - log(sd);
+}
+
+static double probability(const Distribution *gaussian, double x, Tail tail)
+{
+    return gaussian_probability(x, gaussian->parameters[MEAN], gaussian->parameters[SD], tail);
+}
+
+static double quantile(const Distribution *gaussian, double p, Tail tail)
+{
+    return gaussian_quantile(p, gaussian->parameters[MEAN], gaussian->parameters[SD], tail);
+}
+
+static double draw_one(const Distribution *gaussian, Random *random)
+{
+    return gaussian->parameters[MEAN] + gaussian->parameters[SD] * random_normal(random);
+}
+
+static DistributionSummary summarise(const Distribution *gaussian)
+{
+    const double mean = gaussian->parameters[MEAN];
+    return (DistributionSummary){mean, mean, gaussian->parameters[SD]};
+}
+
+static const DistributionType gaussian_type = {
+    .support = distribution_on_reals,
+    .log_density = log_density,
+    .probability = probability,
+    .quantile = quantile,
+    .draw = draw_one,
+    .summary = summarise,
+};
+
+Distribution gaussian_distribution(double mean, double sd)
+{
+    return (Distribution){&gaussian_type, {mean, sd}};
+}
+
+Distribution gaussian_marginal(const Normal *normal, size_t variable)
+{
+    const double mean = normal->mean[variable];
+    if (normal->shape.diagonal)
+        return gaussian_distribution(mean, normal->factor[variable]);
+    const double *row = normal->factor + variable * normal->shape.width;
+    return gaussian_distribution(mean, sqrt(dot(row, row, variable + 1)));
+}
+
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Names *variables = arena_names(&model->arena);
@@ -191,15 +248,12 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     if (!normal || (prediction_options(options)->impute && !normals_invert(&model->arena, normal, 1, error)))
         return false;
     model->state = normal;
+    model->view = variables->count > 1 ? VIEW_ELLIPSES : VIEW_MARGINALS;
     model->scratch =
         prediction_options(options)->impute ? normal_completion_room(normal->shape) : variables->count;
-    if (use == USE_DRAW) {
-        outputs_add_each(&model->outputs, "", variables);
-    } else {
-        schema_add_names(&model->inputs, variables, ROLE_VARIABLE, COLUMN_NUMBER);
-        outputs_add(&model->outputs, "", "log_density", NULL);
+    variables_use(model, variables, use);
+    if (use == USE_PREDICT)
         outputs_add(&model->outputs, "", "mahalanobis", NULL);
-    }
     return true;
 }
 
@@ -224,13 +278,20 @@ static QueryStatus draw(const Model *model, const Query *query)
     return QUERY_ANSWERED;
 }
 
+static Distribution marginal(const Model *model, const MarginalQuery *query)
+{
+    return gaussian_marginal(model->state, query->variable);
+}
+
 const Family gaussian_family = {
     .name = "gaussian",
     .kind = FAMILY_DENSITY,
+    .prior_of = "mean",
     .vectors = "mean",
     .matrices = "covariance",
     .options = OPTION(prediction, impute),
     .load = load,
     .predict = predict,
     .draw = draw,
+    .marginal = marginal,
 };

@@ -62,32 +62,81 @@ double half_deviance(double count, double exposure, double rate)
     return mean - count - count * (representable ? log(ratio) : log(exposure) + log(rate) - log(count));
 }
 
-/* Rmath's search loses its way at huge shapes, where these limits are exact to rounding. */
-double beta_quantile(double tail, double a, double b, int upper)
+double beta_probability(double x, double a, double b, Tail tail)
+{
+    return pbeta(x, a, b, tail == TAIL_LOWER, 0);
+}
+
+double gamma_probability(double x, double shape, Tail tail)
+{
+    return pgamma(x, shape, 1, tail == TAIL_LOWER, 0);
+}
+
+double gaussian_probability(double x, double mean, double sd, Tail tail)
+{
+    return pnorm(x, mean, sd, tail == TAIL_LOWER, 0);
+}
+
+double student_probability(double x, double dof, Tail tail) { return pt(x, dof, tail == TAIL_LOWER, 0); }
+
+double binomial_probability(double x, double trials, double chance, Tail tail)
+{
+    return pbinom(x, trials, chance, tail == TAIL_LOWER, 0);
+}
+
+double poisson_probability(double x, double mean, Tail tail) { return ppois(x, mean, tail == TAIL_LOWER, 0); }
+
+double negative_binomial_probability(double x, double size, double mean, Tail tail)
+{
+    return pnbinom_mu(x, size, mean, tail == TAIL_LOWER, 0);
+}
+
+/*
+ * Rmath's search fails at huge shapes, where two limits are exact to rounding. If both shapes are huge, the
+ * distribution is normal but for Cornish and Fisher's first correction. If b is far the larger, -ln(1 - x) is
+ * a gamma variate, and if a is, -ln x is one.
+ */
+double beta_quantile(double p, double a, double b, Tail tail)
 {
     const double total = a + b;
-    if (fmin(a, b) > NORMAL_SHAPE) { /* Cornish and Fisher's first correction */
-        const double p = a / total, q = b / total, z = qnorm(tail, 0, 1, !upper, 0);
-        return p + z * sqrt(p) * sqrt(q / (total + 1)) + (z * z - 1) * (q - p) / (3 * total);
+    if (fmin(a, b) > NORMAL_SHAPE) {
+        const double mean = a / total, rest = b / total;
+        const double z = gaussian_quantile(p, 0, 1, tail);
+        return mean + z * sqrt(mean) * sqrt(rest / (total + 1)) + (z * z - 1) * (rest - mean) / (3 * total);
     }
-    /* If b is far the larger, -ln(1 - x) is a gamma variate; if a is, -ln x is one. */
     if (fmax(a, b) > GAMMA_RATIO * (1 + fmin(a, b))) {
         const double rate = fmax(a, b) + (fmin(a, b) - 1) / 2;
-        return a < b ? -expm1(-gamma_quantile(tail, a, rate, upper))
-                     : exp(-gamma_quantile(tail, b, rate, !upper));
+        if (a < b)
+            return -expm1(-gamma_quantile(p, a, rate, tail));
+        return exp(-gamma_quantile(p, b, rate, tail_opposite(tail)));
     }
-    const double x = qbeta(tail, a, b, !upper, 0);
+    const double x = qbeta(p, a, b, tail == TAIL_LOWER, 0);
     return x < DBL_MIN ? 0 : x; /* where the quantile underflows, Rmath stops at DBL_MIN / 4 */
 }
 
-double gamma_quantile(double tail, double shape, double rate, int upper)
+double gamma_quantile(double p, double shape, double rate, Tail tail)
 {
     if (shape <= NORMAL_SHAPE)
-        return qgamma(tail, shape, 1, !upper, 0) / rate;
-    const double z = qnorm(tail, 0, 1, !upper, 0);
+        return qgamma(p, shape, 1, tail == TAIL_LOWER, 0) / rate;
+    const double z = gaussian_quantile(p, 0, 1, tail);
     return (shape + z * sqrt(shape) + (z * z - 1) / 3) / rate;
 }
 
-double gamma_probability(double x, double shape, int upper) { return pgamma(x, shape, 1, !upper, 0); }
-double student_quantile(double tail, double dof, int upper) { return qt(tail, dof, !upper, 0); }
-double student_two_sided(double t, double dof) { return 2 * pt(-fabs(t), dof, 1, 0); }
+double gaussian_quantile(double p, double mean, double sd, Tail tail)
+{
+    return qnorm(p, mean, sd, tail == TAIL_LOWER, 0);
+}
+
+double student_quantile(double p, double dof, Tail tail) { return qt(p, dof, tail == TAIL_LOWER, 0); }
+
+double binomial_quantile(double p, double trials, double chance, Tail tail)
+{
+    return qbinom(p, trials, chance, tail == TAIL_LOWER, 0);
+}
+
+double poisson_quantile(double p, double mean, Tail tail) { return qpois(p, mean, tail == TAIL_LOWER, 0); }
+
+double negative_binomial_quantile(double p, double size, double mean, Tail tail)
+{
+    return qnbinom_mu(p, size, mean, tail == TAIL_LOWER, 0);
+}

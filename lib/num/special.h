@@ -1,4 +1,4 @@
-/* Special functions and quantiles, from R's standalone mathematics library. */
+/* Special functions, distribution functions and quantiles, from R's standalone mathematics library. */
 #pragma once
 
 double log_gamma_function(double x);
@@ -15,11 +15,27 @@ double log_rising(double x, double step);
 /* count · ln(count / mean) + mean - count, never negative, for mean = exposure · rate (Loader 2000). */
 double half_deviance(double count, double exposure, double rate);
 
-/* The value with probability `tail` above it, or below it. Gamma takes a rate; infinite dof is the normal. */
-double beta_quantile(double tail, double a, double b, int upper);
-double gamma_quantile(double tail, double shape, double rate, int upper);
-double student_quantile(double tail, double dof, int upper);
-/* The probability above x, or below it, at rate 1. */
-double gamma_probability(double x, double shape, int upper);
-/* P(|T| > |t|) */
-double student_two_sided(double t, double dof);
+typedef enum {
+    TAIL_LOWER, /* P(X ≤ x) */
+    TAIL_UPPER, /* P(X > x) */
+} Tail;
+
+static inline Tail tail_opposite(Tail tail) { return tail == TAIL_LOWER ? TAIL_UPPER : TAIL_LOWER; }
+
+/* The probability of one tail at x. This gamma has rate 1, and Student's t of infinite dof is the normal. */
+double beta_probability(double x, double a, double b, Tail tail);
+double gamma_probability(double x, double shape, Tail tail);
+double gaussian_probability(double x, double mean, double sd, Tail tail);
+double student_probability(double x, double dof, Tail tail);
+double binomial_probability(double x, double trials, double chance, Tail tail);
+double poisson_probability(double x, double mean, Tail tail);
+double negative_binomial_probability(double x, double size, double mean, Tail tail);
+
+/* The value at which one tail has the probability p. */
+double beta_quantile(double p, double a, double b, Tail tail);
+double gamma_quantile(double p, double shape, double rate, Tail tail);
+double gaussian_quantile(double p, double mean, double sd, Tail tail);
+double student_quantile(double p, double dof, Tail tail);
+double binomial_quantile(double p, double trials, double chance, Tail tail);
+double poisson_quantile(double p, double mean, Tail tail);
+double negative_binomial_quantile(double p, double size, double mean, Tail tail);

@@ -40,3 +40,6 @@ void scorecard_add_outcome(Scorecard *card, Outcome outcome, double weight);
 bool scorecard_report(const Scorecard *card, bool (*take)(void *context, Text key, const Table *, Error *),
                       void *context, Error *error);
 void scorecard_free(Scorecard *card);
+
+/* Whether a table that was read as a model is a scorecard's figures. */
+static inline bool scorecard_is_table(const Table *table) { return table_is(table, "scores"); }

@@ -74,7 +74,8 @@ static void add_tests(const Page *page, Tabulation *table)
             continue;
         tabulation_put(table, term, student ? "t value" : "z value", statistic, page->digits);
         tabulation_put(table, term, student ? "Pr(>|t|)" : "Pr(>|z|)",
-                       dof > 0 ? student_two_sided(statistic, dof) : NAN, page->p_digits);
+                       dof > 0 ? 2 * student_probability(fabs(statistic), dof, TAIL_UPPER) : NAN,
+                       page->p_digits);
     }
 }
 

@@ -1,7 +1,9 @@
 /* Independent binary outcomes (PRML 2.1). Maximum likelihood gives the share of ones; η is its log odds. */
 #include "family/distribution/counts.h"
+#include "family/distribution/independent.h"
 #include "family/distribution/parameters.h"
 #include "family/distribution/support.h"
+#include "family/distribution/variables.h"
 #include "num/densities.h"
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
@@ -19,44 +21,66 @@ const Estimator bernoulli_estimator = {
     .example = "prml-fit bernoulli -x clicked -g variant visits.csv",
     .options = OPTION(column, success),
     .variables = VARIABLES_BINARY,
-    .reject = reject_non_outcome,
-    .start = bernoulli_start,
+    .reject = support_reject_non_outcome,
+    .start = counts_start_bernoulli,
     COUNTS_SUMMARY,
     .solve = solve,
+};
+
+enum { CHANCE };
+
+static Support support(const Distribution *bernoulli)
+{
+    (void)bernoulli;
+    return (Support){0, 1, true};
+}
+
+static double log_density(const Distribution *bernoulli, double x)
+{
+    const double chance = bernoulli->parameters[CHANCE];
+    return binomial_log_density(x, 1, chance, 1 - chance);
+}
+
+static double probability(const Distribution *bernoulli, double x, Tail tail)
+{
+    const double chance = bernoulli->parameters[CHANCE];
+    if (x == 1)
+        return tail == TAIL_LOWER ? 1 : 0;
+    return tail == TAIL_LOWER ? 1 - chance : chance;
+}
+
+static double draw(const Distribution *bernoulli, Random *random)
+{
+    return random_uniform(random) < bernoulli->parameters[CHANCE];
+}
+
+static const DistributionType bernoulli_type = {
+    .parameters = {{"p", BOUND_PROBABILITY}},
+    .support = support,
+    .log_density = log_density,
+    .probability = probability,
+    .draw = draw,
 };
 
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     (void)options;
-    const Parameters *p = parameters_load(model, table, "p", NULL, BOUND_PROBABILITY, error);
-    if (p)
-        model_use_outcomes(model, table, p->names, use);
-    return p;
-}
-
-static QueryStatus predict(const Model *model, const Query *query)
-{
-    const Parameters *p = model->state;
-    query->out[0] = 0;
-    for (size_t j = 0; j < p->names->count; j++)
-        query->out[0] += binomial_log_density(query->numbers[j], 1, p->first[j], 1 - p->first[j]);
-    return QUERY_ANSWERED;
-}
-
-static QueryStatus draw(const Model *model, const Query *query)
-{
-    const Parameters *p = model->state;
-    for (size_t j = 0; j < p->names->count; j++)
-        query->out[j] = random_uniform(query->random) < p->first[j];
-    return QUERY_ANSWERED;
+    const ParameterVectors *p = parameters_load(model, table, bernoulli_type.parameters, error);
+    if (!p)
+        return false;
+    variables_use_outcomes(model, table, p->names, use);
+    model->view = p->names->count > 1 ? VIEW_CHANCES : VIEW_MARGINALS;
+    return true;
 }
 
 const Family bernoulli_family = {
     .name = "bernoulli",
     .kind = FAMILY_DENSITY,
     .vectors = "p",
+    .column_type = &bernoulli_type,
     .load = load,
-    .predict = predict,
-    .draw = draw,
-    .reject = reject_non_outcome,
+    .predict = independent_predict,
+    .draw = independent_draw,
+    .marginal = independent_marginal,
+    .reject = support_reject_non_outcome,
 };

@@ -1,7 +1,8 @@
 /* Independent fractions (PRML 2.1.1): each is a Dirichlet over x and 1 - x. η = (a - 1, b - 1). */
+#include "family/distribution/independent.h"
 #include "family/distribution/log_means.h"
 #include "family/distribution/parameters.h"
-#include "family/distribution/plain.h"
+#include "family/distribution/standard.h"
 #include "family/distribution/support.h"
 #include "num/densities.h"
 #include "num/variates.h"
@@ -24,10 +25,10 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
             return false;
         table_put(out, "a", NULL, name, NULL, shapes[0]);
         table_put(out, "b", NULL, name, NULL, shapes[1]);
-        table_put_natural(out, "a", name, shapes[0] - 1);
-        table_put_natural(out, "b", name, shapes[1] - 1);
+        parameters_put_natural(out, "a", name, shapes[0] - 1);
+        parameters_put_natural(out, "b", name, shapes[1] - 1);
     }
-    shape_fit_put(job, &fit, out);
+    log_means_put_fit(job, &fit, out);
     return true;
 }
 
@@ -36,47 +37,98 @@ const Estimator beta_estimator = {
     .name = "beta",
     .summary = "two shapes, for each column of fractions",
     .example = "prml-sample -n 1000 beta:a=2:b=5 | prml-fit beta",
-    .reject = reject_not_inside_unit,
+    .reject = support_reject_not_inside_unit,
     .start = start,
     LOG_MEANS_SUMMARY,
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
+/* A flat density has no mode, and one that rises at both ends has two. */
+static double mode_of(double a, double b)
 {
-    (void)options;
-    const Parameters *shapes = parameters_load(model, table, "a", "b", BOUND_POSITIVE, error);
-    if (shapes)
-        model_use_variables(model, shapes->names, use);
-    return shapes;
+    if (a > 1 && b > 1)
+        return (a - 1) / (a - 1 + (b - 1));
+    if ((a < 1 && b < 1) || a == b)
+        return NAN;
+    return a < b ? 0 : 1;
 }
 
-static QueryStatus predict(const Model *model, const Query *query)
+enum { A, B };
+
+static Support support(const Distribution *beta)
 {
-    const Parameters *shapes = model->state;
-    query->out[0] = 0;
-    for (size_t j = 0; j < shapes->names->count; j++) {
-        const double parts[] = {query->numbers[j], 1 - query->numbers[j]},
-                     alpha[] = {shapes->first[j], shapes->second[j]};
-        query->out[0] += dirichlet_log_density(parts, alpha, 2);
+    (void)beta;
+    return (Support){0, 1, false};
+}
+
+static double log_density(const Distribution *beta, double x)
+{
+    const double parts[] = {x, 1 - x};
+    return dirichlet_log_density(parts, beta->parameters, 2);
+}
+
+static double probability(const Distribution *beta, double x, Tail tail)
+{
+    return beta_probability(x, beta->parameters[A], beta->parameters[B], tail);
+}
+
+/* The only category of a Dirichlet has b = 0, and its chance is 1. */
+static double quantile(const Distribution *beta, double p, Tail tail)
+{
+    const double a = beta->parameters[A], b = beta->parameters[B];
+    if (b == 0)
+        return 1;
+    return isinf(a + b) ? NAN : beta_quantile(p, a, b, tail);
+}
+
+static double draw(const Distribution *beta, Random *random)
+{
+    return random_beta(random, beta->parameters[A], beta->parameters[B]);
+}
+
+static DistributionSummary summarise(const Distribution *beta)
+{
+    const double a = beta->parameters[A], b = beta->parameters[B];
+    const double total = a + b;
+    if (b == 0)
+        return (DistributionSummary){1, 1, 0};
+    if (isinf(total))
+        return (DistributionSummary){NAN, NAN, NAN};
+    return (DistributionSummary){a / total, mode_of(a, b), sqrt(a / total * (b / total)) / sqrt(total + 1)};
+}
+
+/* A wide one is shown from 0 to 1. At huge shapes, four standard deviations stand for the quantiles. */
+static Interval bulk(const Distribution *beta)
+{
+    const double a = beta->parameters[A], b = beta->parameters[B];
+    if (fmax(a, b) > 1e9) {
+        const double mean = a / (a + b);
+        const double reach = 4 * sqrt(mean * (1 - mean) / (a + b + 1));
+        return (Interval){fmax(0, mean - reach), fmin(1, mean + reach)};
     }
-    return QUERY_ANSWERED;
+    const double low = quantile(beta, DISTRIBUTION_BULK_TAIL, TAIL_LOWER);
+    const double high = quantile(beta, DISTRIBUTION_BULK_TAIL, TAIL_UPPER);
+    return high - low > 0.4 ? (Interval){0, 1} : (Interval){low, high};
 }
 
-static QueryStatus draw(const Model *model, const Query *query)
-{
-    const Parameters *shapes = model->state;
-    for (size_t j = 0; j < shapes->names->count; j++)
-        query->out[j] = random_beta(query->random, shapes->first[j], shapes->second[j]);
-    return QUERY_ANSWERED;
-}
+const DistributionType beta_type = {
+    .parameters = {{"a", BOUND_POSITIVE}, {"b", BOUND_POSITIVE}},
+    .support = support,
+    .log_density = log_density,
+    .probability = probability,
+    .quantile = quantile,
+    .draw = draw,
+    .summary = summarise,
+    .bulk = bulk,
+};
+
+Distribution beta_distribution(double a, double b) { return (Distribution){&beta_type, {a, b}}; }
 
 const Family beta_family = {
     .name = "beta",
     .kind = FAMILY_DENSITY,
+    .prior_of = "p",
     .vectors = "a b",
-    .load = load,
-    .predict = predict,
-    .draw = draw,
-    .reject = reject_outside_unit,
+    INDEPENDENT_COLUMNS(&beta_type),
+    .reject = support_reject_outside_unit,
 };

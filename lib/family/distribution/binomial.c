@@ -1,7 +1,11 @@
 /* Successes in a number of trials (PRML 2.1). Maximum likelihood gives their share; η is its log odds. */
 #include "family/distribution/counts.h"
+#include "family/distribution/independent.h"
 #include "family/distribution/parameters.h"
+#include "family/distribution/standard.h"
 #include "family/distribution/support.h"
+#include "family/distribution/trials.h"
+#include "family/distribution/variables.h"
 #include "num/densities.h"
 #include "num/variates.h"
 
@@ -20,37 +24,71 @@ const Estimator binomial_estimator = {
     .summary = "the chance of a success, from successes and trials",
     .example = "prml-sample -n 100 binomial:p=0.3:trials=20 | prml-fit binomial --trials 20",
     .options = OPTION(column, trials),
-    .check = check_trials_given,
-    .reject = reject_non_successes,
-    .start = binomial_start,
+    .check = trials_check_given,
+    .reject = support_reject_non_successes,
+    .start = counts_start_binomial,
     COUNTS_SUMMARY,
     .solve = solve,
 };
 
+enum { CHANCE, TRIALS };
+
+static Support support(const Distribution *binomial)
+{
+    return (Support){0, binomial->parameters[TRIALS], true};
+}
+
+static double log_density(const Distribution *binomial, double x)
+{
+    const double chance = binomial->parameters[CHANCE];
+    return binomial_log_density(x, binomial->parameters[TRIALS], chance, 1 - chance);
+}
+
+static double probability(const Distribution *binomial, double x, Tail tail)
+{
+    return binomial_probability(x, binomial->parameters[TRIALS], binomial->parameters[CHANCE], tail);
+}
+
+static double quantile(const Distribution *binomial, double p, Tail tail)
+{
+    return binomial_quantile(p, binomial->parameters[TRIALS], binomial->parameters[CHANCE], tail);
+}
+
+static double draw(const Distribution *binomial, Random *random)
+{
+    return random_binomial(random, binomial->parameters[TRIALS], binomial->parameters[CHANCE]);
+}
+
+static const DistributionType binomial_type = {
+    .parameters = {{"p", BOUND_PROBABILITY}},
+    .support = support,
+    .log_density = log_density,
+    .probability = probability,
+    .quantile = quantile,
+    .draw = draw,
+};
+
+Distribution binomial_distribution(double p, double trials)
+{
+    return (Distribution){&binomial_type, {p, trials}};
+}
+
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    Parameters *p = parameters_load(model, table, "p", NULL, BOUND_PROBABILITY, error);
-    if (p)
-        model_use_variables(model, p->names, use);
-    return p && model_use_trials(model, table, p, options, use, error);
+    ParameterVectors *p = parameters_load(model, table, binomial_type.parameters, error);
+    if (!p)
+        return false;
+    variables_use(model, p->names, use);
+    if (!trials_load(model, table, p, options, use, error))
+        return false;
+    model->view = isnan(p->trials) ? VIEW_CHANCES : VIEW_MARGINALS;
+    return true;
 }
 
-static QueryStatus predict(const Model *model, const Query *query)
+static Distribution marginal(const Model *model, const MarginalQuery *query)
 {
-    const Parameters *p = model->state;
-    query->out[0] = 0;
-    for (size_t j = 0; j < p->names->count; j++)
-        query->out[0] +=
-            binomial_log_density(query->numbers[j], trials_of(model, query), p->first[j], 1 - p->first[j]);
-    return QUERY_ANSWERED;
-}
-
-static QueryStatus draw(const Model *model, const Query *query)
-{
-    const Parameters *p = model->state;
-    for (size_t j = 0; j < p->names->count; j++)
-        query->out[j] = random_binomial(query->random, trials_of(model, query), p->first[j]);
-    return QUERY_ANSWERED;
+    const ParameterVectors *p = model->state;
+    return binomial_distribution(p->values[CHANCE][query->variable], trials_of(model, query->numbers));
 }
 
 const Family binomial_family = {
@@ -60,7 +98,8 @@ const Family binomial_family = {
     .vectors = "p",
     .options = OPTION(drawing, at),
     .load = load,
-    .predict = predict,
-    .draw = draw,
-    .reject = reject_non_successes,
+    .predict = independent_predict,
+    .draw = independent_draw,
+    .marginal = marginal,
+    .reject = support_reject_non_successes,
 };

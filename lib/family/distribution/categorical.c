@@ -8,7 +8,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     SCOPED(names_free) Names labels = {0};
     OWNED double *counts = categories_sorted(summary, &labels, job->reporter);
     table_set_family(out, "categorical");
-    table_put_shares(out, &labels, counts);
+    parameters_put_shares(out, &labels, counts);
     table_put_value(out, "log_likelihood", categories_log_likelihood(counts, labels.count));
     return true;
 }
@@ -25,10 +25,12 @@ const Estimator categorical_estimator = {
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     (void)options;
-    Parameters *p = probabilities_load(model, table, error);
-    if (p)
-        model_use_categories(model, table, p, use);
-    return p;
+    ParameterVectors *p = parameters_load_probabilities(model, table, error);
+    if (!p)
+        return false;
+    categories_use(model, table, p, use);
+    model->view = VIEW_SHARES;
+    return true;
 }
 
 const Family categorical_family = {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/labels.h"
-#include "family/distribution/parameters.h"
+#include "family/distribution/variables.h"
 #include "num/densities.h"
 
 void *categories_start(const Job *job, Error *error)
@@ -83,8 +83,8 @@ bool categories_restore(const Job *job, void *summary, const Table *table, Error
     table_names(table, "stat_count", FIELD_ROW, &categories->labels);
     extend_counts(categories, 0);
     return categories->labels.count
-               ? table_get_bounded(table, "stat_count", &categories->labels, BOUND_POSITIVE,
-                                   categories->counts, error)
+               ? parameters_get(table, "stat_count", &categories->labels, BOUND_POSITIVE, categories->counts,
+                                error)
                : fail(error, "the model lacks its \"stat_count\" rows; fit the shard again");
 }
 
@@ -97,4 +97,40 @@ double categories_log_likelihood(const double *counts, size_t count)
             sum += counts[k] *
                    (2 * counts[k] < total ? log(counts[k] / total) : log1p((counts[k] - total) / total));
     return sum;
+}
+
+void categories_use(Model *model, const Table *table, ParameterVectors *weights, Use use)
+{
+    const char *column = variables_fitted_column(table, "text");
+    const char *name = column ? column : "x";
+    model->unnamed = !column;
+    model->labels = weights->names;
+    if (use == USE_PREDICT) {
+        schema_add(&model->inputs, name, ROLE_VARIABLE, COLUMN_LABEL);
+        outputs_add(&model->outputs, "", "log_density", NULL);
+        return;
+    }
+    outputs_add(&model->outputs, "", name, weights->names);
+    double *cumulative = ARENA_NEW(&model->arena, double, weights->names->count);
+    for (size_t k = 0; k < weights->names->count; k++)
+        cumulative[k] = weights->values[0][k] + (k ? cumulative[k - 1] : 0);
+    weights->cumulative = cumulative;
+}
+
+QueryStatus categories_predict(const Model *model, const Query *query)
+{
+    const ParameterVectors *weights = model->state;
+    const size_t k = names_find_text(weights->names, query->labels[0]);
+    if (k == NOT_FOUND)
+        query->out[0] = log(weights->unseen / (weights->total + weights->unseen));
+    else
+        query->out[0] = log(weights->values[0][k] / weights->total);
+    return QUERY_ANSWERED;
+}
+
+QueryStatus categories_draw(const Model *model, const Query *query)
+{
+    const ParameterVectors *weights = model->state;
+    query->out[0] = (double)random_category(query->random, weights->cumulative, weights->names->count);
+    return QUERY_ANSWERED;
 }

@@ -1,7 +1,7 @@
-/* The summary of a column of labels, which a fit and its posterior share. */
+/* A column of labels, as a fit and its posterior share it: its summary, and its model. */
 #pragma once
 
-#include "family/family.h"
+#include "family/distribution/parameters.h"
 
 typedef struct {
     Names labels; /* in order of arrival */
@@ -25,3 +25,8 @@ bool categories_restore(const Job *job, void *summary, const Table *table, Error
 double *categories_sorted(const Categories *categories, Names *sorted, const Reporter *reporter);
 /* At its maximum. */
 double categories_log_likelihood(const double *counts, size_t count);
+
+/* Sets up a model of one column of labels, whose chances are in proportion to the first parameter. */
+void categories_use(Model *model, const Table *table, ParameterVectors *weights, Use use);
+QueryStatus categories_predict(const Model *model, const Query *query);
+QueryStatus categories_draw(const Model *model, const Query *query);

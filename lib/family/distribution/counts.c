@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "family/distribution/parameters.h"
-#include "family/distribution/support.h"
+#include "family/distribution/trials.h"
 #include "num/densities.h"
 #include "num/special.h"
 
@@ -20,10 +20,10 @@ static void *start(const Job *job, CountsKind kind, Error *error)
     return counts;
 }
 
-void *bernoulli_start(const Job *job, Error *error) { return start(job, COUNTS_BERNOULLI, error); }
-void *binomial_start(const Job *job, Error *error) { return start(job, COUNTS_BINOMIAL, error); }
-void *multinomial_start(const Job *job, Error *error) { return start(job, COUNTS_MULTINOMIAL, error); }
-void *poisson_start(const Job *job, Error *error) { return start(job, COUNTS_POISSON, error); }
+void *counts_start_bernoulli(const Job *job, Error *error) { return start(job, COUNTS_BERNOULLI, error); }
+void *counts_start_binomial(const Job *job, Error *error) { return start(job, COUNTS_BINOMIAL, error); }
+void *counts_start_multinomial(const Job *job, Error *error) { return start(job, COUNTS_MULTINOMIAL, error); }
+void *counts_start_poisson(const Job *job, Error *error) { return start(job, COUNTS_POISSON, error); }
 
 static bool has_trials(const Counts *counts)
 {
@@ -133,21 +133,19 @@ bool counts_restore(const Job *job, void *summary, const Table *table, Error *er
 {
     Counts *counts = summary;
     const Names *variables = schema_variables(job->schema);
-    if (!table_get_bounded(table, "stat_exposure", NULL,
-                           has_trials(counts) ? BOUND_NONNEGATIVE : BOUND_POSITIVE, &counts->exposure,
-                           error) ||
-        !table_get_bounded(table, "stat_count", variables, BOUND_NONNEGATIVE, counts->totals, error))
+    if (!parameters_get(table, "stat_exposure", NULL, has_trials(counts) ? BOUND_NONNEGATIVE : BOUND_POSITIVE,
+                        &counts->exposure, error) ||
+        !parameters_get(table, "stat_count", variables, BOUND_NONNEGATIVE, counts->totals, error))
         return false;
     for (size_t j = 0; counts->kind != COUNTS_POISSON && j < variables->count; j++)
         if (counts->totals[j] > counts->exposure)
             return fail(error, "\"stat_count\" is more than the trials; fit the shard again");
     return (counts->kind == COUNTS_BERNOULLI ||
-            table_get_bounded(table, "stat_log_likelihood", NULL, BOUND_NONE, &counts->log_likelihood,
-                              error)) &&
-           (!has_trials(counts) || (table_get_bounded(table, "stat_fewest_trials", NULL, BOUND_NONNEGATIVE,
-                                                      &counts->fewest_trials, error) &&
-                                    table_get_bounded(table, "stat_most_trials", NULL, BOUND_NONNEGATIVE,
-                                                      &counts->most_trials, error)));
+            parameters_get(table, "stat_log_likelihood", NULL, BOUND_NONE, &counts->log_likelihood, error)) &&
+           (!has_trials(counts) || (parameters_get(table, "stat_fewest_trials", NULL, BOUND_NONNEGATIVE,
+                                                   &counts->fewest_trials, error) &&
+                                    parameters_get(table, "stat_most_trials", NULL, BOUND_NONNEGATIVE,
+                                                   &counts->most_trials, error)));
 }
 
 double counts_log_likelihood(const Job *job, const Counts *counts)
@@ -185,19 +183,12 @@ void counts_put_chances(const Job *job, const Counts *counts, Table *out)
         table_put(out, "p", NULL, names_at(variables, j), NULL, counts->totals[j] / counts->exposure);
     counts_put_trials(job, counts, out);
     for (size_t j = 0; j < variables->count; j++)
-        table_put_natural(out, NULL, names_at(variables, j),
-                          log(counts->totals[j] / (counts->exposure - counts->totals[j])));
+        parameters_put_natural(out, NULL, names_at(variables, j),
+                               log(counts->totals[j] / (counts->exposure - counts->totals[j])));
     table_put_value(out, "log_likelihood", counts_log_likelihood(job, counts));
 }
 
-bool check_trials_given(const Options *options, Error *error)
-{
-    if (!options_given(options, OPTION(column, trials)))
-        return fail_usage(error, "binomial needs --trials, with a column or a number");
-    return true;
-}
-
-bool check_several_columns(const Job *job, Error *error)
+bool counts_check_several_columns(const Job *job, Error *error)
 {
     return schema_variables(job->schema)->count > 1 ||
            fail(error,

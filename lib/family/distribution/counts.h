@@ -13,10 +13,10 @@ typedef struct {
     double totals[]; /* by column */
 } Counts;
 
-void *bernoulli_start(const Job *job, Error *error);
-void *binomial_start(const Job *job, Error *error);
-void *multinomial_start(const Job *job, Error *error);
-void *poisson_start(const Job *job, Error *error);
+void *counts_start_bernoulli(const Job *job, Error *error);
+void *counts_start_binomial(const Job *job, Error *error);
+void *counts_start_multinomial(const Job *job, Error *error);
+void *counts_start_poisson(const Job *job, Error *error);
 bool counts_add(const Job *job, void *summary, const Rows *rows, Error *error);
 bool counts_merge(const Job *job, void *summary, const void *other, Error *error);
 void counts_save(const Job *job, const void *summary, Table *out);
@@ -33,6 +33,5 @@ void counts_put_trials(const Job *job, const Counts *counts, Table *out);
 /* For bernoulli and binomial: puts `p`, its log odds and the log likelihood. */
 void counts_put_chances(const Job *job, const Counts *counts, Table *out);
 
-bool check_trials_given(const Options *options, Error *error);
 /* For multinomial and dirichlet. */
-bool check_several_columns(const Job *job, Error *error);
+bool counts_check_several_columns(const Job *job, Error *error);

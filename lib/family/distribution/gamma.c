@@ -1,10 +1,13 @@
-/* Independent positive values (PRML 2.146). Maximum likelihood gives rate = shape / mean. η = (shape - 1,
- * -rate). */
+/*
+ * Independent positive values (PRML 2.146). Maximum likelihood gives the rate as the shape over the mean. The
+ * natural parameters are shape - 1 and -rate.
+ */
 #include <math.h>
 
+#include "family/distribution/independent.h"
 #include "family/distribution/log_means.h"
 #include "family/distribution/parameters.h"
-#include "family/distribution/plain.h"
+#include "family/distribution/standard.h"
 #include "family/distribution/support.h"
 #include "num/densities.h"
 
@@ -27,10 +30,10 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
         const double rate = shape / ((const LogMeans *)summary)->means[j];
         table_put(out, "shape", NULL, name, NULL, shape);
         table_put(out, "rate", NULL, name, NULL, rate);
-        table_put_natural(out, "shape", name, shape - 1);
-        table_put_natural(out, "rate", name, -rate);
+        parameters_put_natural(out, "shape", name, shape - 1);
+        parameters_put_natural(out, "rate", name, -rate);
     }
-    shape_fit_put(job, &fit, out);
+    log_means_put_fit(job, &fit, out);
     return true;
 }
 
@@ -39,44 +42,68 @@ const Estimator gamma_estimator = {
     .name = "gamma",
     .summary = "shape and rate, for each column of positive values",
     .example = "prml-fit gamma -x waiting faithful.csv",
-    .reject = reject_non_positive,
+    .reject = support_reject_non_positive,
     .start = start,
     LOG_MEANS_SUMMARY,
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
+enum { SHAPE, RATE };
+
+static double log_density(const Distribution *gamma, double x)
 {
-    (void)options;
-    const Parameters *gammas = parameters_load(model, table, "shape", "rate", BOUND_POSITIVE, error);
-    if (gammas)
-        model_use_variables(model, gammas->names, use);
-    return gammas;
+    return gamma_log_density(x, gamma->parameters[SHAPE], gamma->parameters[RATE]);
 }
 
-static QueryStatus predict(const Model *model, const Query *query)
+static double probability(const Distribution *gamma, double x, Tail tail)
 {
-    const Parameters *gammas = model->state;
-    query->out[0] = 0;
-    for (size_t j = 0; j < gammas->names->count; j++)
-        query->out[0] += gamma_log_density(query->numbers[j], gammas->first[j], gammas->second[j]);
-    return QUERY_ANSWERED;
+    return gamma_probability(x * gamma->parameters[RATE], gamma->parameters[SHAPE], tail);
 }
 
-static QueryStatus draw(const Model *model, const Query *query)
+static double quantile(const Distribution *gamma, double p, Tail tail)
 {
-    const Parameters *gammas = model->state;
-    for (size_t j = 0; j < gammas->names->count; j++)
-        query->out[j] = exp(random_log_gamma(query->random, gammas->first[j]) - log(gammas->second[j]));
-    return QUERY_ANSWERED;
+    return gamma_quantile(p, gamma->parameters[SHAPE], gamma->parameters[RATE], tail);
+}
+
+static double draw(const Distribution *gamma, Random *random)
+{
+    return exp(random_log_gamma(random, gamma->parameters[SHAPE]) - log(gamma->parameters[RATE]));
+}
+
+static DistributionSummary summarise(const Distribution *gamma)
+{
+    const double shape = gamma->parameters[SHAPE], rate = gamma->parameters[RATE];
+    return (DistributionSummary){shape / rate, fmax(shape - 1, 0) / rate, sqrt(shape) / rate};
+}
+
+/* One of a small shape is shown from 0. */
+static Interval bulk(const Distribution *gamma)
+{
+    const double low = gamma->parameters[SHAPE] < 4 ? 0 : quantile(gamma, DISTRIBUTION_BULK_TAIL, TAIL_LOWER);
+    return (Interval){low, quantile(gamma, DISTRIBUTION_BULK_TAIL, TAIL_UPPER)};
+}
+
+const DistributionType gamma_type = {
+    .parameters = {{"shape", BOUND_POSITIVE}, {"rate", BOUND_POSITIVE}},
+    .support = distribution_on_positives,
+    .log_density = log_density,
+    .probability = probability,
+    .quantile = quantile,
+    .draw = draw,
+    .summary = summarise,
+    .bulk = bulk,
+};
+
+Distribution gamma_distribution(double shape, double rate)
+{
+    return (Distribution){&gamma_type, {shape, rate}};
 }
 
 const Family gamma_family = {
     .name = "gamma",
     .kind = FAMILY_DENSITY,
+    .prior_of = "rate",
     .vectors = "shape rate",
-    .load = load,
-    .predict = predict,
-    .draw = draw,
-    .reject = reject_negative,
+    INDEPENDENT_COLUMNS(&gamma_type),
+    .reject = support_reject_negative,
 };

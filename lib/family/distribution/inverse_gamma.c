@@ -1,43 +1,71 @@
 /* Independent values whose reciprocals are gamma, with the scale as their rate. */
 #include <math.h>
 
-#include "family/distribution/parameters.h"
-#include "family/distribution/plain.h"
+#include "family/distribution/independent.h"
+#include "family/distribution/standard.h"
 #include "family/distribution/support.h"
 #include "num/densities.h"
 
-static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
+enum { SHAPE, SCALE };
+
+static double log_density(const Distribution *inverse, double x)
 {
-    (void)options;
-    const Parameters *gammas = parameters_load(model, table, "shape", "scale", BOUND_POSITIVE, error);
-    if (gammas)
-        model_use_variables(model, gammas->names, use);
-    return gammas;
+    return inverse_gamma_log_density(x, inverse->parameters[SHAPE], inverse->parameters[SCALE]);
 }
 
-static QueryStatus predict(const Model *model, const Query *query)
+static double probability(const Distribution *inverse, double x, Tail tail)
 {
-    const Parameters *gammas = model->state;
-    query->out[0] = 0;
-    for (size_t j = 0; j < gammas->names->count; j++)
-        query->out[0] += inverse_gamma_log_density(query->numbers[j], gammas->first[j], gammas->second[j]);
-    return QUERY_ANSWERED;
+    return gamma_probability(inverse->parameters[SCALE] / fabs(x), inverse->parameters[SHAPE],
+                             tail_opposite(tail));
 }
 
-static QueryStatus draw(const Model *model, const Query *query)
+static double quantile(const Distribution *inverse, double p, Tail tail)
 {
-    const Parameters *gammas = model->state;
-    for (size_t j = 0; j < gammas->names->count; j++)
-        query->out[j] = exp(log(gammas->second[j]) - random_log_gamma(query->random, gammas->first[j]));
-    return QUERY_ANSWERED;
+    return 1 / gamma_quantile(p, inverse->parameters[SHAPE], inverse->parameters[SCALE], tail_opposite(tail));
+}
+
+static double draw(const Distribution *inverse, Random *random)
+{
+    return exp(log(inverse->parameters[SCALE]) - random_log_gamma(random, inverse->parameters[SHAPE]));
+}
+
+static DistributionSummary summarise(const Distribution *inverse)
+{
+    const double shape = inverse->parameters[SHAPE], scale = inverse->parameters[SCALE];
+    const double mean = shape > 1 ? scale / (shape - 1) : NAN;
+    return (DistributionSummary){mean, scale / (shape + 1), shape > 2 ? mean / sqrt(shape - 2) : NAN};
+}
+
+/* A heavy tail would crowd the peak into a corner, so more of it is cut, and all past 20 times the mode. */
+static Interval bulk(const Distribution *inverse)
+{
+    const double shape = inverse->parameters[SHAPE], scale = inverse->parameters[SCALE];
+    const double high = quantile(inverse, shape < 10 ? 0.01 : DISTRIBUTION_BULK_TAIL, TAIL_UPPER);
+    return (Interval){quantile(inverse, DISTRIBUTION_BULK_TAIL, TAIL_LOWER),
+                      fmin(high, 20 * scale / (shape + 1))};
+}
+
+static const DistributionType inverse_gamma_type = {
+    .parameters = {{"shape", BOUND_POSITIVE}, {"scale", BOUND_POSITIVE}},
+    .support = distribution_on_positives,
+    .log_density = log_density,
+    .probability = probability,
+    .quantile = quantile,
+    .draw = draw,
+    .summary = summarise,
+    .bulk = bulk,
+};
+
+Distribution inverse_gamma_distribution(double shape, double scale)
+{
+    return (Distribution){&inverse_gamma_type, {shape, scale}};
 }
 
 const Family inverse_gamma_family = {
     .name = "inverse-gamma",
     .kind = FAMILY_DENSITY,
+    .prior_of = "variance",
     .vectors = "shape scale",
-    .load = load,
-    .predict = predict,
-    .draw = draw,
-    .reject = reject_negative,
+    INDEPENDENT_COLUMNS(&inverse_gamma_type),
+    .reject = support_reject_negative,
 };

@@ -99,7 +99,7 @@ bool log_means_restore(const Job *job, void *summary, const Table *table, Error 
     LogMeans *ours = summary;
     SCOPED(names_free) Names columns = {0};
     const Axes axes = axes_of(job, ours, &columns);
-    if (!table_get_bounded(table, "stat_weight", NULL, BOUND_POSITIVE, &ours->weight, error) ||
+    if (!parameters_get(table, "stat_weight", NULL, BOUND_POSITIVE, &ours->weight, error) ||
         !table_get_array(table, "stat_mean", axes, ours->means, error) ||
         !table_get_array(table, "stat_log_gap", axes, ours->gaps, error))
         return false;
@@ -130,7 +130,7 @@ bool log_means_fit(const LogMeans *summary, size_t first, size_t count, const ch
            fail(error, "column \"%.60s\": its parameters are too large for a double; rescale it", name);
 }
 
-void shape_fit_put(const Job *job, const ShapeFit *fit, Table *out)
+void log_means_put_fit(const Job *job, const ShapeFit *fit, Table *out)
 {
     table_put_value(out, "log_likelihood", fit->log_likelihood);
     table_put_value(out, "iterations", (double)fit->iterations);

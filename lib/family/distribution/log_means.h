@@ -38,4 +38,4 @@ typedef struct {
  */
 bool log_means_fit(const LogMeans *summary, size_t first, size_t count, const char *name, double *shapes,
                    ShapeFit *fit, Error *error);
-void shape_fit_put(const Job *job, const ShapeFit *fit, Table *out);
+void log_means_put_fit(const Job *job, const ShapeFit *fit, Table *out);

@@ -3,44 +3,29 @@
 
 #include "family/family.h"
 
-typedef enum { BOUND_NONE, BOUND_POSITIVE, BOUND_NONNEGATIVE, BOUND_PROBABILITY } Bound;
-
 /* One value for each name, or with NULL a single one. */
-bool table_get_bounded(const Table *table, const char *parameter, const Names *rows, Bound bound,
-                       double *values, Error *error);
+bool parameters_get(const Table *table, const char *parameter, const Names *rows, Bound bound, double *values,
+                    Error *error);
 /* A positive definite matrix, whole, and its Cholesky factor. */
-bool table_get_definite(const Table *table, const char *parameter, const Names *rows, double *matrix,
-                        double *factor, Error *error);
+bool parameters_get_definite(const Table *table, const char *parameter, const Names *rows, double *matrix,
+                             double *factor, Error *error);
 /* A natural parameter, unless it is infinite. */
-void table_put_natural(Table *out, const char *component, const char *row, double value);
+void parameters_put_natural(Table *out, const char *component, const char *row, double value);
 /* `p` and ln pₖ/p_K, from the categories' counts. */
-void table_put_shares(Table *out, const Names *categories, const double *counts);
+void parameters_put_shares(Table *out, const Names *categories, const double *counts);
 
-/* The state of a model with one or two numbers for each of its variables or categories. */
+/* The state of a model that has each of its parameters for each of its variables or categories. */
 typedef struct {
     const Names *names;
-    double *first, *second;
-    double trials;        /* unless each row gives its own */
-    double total, unseen; /* categories: the sum of `first`, and a new one's weight */
-    bool predictive;      /* posteriors: it draws new data, not the unknown */
-} Parameters;
+    double *values[DISTRIBUTION_PARAMETERS]; /* by parameter, then by name; zeros past the last parameter */
+    double total;                            /* of the first parameter */
+    double trials;                           /* see trials.h */
+    double unseen;                           /* the weight of a category that is not among the names */
+    const double *cumulative;                /* for draws of a label, the first parameter's running totals */
+} ParameterVectors;
 
-/* `second` may be NULL. Sets the model's state; NULL on failure. */
-Parameters *parameters_load(Model *model, const Table *table, const char *first, const char *second,
-                            Bound bound, Error *error);
-/* Likewise, for a `p` that sums to 1. */
-Parameters *probabilities_load(Model *model, const Table *table, Error *error);
-
-/* The model draws these variables, or reads them and gives `log_density`. */
-void model_use_variables(Model *model, const Names *variables, Use use);
-/* Likewise for outcomes, which are read as the fit read them. */
-void model_use_outcomes(Model *model, const Table *table, const Names *variables, Use use);
-/* Likewise for one column of labels, drawn in proportion to `first`. */
-void model_use_categories(Model *model, const Table *table, Parameters *parameters, Use use);
-QueryStatus categories_predict(const Model *model, const Query *query);
-QueryStatus categories_draw(const Model *model, const Query *query);
-
-/* Settles on the model's `trials`, or on the column that the fit took them from. */
-bool model_use_trials(Model *model, const Table *table, Parameters *parameters, const Options *options,
-                      Use use, Error *error);
-double trials_of(const Model *model, const Query *query);
+/* Reads the listed parameters, up to one without a name, and sets the model's state. NULL on failure. */
+ParameterVectors *parameters_load(Model *model, const Table *table,
+                                  const BoundedParameter list[DISTRIBUTION_PARAMETERS], Error *error);
+/* The same for a `p` that sums to 1. */
+ParameterVectors *parameters_load_probabilities(Model *model, const Table *table, Error *error);

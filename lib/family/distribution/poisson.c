@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "family/distribution/counts.h"
+#include "family/distribution/independent.h"
 #include "family/distribution/parameters.h"
 #include "family/distribution/support.h"
 #include "num/densities.h"
@@ -16,7 +17,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     for (size_t j = 0; j < variables->count; j++)
         table_put(out, "rate", NULL, names_at(variables, j), NULL, counts->totals[j] / counts->exposure);
     for (size_t j = 0; j < variables->count; j++)
-        table_put_natural(out, NULL, names_at(variables, j), log(counts->totals[j] / counts->exposure));
+        parameters_put_natural(out, NULL, names_at(variables, j), log(counts->totals[j] / counts->exposure));
     table_put_value(out, "log_likelihood", counts_log_likelihood(job, counts));
     return true;
 }
@@ -26,44 +27,47 @@ const Estimator poisson_estimator = {
     .name = "poisson",
     .summary = "the rate of events, for each column of counts",
     .example = "prml-fit poisson -x waiting faithful.csv",
-    .reject = reject_non_count,
-    .start = poisson_start,
+    .reject = support_reject_non_count,
+    .start = counts_start_poisson,
     COUNTS_SUMMARY,
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
+enum { RATE };
+
+static double log_density(const Distribution *poisson, double x)
 {
-    (void)options;
-    const Parameters *rates = parameters_load(model, table, "rate", NULL, BOUND_NONNEGATIVE, error);
-    if (rates)
-        model_use_variables(model, rates->names, use);
-    return rates;
+    return poisson_log_density(x, 1, poisson->parameters[RATE]);
 }
 
-static QueryStatus predict(const Model *model, const Query *query)
+static double probability(const Distribution *poisson, double x, Tail tail)
 {
-    const Parameters *rates = model->state;
-    query->out[0] = 0;
-    for (size_t j = 0; j < rates->names->count; j++)
-        query->out[0] += poisson_log_density(query->numbers[j], 1, rates->first[j]);
-    return QUERY_ANSWERED;
+    return poisson_probability(x, poisson->parameters[RATE], tail);
 }
 
-static QueryStatus draw(const Model *model, const Query *query)
+static double quantile(const Distribution *poisson, double p, Tail tail)
 {
-    const Parameters *rates = model->state;
-    for (size_t j = 0; j < rates->names->count; j++)
-        query->out[j] = random_poisson(query->random, rates->first[j]);
-    return QUERY_ANSWERED;
+    return poisson_quantile(p, poisson->parameters[RATE], tail);
 }
+
+static double draw(const Distribution *poisson, Random *random)
+{
+    return random_poisson(random, poisson->parameters[RATE]);
+}
+
+static const DistributionType poisson_type = {
+    .parameters = {{"rate", BOUND_NONNEGATIVE}},
+    .support = distribution_on_counts,
+    .log_density = log_density,
+    .probability = probability,
+    .quantile = quantile,
+    .draw = draw,
+};
 
 const Family poisson_family = {
     .name = "poisson",
     .kind = FAMILY_DENSITY,
     .vectors = "rate",
-    .load = load,
-    .predict = predict,
-    .draw = draw,
-    .reject = reject_non_count,
+    INDEPENDENT_COLUMNS(&poisson_type),
+    .reject = support_reject_non_count,
 };

@@ -2,9 +2,10 @@
 
 #include <math.h>
 
+#include "family/distribution/trials.h"
 #include "num/densities.h"
 
-bool is_count(double x) { return x >= 0 && x <= 0x1p53 && x == (double)(int64_t)x; }
+bool support_is_count(double x) { return x >= 0 && x <= 0x1p53 && x == (double)(int64_t)x; }
 
 static bool is_outcome(double x) { return x == 0 || x == 1; }
 static bool is_nonnegative(double x) { return x >= 0; }
@@ -34,13 +35,6 @@ static inline const char *unless_all(bool (*allowed)(double), const Schema *sche
     return fine ? NULL : cause;
 }
 
-double trials_in_row(const Options *options, const Schema *schema, const double *numbers)
-{
-    if (schema_has(schema, ROLE_TRIALS))
-        return numbers[schema_place(schema, ROLE_TRIALS, COLUMN_NUMBER)];
-    return (double)column_options(options)->trials.count;
-}
-
 #define REJECTION(name, allowed, cause)                                                                   \
     const char *name(const Options *options, const Schema *schema, const double *numbers, size_t *column) \
     {                                                                                                     \
@@ -48,23 +42,25 @@ double trials_in_row(const Options *options, const Schema *schema, const double 
         return unless_all(allowed, schema, numbers, column, cause);                                       \
     }
 
-REJECTION(reject_non_outcome, is_outcome,
+REJECTION(support_reject_non_outcome, is_outcome,
           "is not 0/1, true/false or yes/no; name the outcome that counts with --success, or choose columns "
           "with -x")
-REJECTION(reject_non_count, is_count,
+REJECTION(support_reject_non_count, support_is_count,
           "is not a count, a whole number from 0 to 2^53; correct it, or choose columns with -x")
-REJECTION(reject_negative, is_nonnegative, "is negative, outside the distribution's support; correct it")
-REJECTION(reject_non_positive, is_positive,
+REJECTION(support_reject_negative, is_nonnegative,
+          "is negative, outside the distribution's support; correct it")
+REJECTION(support_reject_non_positive, is_positive,
           "is not above 0, as the distribution's support is; correct it, or choose columns with -x")
-REJECTION(reject_outside_unit, is_within_unit, "is outside the distribution's support, 0 to 1; correct it")
-REJECTION(reject_not_inside_unit, is_inside_unit,
+REJECTION(support_reject_outside_unit, is_within_unit,
+          "is outside the distribution's support, 0 to 1; correct it")
+REJECTION(support_reject_not_inside_unit, is_inside_unit,
           "is not strictly between 0 and 1, as the distribution's support is; correct it, or choose columns "
           "with -x")
 
-const char *reject_non_successes(const Options *options, const Schema *schema, const double *numbers,
-                                 size_t *column)
+const char *support_reject_non_successes(const Options *options, const Schema *schema, const double *numbers,
+                                         size_t *column)
 {
-    const char *cause = reject_non_count(options, schema, numbers, column);
+    const char *cause = support_reject_non_count(options, schema, numbers, column);
     if (cause || (!schema_has(schema, ROLE_TRIALS) && !column_options(options)->trials.count))
         return cause;
     const double trials = trials_in_row(options, schema, numbers);
@@ -84,16 +80,16 @@ static const char *unless_whole(const Schema *schema, const double *numbers, siz
                  "with -x";
 }
 
-const char *reject_off_simplex(const Options *options, const Schema *schema, const double *numbers,
-                               size_t *column)
+const char *support_reject_off_simplex(const Options *options, const Schema *schema, const double *numbers,
+                                       size_t *column)
 {
-    const char *cause = reject_outside_unit(options, schema, numbers, column);
+    const char *cause = support_reject_outside_unit(options, schema, numbers, column);
     return cause ? cause : unless_whole(schema, numbers, column);
 }
 
-const char *reject_not_inside_simplex(const Options *options, const Schema *schema, const double *numbers,
-                                      size_t *column)
+const char *support_reject_not_inside_simplex(const Options *options, const Schema *schema,
+                                              const double *numbers, size_t *column)
 {
-    const char *cause = reject_non_positive(options, schema, numbers, column);
+    const char *cause = support_reject_non_positive(options, schema, numbers, column);
     return cause ? cause : unless_whole(schema, numbers, column);
 }

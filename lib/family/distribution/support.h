@@ -4,11 +4,9 @@
 
 #include "family/family.h"
 
-bool is_count(double x);
-/* From its column, or else the number that --trials gives. */
-double trials_in_row(const Options *options, const Schema *schema, const double *numbers);
+bool support_is_count(double x);
 
-Rejection reject_non_outcome, reject_non_count, reject_non_successes;
-Rejection reject_negative, reject_non_positive;
-Rejection reject_outside_unit, reject_not_inside_unit;
-Rejection reject_off_simplex, reject_not_inside_simplex;
+Rejection support_reject_non_outcome, support_reject_non_count, support_reject_non_successes;
+Rejection support_reject_negative, support_reject_non_positive;
+Rejection support_reject_outside_unit, support_reject_not_inside_unit;
+Rejection support_reject_off_simplex, support_reject_not_inside_simplex;

@@ -10,9 +10,11 @@ typedef struct {
 } Wishart;
 
 /* Refuses a model that needs so many square matrices, if it passes a limit. */
-bool matrices_admitted(size_t width, size_t matrices, Error *error);
+bool wishart_matrices_admitted(size_t width, size_t matrices, Error *error);
 bool wishart_check_dof(double dof, size_t width, Error *error);
 /* Adds precision_A_B for each pair. */
 bool wishart_name_columns(const Names *variables, Names *columns, Error *error);
 /* Writes a draw's upper triangle, and leaves its Cholesky factor in `factor`. */
 void wishart_draw(const Wishart *wishart, Random *random, double *factor, double *triangle);
+/* The marginal of a diagonal entry, which is the scale's entry times a χ² variate. */
+Distribution wishart_diagonal(const Wishart *wishart, size_t variable);

@@ -1,12 +1,16 @@
 /* A mixture in use: responsibilities p(k|x) ∝ πₖ N(x | μₖ, Σₖ), densities, imputation and draws. */
+#include <assert.h>
 #include <math.h>
 
+#include "family/distribution/standard.h"
 #include "family/mixture/parameters.h"
 
 typedef struct {
     size_t count, width;
+    const Names *components;
     const Normal *normals;
-    double *weights; /* the proportions' logarithms or, for draws, their running totals */
+    const double *proportions; /* as the table has them, where they sum to 1 only to rounding */
+    double *weights;           /* the proportions' logarithms or, for draws, their running totals */
     bool labels;
 } State;
 
@@ -16,12 +20,25 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     Names *components = arena_names(&model->arena), *variables = arena_names(&model->arena);
     double *weights = proportions_load(&model->arena, table, components, error);
     model->unnamed = !table_variables(table, "mean", variables);
-    Normal *normals = weights ? normals_load(&model->arena, table, components, variables, use, error) : NULL;
+    if (!weights)
+        return false;
+    double *proportions = ARENA_NEW(&model->arena, double, components->count);
+    if (!table_get_array(table, "proportion", (Axes){components}, proportions, error))
+        return false;
+    Normal *normals = normals_load(&model->arena, table, components, variables, use, error);
     const bool impute = prediction_options(options)->impute;
     if (!normals || (impute && !normals_invert(&model->arena, normals, components->count, error)))
         return false;
-    *state = (State){components->count, variables->count, normals, weights, drawing_options(options)->labels};
+    *state = (State){components->count,
+                     variables->count,
+                     components,
+                     normals,
+                     proportions,
+                     weights,
+                     drawing_options(options)->labels};
     model->state = state;
+    model->variables = variables;
+    model->view = variables->count > 1 ? VIEW_ELLIPSES : VIEW_MARGINALS;
     if (use == USE_DRAW) {
         for (size_t k = 1; k < state->count; k++)
             weights[k] += weights[k - 1];
@@ -41,11 +58,17 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     return true;
 }
 
+/*
+ * The responsibilities are the softmax of ln πₖ + ln N(x | μₖ, Σₖ), over the cells that the row has. A
+ * missing cell gets the components' conditional means, weighted by those responsibilities.
+ */
 static QueryStatus predict(const Model *model, const Query *query)
 {
     const State *state = model->state;
     const size_t d = state->width;
     const bool gaps = has_gaps(query->numbers, d);
+    assert(model->outputs.names.count == state->count + 2);
+
     double *shares = query->out + 1, *completions = query->scratch;
     for (size_t k = 0; k < state->count; k++) {
         const Normal *normal = &state->normals[k];
@@ -58,7 +81,8 @@ static QueryStatus predict(const Model *model, const Query *query)
             shares[k] += normal_log_density(normal, normal_distance(normal, query->numbers, query->scratch));
     }
     const size_t likeliest = index_of_largest(shares, state->count);
-    const double log_density = shares[state->count] = softmax(shares, state->count);
+    const double log_density = softmax(shares, state->count);
+    shares[state->count] = log_density;
     if (!isfinite(log_density))
         return QUERY_UNKNOWN;
     query->out[0] = (double)likeliest;
@@ -82,6 +106,16 @@ static QueryStatus draw(const Model *model, const Query *query)
     return QUERY_ANSWERED;
 }
 
+static Distribution marginal(const Model *model, const MarginalQuery *query)
+{
+    const State *state = model->state;
+    MixturePart *parts = ARENA_NEW(query->arena, MixturePart, state->count);
+    for (size_t k = 0; k < state->count; k++)
+        parts[k] = (MixturePart){names_at(state->components, k), state->proportions[k],
+                                 gaussian_marginal(&state->normals[k], query->variable)};
+    return distribution_mix(parts, state->count);
+}
+
 const Family mixture_family = {
     .name = "mixture",
     .kind = FAMILY_DENSITY,
@@ -89,4 +123,5 @@ const Family mixture_family = {
     .load = load,
     .predict = predict,
     .draw = draw,
+    .marginal = marginal,
 };

@@ -2,8 +2,11 @@
 #include <math.h>
 
 #include "family/distribution/counts.h"
-#include "family/distribution/plain.h"
+#include "family/distribution/independent.h"
+#include "family/distribution/standard.h"
 #include "family/distribution/support.h"
+#include "family/distribution/trials.h"
+#include "family/distribution/variables.h"
 #include "family/posterior/figures.h"
 #include "family/posterior/prior.h"
 #include "num/densities.h"
@@ -70,7 +73,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     counts_put_trials(job, counts, out);
     for (size_t j = 0; j < variables->count; j++)
         figures_put(out, "p", names_at(variables, j), NULL,
-                    beta_figures(a[j], b[j], interval_tail(job->options)));
+                    figures_of(beta_distribution(a[j], b[j]), figures_tail(job->options)));
     if (!isnan(evidence))
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -83,9 +86,9 @@ const Estimator bernoulli_posterior_estimator = {
     .example = "prml-posterior bernoulli -x clicked -g variant --prior beta:a=2:b=20 visits.csv",
     .options = OPTIONS(OPTION(column, success), POSTERIOR_OPTIONS),
     .variables = VARIABLES_BINARY,
-    .reject = reject_non_outcome,
+    .reject = support_reject_non_outcome,
     .adopt = adopt,
-    .start = bernoulli_start,
+    .start = counts_start_bernoulli,
     COUNTS_SUMMARY,
     .solve = solve,
 };
@@ -96,57 +99,58 @@ const Estimator binomial_posterior_estimator = {
     .summary = "a beta posterior of the chance of a success, from successes and trials",
     .example = "prml-sample -n 100 binomial:p=0.3:trials=20 | prml-posterior binomial --trials 20",
     .options = OPTIONS(OPTION(column, trials), POSTERIOR_OPTIONS),
-    .check = check_trials_given,
-    .reject = reject_non_successes,
+    .check = trials_check_given,
+    .reject = support_reject_non_successes,
     .adopt = adopt,
-    .start = binomial_start,
+    .start = counts_start_binomial,
     COUNTS_SUMMARY,
     .solve = solve,
 };
 
-static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
+static bool load_outcomes(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    Parameters *shapes = parameters_load(model, table, "a", "b", BOUND_POSITIVE, error);
+    const ParameterVectors *shapes = parameters_load(model, table, beta_type.parameters, error);
     if (!shapes)
         return false;
-    shapes->predictive = use == USE_PREDICT || drawing_options(options)->predictive;
-    if (strcmp(model->family->likelihood, "bernoulli") == 0) {
-        model_use_outcomes(model, table, shapes->names, use);
-        return true;
-    }
-    model_use_variables(model, shapes->names, use);
-    if (drawing_options(options)->at && !shapes->predictive)
+    variables_use_outcomes(model, table, shapes->names, use);
+    if (!posterior_is_predictive(options, use))
+        model_add_unknown(model, "p");
+    return true;
+}
+
+static bool load_counts(Model *model, const Table *table, const Options *options, Use use, Error *error)
+{
+    ParameterVectors *shapes = parameters_load(model, table, beta_type.parameters, error);
+    if (!shapes)
+        return false;
+    variables_use(model, shapes->names, use);
+    if (posterior_is_predictive(options, use))
+        return trials_load(model, table, shapes, options, use, error);
+    if (drawing_options(options)->at)
         return fail_usage(error, "--at applies to a posterior only with --predictive");
-    return !shapes->predictive || model_use_trials(model, table, shapes, options, use, error);
+    model_add_unknown(model, "p");
+    return true;
 }
 
-/* The beta-binomial: the evidence of one row. */
-static double log_predictive(double successes, double trials, double a, double b)
+static Distribution marginal(const Model *model, const MarginalQuery *query)
 {
-    const double seen[] = {successes, trials - successes}, prior[] = {a, b};
-    if (seen[1] < 0)
-        return -INFINITY;
-    if (trials == 1)
-        return binomial_log_density(successes, 1, a / (a + b), b / (a + b));
-    return multinomial_log_density(seen, seen, trials, 2) + dirichlet_log_occam(seen, prior, 2);
+    const ParameterVectors *shapes = model->state;
+    const double a = shapes->values[0][query->variable], b = shapes->values[1][query->variable];
+    if (model->unknown_count)
+        return beta_distribution(a, b);
+    return beta_binomial_distribution(a, b, trials_of(model, query->numbers));
 }
 
-static QueryStatus predict(const Model *model, const Query *query)
-{
-    const Parameters *shapes = model->state;
-    query->out[0] = 0;
-    for (size_t j = 0; j < shapes->names->count; j++)
-        query->out[0] +=
-            log_predictive(query->numbers[j], trials_of(model, query), shapes->first[j], shapes->second[j]);
-    return QUERY_ANSWERED;
-}
-
+/* Every chance is drawn before any count, so a seed gives the same chances with --predictive and without. */
 static QueryStatus draw(const Model *model, const Query *query)
 {
-    const Parameters *shapes = model->state;
-    beta_family.draw(model, query);
-    for (size_t j = 0; shapes->predictive && j < shapes->names->count; j++)
-        query->out[j] = random_binomial(query->random, trials_of(model, query), query->out[j]);
+    const ParameterVectors *shapes = model->state;
+    for (size_t j = 0; j < shapes->names->count; j++)
+        query->out[j] = random_beta(query->random, shapes->values[0][j], shapes->values[1][j]);
+    if (model->unknown_count)
+        return QUERY_ANSWERED;
+    for (size_t j = 0; j < shapes->names->count; j++)
+        query->out[j] = random_binomial(query->random, trials_of(model, query->numbers), query->out[j]);
     return QUERY_ANSWERED;
 }
 
@@ -155,10 +159,11 @@ const Family bernoulli_posterior_family = {
     .kind = FAMILY_POSTERIOR,
     .likelihood = "bernoulli",
     .options = OPTION(drawing, predictive),
-    .load = load,
-    .predict = predict,
+    .load = load_outcomes,
+    .predict = independent_predict,
     .draw = draw,
-    .reject = reject_non_outcome,
+    .marginal = marginal,
+    .reject = support_reject_non_outcome,
 };
 
 const Family binomial_posterior_family = {
@@ -166,8 +171,9 @@ const Family binomial_posterior_family = {
     .kind = FAMILY_POSTERIOR,
     .likelihood = "binomial",
     .options = OPTIONS(OPTION(drawing, predictive), OPTION(drawing, at)),
-    .load = load,
-    .predict = predict,
+    .load = load_counts,
+    .predict = independent_predict,
     .draw = draw,
-    .reject = reject_non_successes,
+    .marginal = marginal,
+    .reject = support_reject_non_successes,
 };

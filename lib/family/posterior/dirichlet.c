@@ -2,13 +2,17 @@
  * The chances of categories (PRML 2.2.1): each αₖ gains its category's count. A prior with a single alpha is
  * open: it and the posteriors that follow from it keep that as "alpha_new", for categories not yet seen.
  */
+#include <assert.h>
 #include <math.h>
 
 #include "base/labels.h"
 #include "family/distribution/categories.h"
 #include "family/distribution/counts.h"
-#include "family/distribution/plain.h"
+#include "family/distribution/dirichlet.h"
+#include "family/distribution/standard.h"
 #include "family/distribution/support.h"
+#include "family/distribution/trials.h"
+#include "family/distribution/variables.h"
 #include "family/posterior/figures.h"
 #include "family/posterior/prior.h"
 #include "num/densities.h"
@@ -32,7 +36,7 @@ static void belief_free(Belief *belief)
 static bool get_alpha_new(const Table *table, double *alpha_new, Error *error)
 {
     return !table_has(table, "alpha_new") ||
-           table_get_bounded(table, "alpha_new", NULL, BOUND_POSITIVE, alpha_new, error);
+           parameters_get(table, "alpha_new", NULL, BOUND_POSITIVE, alpha_new, error);
 }
 
 static bool belief_read(Belief *belief, const Table *table, Bound bound, Error *error)
@@ -40,11 +44,11 @@ static bool belief_read(Belief *belief, const Table *table, Bound bound, Error *
     belief->named = table_variables(table, "alpha", &belief->categories);
     belief->alpha = NEW(double, belief->categories.count);
     if (belief->named || belief->categories.count > 1)
-        return table_get_bounded(table, "alpha", &belief->categories, bound, belief->alpha, error) &&
+        return parameters_get(table, "alpha", &belief->categories, bound, belief->alpha, error) &&
                get_alpha_new(table, &belief->alpha_new, error);
     belief->named = true;
     names_clear(&belief->categories);
-    return table_get_bounded(table, "alpha", NULL, BOUND_POSITIVE, &belief->alpha_new, error);
+    return parameters_get(table, "alpha", NULL, BOUND_POSITIVE, &belief->alpha_new, error);
 }
 
 static bool belief_from_fit(Belief *belief, const Table *fit, double strength, Error *error)
@@ -144,7 +148,8 @@ static void put_figures(const Belief *belief, double tail, Table *out)
         excess += belief->alpha[k] >= 1 ? belief->alpha[k] - 1 : NAN;
     }
     for (size_t k = 0; k < count; k++) {
-        Figures figures = beta_figures(belief->alpha[k], (double)(total - belief->alpha[k]), tail);
+        const double others = (double)(total - belief->alpha[k]);
+        Figures figures = figures_of(beta_distribution(belief->alpha[k], others), tail);
         if (count > 2)
             figures.mode = (belief->alpha[k] - 1) / (double)excess;
         figures_put(out, "p", names_at(&belief->categories, k), NULL, figures);
@@ -182,7 +187,7 @@ static bool update(const Job *job, const Seen *seen, Table *out, Error *error)
     }
     posterior_begin(out, "dirichlet", seen->columns ? "multinomial" : "categorical");
     belief_put(&posterior, out);
-    put_figures(&posterior, interval_tail(job->options), out);
+    put_figures(&posterior, figures_tail(job->options), out);
     if (!isnan(evidence))
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -203,7 +208,7 @@ static bool solve_columns(const Job *job, const void *summary, Table *out, Error
     const Names none = {0}, *columns = schema_variables(job->schema);
     if (counts->exposure == 0 && columns->count == 1)
         columns = &none;
-    else if (!check_several_columns(job, error))
+    else if (!counts_check_several_columns(job, error))
         return false;
     if (!update(job, &(Seen){columns, counts->totals, counts_log_likelihood(job, counts), true}, out, error))
         return false;
@@ -228,56 +233,89 @@ const Estimator multinomial_posterior_estimator = {
     .summary = "a Dirichlet posterior of the chances of categories, from a column of counts for each",
     .example = "prml-sample -n 100 multinomial:p=0.2,0.3,0.5:trials=10 | prml-posterior multinomial",
     .options = POSTERIOR_OPTIONS,
-    .reject = reject_non_count,
+    .reject = support_reject_non_count,
     .adopt = adopt,
-    .start = multinomial_start,
+    .start = counts_start_multinomial,
     COUNTS_SUMMARY,
     .solve = solve_columns,
 };
 
-static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
+static ParameterVectors *load_alpha(Model *model, const Table *table, Error *error)
 {
-    Parameters *alpha = parameters_load(model, table, "alpha", NULL, BOUND_POSITIVE, error);
+    ParameterVectors *alpha = dirichlet_load(model, table, error);
     if (!alpha || !get_alpha_new(table, &alpha->unseen, error))
-        return false;
-    if (model->unnamed && alpha->names->count == 1)
-        return fail(error, "the posterior has seen no category yet; update it with some rows");
-    alpha->predictive = use == USE_PREDICT || drawing_options(options)->predictive;
-    if (alpha->predictive && strcmp(model->family->likelihood, "categorical") == 0) {
-        model_use_categories(model, table, alpha, use);
-        return true;
+        return NULL;
+    if (model->unnamed && alpha->names->count == 1) {
+        error_set(error, STATUS_FAILED, "the posterior has seen no category yet; update it with some rows");
+        return NULL;
     }
-    model_use_variables(model, alpha->names, use);
-    model->scratch = alpha->names->count;
-    return use == USE_PREDICT || !alpha->predictive ||
-           model_use_trials(model, table, alpha, options, use, error);
+    return alpha;
+}
+
+static bool load_labels(Model *model, const Table *table, const Options *options, Use use, Error *error)
+{
+    ParameterVectors *alpha = load_alpha(model, table, error);
+    if (!alpha)
+        return false;
+    if (posterior_is_predictive(options, use)) {
+        categories_use(model, table, alpha, use);
+    } else {
+        variables_use(model, alpha->names, use);
+        model_add_unknown(model, "p");
+    }
+    return true;
 }
 
 static QueryStatus draw_label(const Model *model, const Query *query)
 {
-    const Parameters *alpha = model->state;
-    return alpha->predictive ? categories_draw(model, query) : dirichlet_family.draw(model, query);
+    return model->unknown_count ? dirichlet_draw(model, query) : categories_draw(model, query);
 }
 
-/* The Dirichlet-multinomial: the evidence of one row. */
+static bool load_counts(Model *model, const Table *table, const Options *options, Use use, Error *error)
+{
+    ParameterVectors *alpha = load_alpha(model, table, error);
+    if (!alpha)
+        return false;
+    variables_use(model, alpha->names, use);
+    model->scratch = alpha->names->count;
+    alpha->trials = NAN;
+    if (!posterior_is_predictive(options, use))
+        model_add_unknown(model, "p");
+    else if (use == USE_DRAW)
+        return trials_load(model, table, alpha, options, use, error);
+    return true;
+}
+
+/* New counts are Dirichlet-multinomial. Their probability is the evidence of that one row. */
 static QueryStatus predict_counts(const Model *model, const Query *query)
 {
-    const Parameters *alpha = model->state;
+    const ParameterVectors *alpha = model->state;
     const size_t count = alpha->names->count;
     query->out[0] =
         multinomial_log_density(query->numbers, query->numbers, sum_of(query->numbers, count), count) +
-        dirichlet_log_occam(query->numbers, alpha->first, count);
+        dirichlet_log_occam(query->numbers, alpha->values[0], count);
     return QUERY_ANSWERED;
 }
 
 static QueryStatus draw_counts(const Model *model, const Query *query)
 {
-    const Parameters *alpha = model->state;
+    if (model->unknown_count)
+        return dirichlet_draw(model, query);
+    const ParameterVectors *alpha = model->state;
     const size_t count = alpha->names->count;
-    random_dirichlet(query->random, alpha->first, count, alpha->predictive ? query->scratch : query->out);
-    if (alpha->predictive)
-        random_multinomial(query->random, trials_of(model, query), query->scratch, count, query->out);
+    assert(model->scratch >= count);
+    random_dirichlet(query->random, alpha->values[0], count, query->scratch);
+    random_multinomial(query->random, trials_of(model, query->numbers), query->scratch, count, query->out);
     return QUERY_ANSWERED;
+}
+
+static Distribution marginal_count(const Model *model, const MarginalQuery *query)
+{
+    if (model->unknown_count)
+        return dirichlet_marginal(model, query);
+    const ParameterVectors *alpha = model->state;
+    const double own = alpha->values[0][query->variable];
+    return beta_binomial_distribution(own, alpha->total - own, trials_of_categories(model, query->numbers));
 }
 
 const Family categorical_posterior_family = {
@@ -285,9 +323,10 @@ const Family categorical_posterior_family = {
     .kind = FAMILY_POSTERIOR,
     .likelihood = "categorical",
     .options = OPTION(drawing, predictive),
-    .load = load,
+    .load = load_labels,
     .predict = categories_predict,
     .draw = draw_label,
+    .marginal = dirichlet_marginal,
 };
 
 const Family multinomial_posterior_family = {
@@ -295,8 +334,9 @@ const Family multinomial_posterior_family = {
     .kind = FAMILY_POSTERIOR,
     .likelihood = "multinomial",
     .options = OPTION(drawing, predictive),
-    .load = load,
+    .load = load_counts,
     .predict = predict_counts,
     .draw = draw_counts,
-    .reject = reject_non_count,
+    .marginal = marginal_count,
+    .reject = support_reject_non_count,
 };

@@ -8,13 +8,16 @@ typedef struct {
 } Figures;
 
 /* The probability beyond each end of the interval. */
-double interval_tail(const Options *options);
+double figures_tail(const Options *options);
 
-Figures beta_figures(double a, double b, double tail);
-Figures gamma_figures(double shape, double rate, double tail);
-Figures inverse_gamma_figures(double shape, double scale, double tail);
-/* Infinite dof is the Gaussian. */
-Figures student_figures(double centre, double scale, double dof, double tail);
+/* The distribution must have a `summary`. */
+Figures figures_of(Distribution distribution, double tail);
+
+/* Whether this use of a posterior is about new data, and not about the unknowns. */
+static inline bool posterior_is_predictive(const Options *options, Use use)
+{
+    return use == USE_PREDICT || drawing_options(options)->predictive;
+}
 
 /* Sets the family, and puts the `likelihood` row. */
 void posterior_begin(Table *out, const char *family, const char *likelihood);

@@ -1,10 +1,14 @@
-/* A Poisson rate: Gamma(shape, rate) becomes Gamma(shape + events, rate + rows). The default is Jeffreys'
- * prior. */
+/*
+ * A Poisson rate: Gamma(shape, rate) becomes Gamma(shape + events, rate + rows). The default is Jeffreys'
+ * prior, and new counts are negative binomial.
+ */
 #include <math.h>
 
 #include "family/distribution/counts.h"
-#include "family/distribution/plain.h"
+#include "family/distribution/independent.h"
+#include "family/distribution/standard.h"
 #include "family/distribution/support.h"
+#include "family/distribution/variables.h"
 #include "family/posterior/figures.h"
 #include "family/posterior/prior.h"
 #include "num/densities.h"
@@ -61,7 +65,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
         shapes[j] += counts->totals[j];
         rates[j] += counts->exposure;
         if (rates[j] == 0)
-            return refuse_too_few_rows(1, 0, error);
+            return prior_refuse_too_few_rows(1, 0, error);
         if (shapes[j] == 0)
             return fail(error,
                         "the posterior would be improper: it needs at least 1 row with an event in "
@@ -72,7 +76,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     put_gammas(job, shapes, rates, out);
     for (size_t j = 0; j < variables->count; j++)
         figures_put(out, "rate", names_at(variables, j), NULL,
-                    gamma_figures(shapes[j], rates[j], interval_tail(job->options)));
+                    figures_of(gamma_distribution(shapes[j], rates[j]), figures_tail(job->options)));
     if (!isnan(evidence))
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -84,41 +88,43 @@ const Estimator poisson_posterior_estimator = {
     .summary = "a gamma posterior of the rate of events, for each column",
     .example = "prml-posterior poisson -x waiting --prior gamma:shape=60:rate=1 faithful.csv",
     .options = POSTERIOR_OPTIONS,
-    .reject = reject_non_count,
+    .reject = support_reject_non_count,
     .adopt = adopt,
-    .start = poisson_start,
+    .start = counts_start_poisson,
     COUNTS_SUMMARY,
     .solve = solve,
 };
 
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    Parameters *gammas = parameters_load(model, table, "shape", "rate", BOUND_POSITIVE, error);
+    const ParameterVectors *gammas = parameters_load(model, table, gamma_type.parameters, error);
     if (!gammas)
         return false;
-    gammas->predictive = drawing_options(options)->predictive;
-    model_use_variables(model, gammas->names, use);
+    variables_use(model, gammas->names, use);
+    if (!posterior_is_predictive(options, use))
+        model_add_unknown(model, "rate");
     return true;
 }
 
-/* The negative binomial: the evidence of one row. */
-static QueryStatus predict(const Model *model, const Query *query)
+static Distribution marginal(const Model *model, const MarginalQuery *query)
 {
-    const Parameters *gammas = model->state;
-    query->out[0] = 0;
-    for (size_t j = 0; j < gammas->names->count; j++) {
-        const double count = query->numbers[j];
-        query->out[0] += poisson_log_density(count, 1, count) +
-                         gamma_log_occam(count, 1, gammas->first[j], gammas->second[j]);
-    }
-    return QUERY_ANSWERED;
+    const ParameterVectors *gammas = model->state;
+    const double shape = gammas->values[0][query->variable], rate = gammas->values[1][query->variable];
+    return model->unknown_count ? gamma_distribution(shape, rate)
+                                : negative_binomial_distribution(shape, rate);
 }
 
+/* Every rate is drawn before any count, so a seed gives the same rates with --predictive and without. */
 static QueryStatus draw(const Model *model, const Query *query)
 {
-    const Parameters *gammas = model->state;
-    gamma_family.draw(model, query);
-    for (size_t j = 0; gammas->predictive && j < gammas->names->count; j++)
+    const ParameterVectors *gammas = model->state;
+    for (size_t j = 0; j < gammas->names->count; j++) {
+        const Distribution rates = gamma_distribution(gammas->values[0][j], gammas->values[1][j]);
+        query->out[j] = distribution_draw(&rates, query->random);
+    }
+    if (model->unknown_count)
+        return QUERY_ANSWERED;
+    for (size_t j = 0; j < gammas->names->count; j++)
         query->out[j] = random_poisson(query->random, query->out[j]);
     return QUERY_ANSWERED;
 }
@@ -129,7 +135,8 @@ const Family poisson_posterior_family = {
     .likelihood = "poisson",
     .options = OPTION(drawing, predictive),
     .load = load,
-    .predict = predict,
+    .predict = independent_predict,
     .draw = draw,
-    .reject = reject_non_count,
+    .marginal = marginal,
+    .reject = support_reject_non_count,
 };

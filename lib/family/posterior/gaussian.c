@@ -45,13 +45,13 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     const KnownOptions *known = known_options(job->options);
     const bool covariance_known =
         known->covariance.count || (!known->mean.count && model && table_has(model, "known_covariance"));
-    return matrices_admitted(schema_variables(job->schema)->count, MATRICES, error) &&
+    return wishart_matrices_admitted(schema_variables(job->schema)->count, MATRICES, error) &&
            (covariance_known ? mean_adopt : precision_adopt)(job, model, prior, error);
 }
 
 static void *start(const Job *job, Error *error)
 {
-    return matrices_admitted(schema_variables(job->schema)->count, MATRICES, error)
+    return wishart_matrices_admitted(schema_variables(job->schema)->count, MATRICES, error)
                ? gaussian_estimator.start(job, error)
                : NULL;
 }

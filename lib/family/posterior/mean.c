@@ -1,9 +1,12 @@
 /*
- * A Gaussian's mean under a known covariance Σ (PRML 2.141). The sample mean is N(μ, Σ/N), so with G = C +
- * Σ/N the prior N(m, C) becomes N(m + CG⁻¹(x̄ - m), CG⁻¹Σ/N). A prior with a `flat` row becomes N(x̄, Σ/N).
+ * A Gaussian's mean under a known covariance Σ (PRML 2.141). The sample mean is N(μ, Σ/N). With G = C + Σ/N,
+ * the prior N(m, C) therefore becomes N(m + CG⁻¹(x̄ - m), CG⁻¹Σ/N). A prior with a `flat` row becomes N(x̄,
+ * Σ/N).
  */
 #include <math.h>
 
+#include "family/distribution/standard.h"
+#include "family/distribution/variables.h"
 #include "family/distribution/wishart.h"
 #include "family/posterior/figures.h"
 #include "family/posterior/gaussian.h"
@@ -53,12 +56,12 @@ static bool belief_read(Belief *belief, const Job *job, const Table *table, Erro
     if (table && !prior_rows(job, table, belief->flat ? "known_covariance" : "mean", &rows, error))
         return false;
     if (!belief->flat &&
-        !(table_get_bounded(table, "mean", &rows, BOUND_NONE, belief->mean, error) &&
-          table_get_definite(table, "covariance", &rows, belief->covariance, belief->factor, error)))
+        !(parameters_get(table, "mean", &rows, BOUND_NONE, belief->mean, error) &&
+          parameters_get_definite(table, "covariance", &rows, belief->covariance, belief->factor, error)))
         return false;
     return option->count || !table ? take_known_option(belief, option, error)
-                                   : table_get_definite(table, "known_covariance", &rows, belief->known,
-                                                        belief->known_factor, error);
+                                   : parameters_get_definite(table, "known_covariance", &rows, belief->known,
+                                                             belief->known_factor, error);
 }
 
 static void belief_put(const Belief *belief, const Names *variables, Table *out)
@@ -140,7 +143,7 @@ bool mean_update(const Job *job, const Sample *sample, Table *out, Error *error)
     double evidence = 0;
     if (belief.flat) {
         if (sample->weight == 0)
-            return refuse_too_few_rows(1, 0, error);
+            return prior_refuse_too_few_rows(1, 0, error);
         memcpy(belief.mean, sample->mean, d * sizeof(double));
         for (size_t at = 0; at < d * d; at++)
             belief.covariance[at] = belief.known[at] / sample->weight;
@@ -152,8 +155,8 @@ bool mean_update(const Job *job, const Sample *sample, Table *out, Error *error)
     belief_put(&belief, variables, out);
     for (size_t j = 0; j < d; j++)
         figures_put(out, "mean", names_at(variables, j), NULL,
-                    student_figures(belief.mean[j], sqrt(belief.covariance[j * d + j]), INFINITY,
-                                    interval_tail(job->options)));
+                    figures_of(gaussian_distribution(belief.mean[j], sqrt(belief.covariance[j * d + j])),
+                               figures_tail(job->options)));
     if (proper)
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -162,24 +165,29 @@ bool mean_update(const Job *job, const Sample *sample, Table *out, Error *error)
 /* The mean is N(m, C), and new data are N(m, C + Σ). */
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    SCOPED(names_free) Names variables = {0};
-    model->unnamed = !table_variables(table, "mean", &variables);
-    const size_t d = model->scratch = variables.count;
-    if (!matrices_admitted(d, 4, error))
+    Names *variables = arena_names(&model->arena);
+    model->unnamed = !table_variables(table, "mean", variables);
+    const size_t d = variables->count;
+    if (!wishart_matrices_admitted(d, 4, error))
         return false;
-    double *mean = ARENA_NEW(&model->arena, double, d + d * d), *covariance = mean + d;
-    OWNED double *known = NEW(double, 2 * d * d);
-    if (!table_get_bounded(table, "mean", &variables, BOUND_NONE, mean, error) ||
-        !table_get_definite(table, "covariance", &variables, covariance, known + d * d, error) ||
-        ((use == USE_PREDICT || drawing_options(options)->predictive) &&
-         !table_get_definite(table, "known_covariance", &variables, known, known + d * d, error)))
+    double *mean = ARENA_NEW(&model->arena, double, d);
+    double *covariance = ARENA_NEW(&model->arena, double, d *d);
+    OWNED double *known = NEW(double, d *d), *factor = NEW(double, d *d);
+    if (!parameters_get(table, "mean", variables, BOUND_NONE, mean, error) ||
+        !parameters_get_definite(table, "covariance", variables, covariance, factor, error))
+        return false;
+    if (!posterior_is_predictive(options, use))
+        model_add_unknown(model, "mean");
+    else if (!parameters_get_definite(table, "known_covariance", variables, known, factor, error))
         return false;
     add_scaled(covariance, 1, known, d * d);
-    model_use_variables(model, &variables, use);
     Normal *normal = ARENA_NEW(&model->arena, Normal, 1);
+    if (!normal_init(normal, (Shape){d, false}, mean, covariance))
+        return fail(error, "the covariances are too large or too nearly singular to add; correct them");
+    variables_use(model, variables, use);
     model->state = normal;
-    return normal_init(normal, (Shape){d, false}, mean, covariance) ||
-           fail(error, "the covariances are too large or too nearly singular to add; correct them");
+    model->scratch = d;
+    return true;
 }
 
 static QueryStatus predict(const Model *model, const Query *query)
@@ -195,6 +203,11 @@ static QueryStatus draw(const Model *model, const Query *query)
     return QUERY_ANSWERED;
 }
 
+static Distribution marginal(const Model *model, const MarginalQuery *query)
+{
+    return gaussian_marginal(model->state, query->variable);
+}
+
 const Family mean_posterior_family = {
     .name = "gaussian",
     .kind = FAMILY_POSTERIOR,
@@ -203,4 +216,5 @@ const Family mean_posterior_family = {
     .load = load,
     .predict = predict,
     .draw = draw,
+    .marginal = marginal,
 };

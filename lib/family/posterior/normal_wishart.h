@@ -1,7 +1,7 @@
 /*
- * A belief about a Gaussian's precision Λ and mean μ: Λ ~ Wishart(dof, scale) and μ ~ N(mean, (strength ·
- * Λ)⁻¹). Five families spell it. In one variable, shape = dof/2 and rate = 1/(2 scale); a known mean has
- * infinite strength.
+ * A belief about a Gaussian's precision Λ and mean μ, in which Λ is Wishart(dof, scale) and μ is N(mean,
+ * (strength·Λ)⁻¹). Five families spell it. In one variable the shape is dof/2 and the rate is 1/(2·scale). A
+ * known mean has infinite strength.
  */
 #pragma once
 
@@ -10,11 +10,12 @@
 typedef struct {
     const char *family;
     bool known_mean;
+    bool of_variance; /* the unknown is given as the variance, not as the precision */
     const char *rate; /* in one variable, the name of half the inverse scale; NULL where there is a matrix */
 } Spelling;
 
 /* NULL if the family is none of the five. */
-const Spelling *spelling_of(const char *family);
+const Spelling *normal_wishart_spelling(const char *family);
 
 typedef struct {
     const Spelling *spelling;
@@ -37,3 +38,9 @@ void normal_wishart_put(const NormalWishart *belief, const Names *variables, Tab
 bool normal_wishart_is_proper(const NormalWishart *belief);
 /* Sets the scale from the Cholesky factor of the inverse scale. False if it overflows. */
 bool normal_wishart_invert(NormalWishart *belief, const double *inverse_factor);
+
+/* The marginal of one variable's mean, which must be unknown. */
+Distribution normal_wishart_mean(const NormalWishart *belief, size_t variable);
+/* The marginal of one variable's precision or variance, and which of the two that is. */
+Distribution normal_wishart_spread(const NormalWishart *belief, size_t variable);
+const char *normal_wishart_spread_name(const Spelling *spelling);

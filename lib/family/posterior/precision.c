@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "family/covariance.h"
+#include "family/distribution/standard.h"
 #include "family/posterior/figures.h"
 #include "family/posterior/gaussian.h"
 #include "family/posterior/normal_wishart.h"
@@ -44,7 +45,7 @@ static bool read_prior(NormalWishart *belief, const Job *job, const Table *table
         return false;
     return !belief->spelling->known_mean ||
            (option->count ? take_known_option(belief, option, error)
-                          : table_get_bounded(table, "known_mean", &rows, BOUND_NONE, belief->mean, error));
+                          : parameters_get(table, "known_mean", &rows, BOUND_NONE, belief->mean, error));
 }
 
 /* The belief that `strength` rows like the fit's would give. */
@@ -59,8 +60,8 @@ static bool weigh_fit(NormalWishart *belief, const Job *job, const Table *fit, E
         return fail_usage(error, "--strength must be above %zu for a proper prior of %zu variables", d - 1,
                           d);
     if (!prior_rows(job, fit, "mean", &rows, error) ||
-        !table_get_bounded(fit, "mean", &rows, BOUND_NONE, mean, error) ||
-        !table_get_definite(fit, "covariance", &rows, scatter, factor, error))
+        !parameters_get(fit, "mean", &rows, BOUND_NONE, mean, error) ||
+        !parameters_get_definite(fit, "covariance", &rows, scatter, factor, error))
         return false;
     if (!belief->spelling->known_mean) {
         memcpy(belief->mean, mean, d * sizeof *mean);
@@ -83,7 +84,7 @@ bool precision_adopt(const Job *job, const Table *model, Table *prior, Error *er
     if (kind == PRIOR_WRONG)
         return false;
     const char *family = kind == PRIOR_CONJUGATE ? model->family : default_families[known][d > 1];
-    SCOPED(normal_wishart_free) NormalWishart belief = normal_wishart_new(spelling_of(family), d);
+    SCOPED(normal_wishart_free) NormalWishart belief = normal_wishart_new(normal_wishart_spelling(family), d);
     belief.dof = known ? 0 : -1;
     if (kind == PRIOR_CONJUGATE ? !read_prior(&belief, job, model, error)
                                 : (known && !take_known_option(&belief, option, error)) ||
@@ -182,7 +183,7 @@ static void put_wishart_figures(const NormalWishart *belief, const Names *variab
 {
     const size_t d = belief->width;
     const double dof = belief->dof, past_mode = dof - (double)d - 1;
-    const Figures chi_squared = gamma_figures(dof / 2, 0.5, tail);
+    const Figures chi_squared = figures_of(gamma_distribution(dof / 2, 0.5), tail);
     for (size_t i = 0; i < d; i++) {
         for (size_t j = i; j < d; j++) {
             const double scale = belief->scale[i * d + j],
@@ -202,26 +203,20 @@ static void put_wishart_figures(const NormalWishart *belief, const Names *variab
 /* The figures are those of each unknown's marginal. */
 static void put_figures(const NormalWishart *belief, const Names *variables, double tail, Table *out)
 {
-    const size_t d = belief->width;
-    const double dof = belief->dof - (double)(d - 1), shape = belief->dof / 2,
-                 rate = belief->inverse_scale[0] / 2;
-    for (size_t j = 0; !belief->spelling->known_mean && j < d; j++)
+    for (size_t j = 0; !belief->spelling->known_mean && j < belief->width; j++)
         figures_put(out, "mean", names_at(variables, j), NULL,
-                    student_figures(belief->mean[j],
-                                    sqrt(belief->inverse_scale[j * d + j] / dof / belief->strength), dof,
-                                    tail));
-    if (!belief->spelling->rate)
-        put_wishart_figures(belief, variables, tail, out);
-    else if (strcmp(belief->spelling->family, "inverse-gamma") == 0)
-        figures_put(out, "variance", names_at(variables, 0), NULL, inverse_gamma_figures(shape, rate, tail));
+                    figures_of(normal_wishart_mean(belief, j), tail));
+    if (belief->spelling->rate)
+        figures_put(out, normal_wishart_spread_name(belief->spelling), names_at(variables, 0), NULL,
+                    figures_of(normal_wishart_spread(belief, 0), tail));
     else
-        figures_put(out, "precision", names_at(variables, 0), NULL, gamma_figures(shape, rate, tail));
+        put_wishart_figures(belief, variables, tail, out);
 }
 
 bool precision_update(const Job *job, const Sample *sample, Table *out, Error *error)
 {
     const Names *variables = schema_variables(job->schema);
-    const Spelling *spelling = spelling_of(job->given->family);
+    const Spelling *spelling = normal_wishart_spelling(job->given->family);
     if (!spelling)
         return fail(error, "a %s model is no prior for Gaussian data; fit the shard again",
                     job->given->family);
@@ -231,7 +226,7 @@ bool precision_update(const Job *job, const Sample *sample, Table *out, Error *e
     const bool proper = normal_wishart_is_proper(&belief);
     const double lacking = fmax((double)(belief.width - 1) - belief.dof, 0);
     if (!proper && sample->weight <= lacking)
-        return refuse_too_few_rows(floor(lacking) + 1, sample->weight, error);
+        return prior_refuse_too_few_rows(floor(lacking) + 1, sample->weight, error);
     double evidence = 0;
     if (sample->weight > 0 && !absorb(&belief, sample, variables, &evidence, error))
         return false;
@@ -240,7 +235,7 @@ bool precision_update(const Job *job, const Sample *sample, Table *out, Error *e
                                       "prior that is nearer the data's mean and scale");
     posterior_begin(out, spelling->family, "gaussian");
     normal_wishart_put(&belief, variables, out);
-    put_figures(&belief, variables, interval_tail(job->options), out);
+    put_figures(&belief, variables, figures_tail(job->options), out);
     if (proper)
         table_put_value(out, "log_evidence", evidence);
     return true;

@@ -55,15 +55,15 @@ bool prior_get_each(const Job *job, const Table *model, const char *parameter, B
     SCOPED(names_free) Names own = {0}, rows = {0};
     if (table_variables(model, parameter, &own) || own.count > 1)
         return prior_rows(job, model, parameter, &rows, error) &&
-               table_get_bounded(model, parameter, &rows, bound, values, error);
-    if (!table_get_bounded(model, parameter, NULL, bound, values, error))
+               parameters_get(model, parameter, &rows, bound, values, error);
+    if (!parameters_get(model, parameter, NULL, bound, values, error))
         return false;
     for (size_t j = 1; j < schema_variables(job->schema)->count; j++)
         values[j] = values[0];
     return true;
 }
 
-bool refuse_too_few_rows(double needed, double given, Error *error)
+bool prior_refuse_too_few_rows(double needed, double given, Error *error)
 {
     return fail(error,
                 "the posterior would be improper: it needs at least %g row%s, and has %g; give more rows, or "

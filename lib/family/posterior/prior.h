@@ -22,4 +22,4 @@ bool prior_rows(const Job *job, const Table *model, const char *parameter, Names
 bool prior_get_each(const Job *job, const Table *model, const char *parameter, Bound bound, double *values,
                     Error *error);
 /* Refuses an improper posterior. */
-bool refuse_too_few_rows(double needed, double given, Error *error);
+bool prior_refuse_too_few_rows(double needed, double given, Error *error);

@@ -10,7 +10,7 @@ static void draw_observed(Scene *scene, const Subject *subject, Panel *panel, do
     const Schema *inputs = &scene->ensemble.inputs;
     const size_t count = panel->x.ticks.count, columns = schema_variables(inputs)->count;
     const size_t trials = schema_place(inputs, ROLE_TRIALS, COLUMN_NUMBER);
-    const bool pooled = table_is(subject->table, "multinomial");
+    const bool pooled = columns && scene_member(scene, subject)->model.view == VIEW_SHARES;
     OWNED double *sums = NEW(double, count + 1);
     double total = 0;
     FOR_ROWS (row, scene, subject) {

@@ -11,38 +11,48 @@ typedef struct {
     bool posterior;
     bool one_variable;    /* in each model; they then share panels, whatever they call it */
     Marginals *marginals; /* by subject */
+    Model *beliefs;       /* by subject, in the picture of a posterior: its model, loaded for the unknowns */
 } Drawing;
 
 static void drawing_free(Drawing *drawing)
 {
-    for (size_t i = 0; i < drawing->scene->count; i++)
+    for (size_t i = 0; i < drawing->scene->count; i++) {
         marginals_free(&drawing->marginals[i]);
+        model_free(&drawing->beliefs[i]);
+    }
+    free(drawing->beliefs);
     free(drawing->marginals);
 }
 
 /* The probabilities of one posterior are compared in one panel. */
 static bool compares_variables(const Drawing *drawing, const Marginal *marginal)
 {
-    return drawing->scene->count == 1 && !drawing->one_variable && marginal->law == LAW_BETA &&
-           !drawing->scene->data.rows.count && drawing->marginals->variables.count <= MOST_COMPARED;
+    return drawing->scene->count == 1 && !drawing->one_variable && marginal_is_of_chance(marginal) &&
+           !drawing->scene->data.rows.count && drawing->marginals->variable_count <= MOST_COMPARED;
 }
 
-static Panel *panel_of(const Drawing *drawing, const Marginals *all, const Marginal *marginal)
+static const char *label_of(const Drawing *drawing, const Marginal *marginal)
 {
     Figure *figure = &drawing->scene->figure;
-    const bool together = compares_variables(drawing, marginal);
-    const bool by_place = drawing->one_variable && !all->components.count;
-    const char *label = together ? "p"
-                        : drawing->posterior
-                            ? figure_text(figure, "%s of %s", marginal->unknown, marginal->variable)
-                            : figure_text(figure, "%s", marginal->variable);
-    Panel *panel = figure_panel(
-        figure, drawing->one_variable ? (by_place && marginal > all->at ? "second" : "") : label);
-    if (panel) {
-        panel->x.label = label;
-        panel->x.whole = marginal->discrete;
-        panel->y.label = panel->x.whole ? "probability" : "density";
-    }
+    if (compares_variables(drawing, marginal))
+        return "p";
+    if (drawing->posterior)
+        return figure_text(figure, "%s of %s", marginal->unknown, marginal->variable);
+    return figure_text(figure, "%s", marginal->variable);
+}
+
+/* Marginals share a panel by their labels or, in models of one variable, by their places. NULL if it is full.
+ */
+static Panel *panel_of(const Drawing *drawing, const Marginals *all, const Marginal *marginal)
+{
+    const char *label = label_of(drawing, marginal);
+    const char *place = marginal == all->at ? "first" : "second";
+    Panel *panel = figure_panel(&drawing->scene->figure, drawing->one_variable ? place : label);
+    if (!panel)
+        return NULL;
+    panel->x.label = label;
+    panel->x.whole = distribution_support(&marginal->distribution).discrete;
+    panel->y.label = panel->x.whole ? "probability" : "density";
     return panel;
 }
 
@@ -55,9 +65,8 @@ static size_t column_of(const Drawing *drawing, const Marginal *marginal)
 
 static void widen(const Drawing *drawing, const Subject *subject, const Marginal *marginal, Panel *panel)
 {
-    const Extent own = marginal_extent(marginal);
-    extent_take(&panel->x.range, own.low);
-    extent_take(&panel->x.range, own.high);
+    extent_take(&panel->x.range, marginal->extent.low);
+    extent_take(&panel->x.range, marginal->extent.high);
     const size_t column = column_of(drawing, marginal);
     FOR_ROWS (row, drawing->scene, subject)
         extent_take(&panel->x.range, scene_row(drawing->scene, row)[column]);
@@ -75,6 +84,16 @@ static double bar_shift(const Subject *subject, double step)
     return 0.9 * step * (((double)subject->ink.index + 0.5) / (double)subject->ink.count - 0.5);
 }
 
+/* A round width, near that of 3.5 n^(1/3) bins, so that rounded data fills the bins evenly. */
+static double bin_width(Extent range, double rows)
+{
+    const double wanted = (range.high - range.low) / fmin(fmax(3.5 * cbrt(rows), FEWEST_BINS), MOST_BINS);
+    const double unit = pow(10, floor(log10(wanted)));
+    if (wanted < 2 * unit)
+        return unit;
+    return wanted < 5 * unit ? 2 * unit : 5 * unit;
+}
+
 static void draw_histogram(Scene *scene, const Subject *subject, size_t column, Panel *panel)
 {
     const Extent range = panel->x.range;
@@ -83,13 +102,7 @@ static void draw_histogram(Scene *scene, const Subject *subject, size_t column, 
         total += scene_weight(scene, row);
         count++;
     }
-    /* A round width, near that of 3.5 n^(1/3) bins, so that rounded data fills the bins evenly. */
-    const double wanted = (range.high - range.low) / fmin(fmax(3.5 * cbrt(count), FEWEST_BINS), MOST_BINS);
-    const double unit = pow(10, floor(log10(wanted)));
-    const double width = panel->x.whole ? bar_step(panel)
-                                        : unit * (wanted < 2 * unit   ? 1
-                                                  : wanted < 5 * unit ? 2
-                                                                      : 5);
+    const double width = panel->x.whole ? bar_step(panel) : bin_width(range, count);
     const double start = panel->x.whole ? range.low : width * floor(range.low / width);
     double heights[BIN_ROOM] = {0};
     FOR_ROWS (row, scene, subject) {
@@ -116,8 +129,10 @@ static void draw_bars(Scene *scene, const Subject *subject, const Marginal *marg
                                 *subject->title ? subject->title : subject->table->family);
     for (size_t i = 0; i < MOST_BARS; i++) {
         const double x = floor(panel->x.range.low + ((double)i + 0.5) * step + 0.25);
-        if (x < panel->x.range.high)
-            layer_add(layer, (double[]){x + shift, marginal_density(marginal, x), width});
+        if (x >= panel->x.range.high)
+            continue;
+        const double probability = exp(distribution_log_density(&marginal->distribution, x));
+        layer_add(layer, (double[]){x + shift, probability, width});
     }
 }
 
@@ -127,103 +142,133 @@ static int compare_numbers(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The sum of some marginals. Each adds points of its own, so that a narrow peak in a wide panel shows. */
-static void draw_curve(Layer *layer, const Marginal *parts, size_t count, Extent range)
+/*
+ * Draws the weighted sum of `count` of a marginal's parts, from the part `first`. The points are evenly
+ * spaced, and each narrow part adds some of its own, so that its peak shows in a wide panel.
+ */
+static void draw_curve(Layer *layer, const Marginal *marginal, size_t first, size_t count, Extent range)
 {
     const size_t each = larger(CURVE_POINTS / 2 / count, 8);
     OWNED double *places = NEW(double, CURVE_POINTS + each * count);
     size_t used = 0;
     for (; used < CURVE_POINTS; used++)
         places[used] = extent_at(range, (double)used / (CURVE_POINTS - 1));
-    for (size_t k = 0; k < count; k++) {
-        const Extent own = marginal_extent(&parts[k]);
-        for (size_t i = 0; own.high - own.low < (range.high - range.low) / 2 && i < each; i++)
-            places[used++] = extent_at(own, (double)i / (double)each);
+    for (size_t k = first; k < first + count; k++) {
+        const MixturePart part = marginal_part(marginal, k);
+        const Interval bulk = distribution_bulk(&part.distribution);
+        const bool narrow = bulk.high - bulk.low < (range.high - range.low) / 2;
+        for (size_t i = 0; narrow && i < each; i++)
+            places[used++] = extent_at((Extent){bulk.low, bulk.high}, (double)i / (double)each);
     }
     qsort(places, used, sizeof *places, compare_numbers);
     for (size_t i = 0; i < used; i++) {
         double density = 0;
-        for (size_t k = 0; k < count; k++)
-            density += marginal_density(&parts[k], places[i]);
+        for (size_t k = first; k < first + count; k++) {
+            const MixturePart part = marginal_part(marginal, k);
+            density += part.weight * exp(distribution_log_density(&part.distribution, places[i]));
+        }
         layer_add_point(layer, places[i], density);
     }
 }
 
-static void draw_variable(const Drawing *drawing, const Subject *subject, const Marginal *parts, size_t count,
-                          Panel *panel)
+/* A lone mixture's parts have the colours, and their sum is black. */
+static void draw_curves(const Drawing *drawing, const Subject *subject, const Marginal *marginal,
+                        Panel *panel)
 {
     Scene *scene = drawing->scene;
     Figure *figure = &scene->figure;
-    const Marginals *all = &drawing->marginals[subject - scene->subjects];
-    const bool itemised = count > 1 && scene->count == 1;
-    if (scene->data.rows.count && scene_is_latest(scene, subject))
-        draw_histogram(scene, subject, column_of(drawing, parts), panel);
-    if (parts->discrete) {
-        draw_bars(scene, subject, parts, panel);
-        return;
+    const size_t count = marginal_part_count(marginal);
+    const char *title = subject->title;
+    if (!*title)
+        title = drawing->posterior ? "posterior" : subject->table->family;
+    Ink ink = subject->ink;
+    if (count > 1 && scene->count == 1) {
+        ink = NEUTRAL;
+        for (size_t k = 0; k < count; k++) {
+            const char *name = figure_text(figure, "component %s", marginal_part(marginal, k).name);
+            Layer *layer = figure_layer(figure, panel, LAYER_LINE, (Ink){k, count}, name);
+            draw_curve(layer, marginal, k, 1, panel->x.range);
+        }
     }
-    for (size_t k = 0; itemised && k < count; k++)
-        draw_curve(figure_layer(figure, panel, LAYER_LINE, (Ink){k, count},
-                                figure_text(figure, "component %s", parts[k].component)),
-                   parts + k, 1, panel->x.range);
-    const bool together = compares_variables(drawing, parts);
-    const Ink ink = together   ? (Ink){(size_t)(parts - all->at), all->count}
-                    : itemised ? NEUTRAL
-                               : subject->ink;
-    const char *title = together             ? parts->variable
-                        : *subject->title    ? subject->title
-                        : drawing->posterior ? "posterior"
-                                             : subject->table->family;
-    draw_curve(figure_layer(figure, panel, LAYER_LINE, ink, title), parts, count, panel->x.range);
+    if (compares_variables(drawing, marginal)) {
+        ink = (Ink){(size_t)(marginal - drawing->marginals->at), drawing->marginals->count};
+        title = marginal->variable;
+    }
+    draw_curve(figure_layer(figure, panel, LAYER_LINE, ink, title), marginal, 0, count, panel->x.range);
 }
 
-static bool check_unknowns(const Table *table, const Options *options, Error *error)
+static void draw_marginal(const Drawing *drawing, const Subject *subject, const Marginal *marginal,
+                          Panel *panel)
 {
-    SCOPED(model_free) Model model = {0};
-    return model_load(&model, table, options, USE_DRAW, error) &&
-           (has_closed_marginals(table) ||
-            fail(error, "a %s model does not fit in one picture with a posterior; draw it apart",
-                 table->family));
+    Scene *scene = drawing->scene;
+    if (scene->data.rows.count && scene_is_latest(scene, subject))
+        draw_histogram(scene, subject, column_of(drawing, marginal), panel);
+    if (distribution_support(&marginal->distribution).discrete)
+        draw_bars(scene, subject, marginal, panel);
+    else
+        draw_curves(drawing, subject, marginal, panel);
+}
+
+/* A density may stand beside a posterior as its prior, if it is continuous as the unknowns are. */
+static bool find_unknowns(Marginals *marginals, Model *belief, const Table *table, const Options *options,
+                          Error *error)
+{
+    if (!model_load(belief, table, options, USE_DRAW, error))
+        return false;
+    if (belief->variables)
+        marginals_find(marginals, belief);
+    if (!marginals->count || distribution_support(&marginals->at->distribution).discrete)
+        return fail(error, "a %s model does not fit in one picture with a posterior; draw it apart",
+                    table->family);
+    return true;
 }
 
 static bool find_marginals(Drawing *drawing, Error *error)
 {
     Scene *scene = drawing->scene;
-    const Options *options = &scene->task->options;
-    FOR_SUBJECTS (subject, scene) {
-        Marginals *own = &drawing->marginals[subject - scene->subjects];
-        if ((drawing->posterior && !check_unknowns(subject->table, options, error)) ||
-            !marginals_find(own, subject->table, options, error))
+    for (size_t i = 0; i < scene->count; i++) {
+        const Subject *subject = &scene->subjects[i];
+        Marginals *own = &drawing->marginals[i];
+        if (!drawing->posterior)
+            marginals_find(own, &scene_member(scene, subject)->model);
+        else if (!find_unknowns(own, &drawing->beliefs[i], subject->table, &scene->task->options, error))
             return scene_blame(scene, subject, error);
-        drawing->one_variable &= own->variables.count == 1;
+        if (own->variable_count != 1)
+            drawing->one_variable = false;
     }
     return true;
 }
 
+/* Calls `visit` with each marginal that has a panel. */
+static void visit_marginals(const Drawing *drawing,
+                            void (*visit)(const Drawing *, const Subject *, const Marginal *, Panel *))
+{
+    for (size_t i = 0; i < drawing->scene->count; i++) {
+        const Marginals *all = &drawing->marginals[i];
+        for (const Marginal *marginal = all->at; marginal < all->at + all->count; marginal++) {
+            Panel *panel = panel_of(drawing, all, marginal);
+            if (panel)
+                visit(drawing, &drawing->scene->subjects[i], marginal, panel);
+        }
+    }
+}
+
+/* Every model and all the data widen the panels before any is drawn, since curves and bins fill their panel.
+ */
 static bool draw_marginals(Scene *scene, bool posterior, Error *error)
 {
-    SCOPED(drawing_free) Drawing drawing = {scene, posterior, true, NEW(Marginals, scene->count)};
+    SCOPED(drawing_free)
+    Drawing drawing = {scene, posterior, true, NEW(Marginals, scene->count), NEW(Model, scene->count)};
     if (!find_marginals(&drawing, error))
         return false;
-    Panel *panel;
-    FOR_SUBJECTS (subject, scene) {
-        const Marginals *all = &drawing.marginals[subject - scene->subjects];
-        for (size_t i = 0; i < all->count; i++)
-            if ((panel = panel_of(&drawing, all, &all->at[i])))
-                widen(&drawing, subject, &all->at[i], panel);
+    visit_marginals(&drawing, widen);
+    for (size_t i = 0; i < scene->figure.keys.count; i++) {
+        Axis *x = &scene->figure.panels[i].x;
+        if (x->whole)
+            x->range = (Extent){x->range.low - 0.5, x->range.high + 0.5};
+        x->range = extent_padded(x->range, 0);
     }
-    for (panel = scene->figure.panels; panel < scene->figure.panels + scene->figure.keys.count; panel++) {
-        const Extent range = panel->x.range;
-        panel->x.range =
-            extent_padded(panel->x.whole ? (Extent){range.low - 0.5, range.high + 0.5} : range, 0);
-    }
-    FOR_SUBJECTS (subject, scene) {
-        const Marginals *all = &drawing.marginals[subject - scene->subjects];
-        const size_t parts = table_is(subject->table, "mixture") ? all->components.count : 1;
-        for (size_t i = 0; i < all->count; i += parts)
-            if ((panel = panel_of(&drawing, all, &all->at[i])))
-                draw_variable(&drawing, subject, &all->at[i], parts, panel);
-    }
+    visit_marginals(&drawing, draw_marginal);
     for (size_t i = 0; i < scene->figure.keys.count; i++)
         panel_fit_height(&scene->figure.panels[i], true);
     return true;

@@ -1,4 +1,4 @@
-/* The distribution of one coordinate of a model: in closed form, or as its family predicts and draws. */
+/* The marginals of a model that a figure has room for, each with its names and its place on an axis. */
 #pragma once
 
 #include "report/plot/scene.h"
@@ -6,37 +6,27 @@
 /* The probabilities that one panel compares. */
 enum { MOST_COMPARED = 100 };
 
-typedef enum { LAW_BETA, LAW_GAMMA, LAW_INVERSE_GAMMA, LAW_STUDENT, LAW_FAMILY } Law;
-
 typedef struct {
-    Law law;
-    /* a and b; shape and rate; shape and scale; location and scale; for LAW_FAMILY, the extent */
-    double first, second;
-    double dof;          /* Student's; infinite for a Gaussian */
-    double weight;       /* a mixture component's proportion, else 1 */
-    const char *unknown; /* what it is the distribution of, if the model is a posterior */
-    const char *variable, *component;
-    /* LAW_FAMILY: */
-    const Model *model;
-    const Options *options;
-    double *scratch;
-    bool discrete;
+    Distribution distribution;
+    const char *variable;
+    const char *unknown; /* what it is the distribution of, in the picture of a posterior */
+    Extent extent;       /* where nearly all of it lies */
 } Marginal;
 
 /* An all-zero Marginals is empty. Those of one variable are adjacent. */
 typedef struct {
     Marginal *at;
     size_t count, capacity;
-    Names variables, components;
+    size_t variable_count; /* of the whole model */
     Arena arena;
 } Marginals;
 
-bool has_closed_marginals(const Table *table);
-/* Of a table that has loaded. */
-bool marginals_find(Marginals *marginals, const Table *table, const Options *options, Error *error);
+/* The model must have marginals, and outlive these. */
+void marginals_find(Marginals *marginals, const Model *model);
 void marginals_free(Marginals *marginals);
 
-/* The density or probability, times the weight. */
-double marginal_density(const Marginal *marginal, double x);
-/* Where nearly all of it lies. */
-Extent marginal_extent(const Marginal *marginal);
+/* Whether its values are probabilities. */
+bool marginal_is_of_chance(const Marginal *marginal);
+/* A mixture's parts. Any other distribution is its own only part, of weight 1. */
+size_t marginal_part_count(const Marginal *marginal);
+MixturePart marginal_part(const Marginal *marginal, size_t k);

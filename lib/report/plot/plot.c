@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "base/labels.h"
-#include "report/plot/marginal.h"
+#include "family/registry.h"
+#include "report/plot/scene.h"
 #include "report/report.h"
+#include "report/scorecard.h"
 
 enum { TEXT_COLUMNS = 79, FEWEST_COLUMNS = 40, MOST_COLUMNS = 120 };
 
@@ -20,25 +22,24 @@ static const Option plot_rows[] = {
 
 const OptionGroup plot_option_group = {OPTION_TABLE(plot, plot_rows), SECTION_MODE};
 
-/* By what the model predicts and holds, not by its family's name. NULL if it has no picture. */
-static const Picture *picture_for(const Table *table, const Model *model)
+/* NULL if it has none. */
+static const Picture *picture_for(const Model *model)
 {
-    if (names_find(&model->outputs.names, "log_density") == NOT_FOUND)
-        return model->outputs.labels[0] ? &classes_picture : &regression_picture;
-    const size_t width = schema_variables(&model->inputs)->count;
-    if (table_has(table, "covariance") && width > 1)
+    if (model->family->kind == FAMILY_CLASSIFIER)
+        return &classes_picture;
+    if (model->family->kind == FAMILY_REGRESSION)
+        return &regression_picture;
+    if (model->view == VIEW_ELLIPSES)
         return &clusters_picture;
-    const bool counted = table_is(table, "binomial") ? !isnan(table_value(table, "trials"))
-                                                     : table_is(table, "bernoulli") && width == 1;
-    if (table_has(table, "p") && !counted)
+    if (model->view == VIEW_CHANCES || model->view == VIEW_SHARES)
         return &shares_picture;
-    return has_closed_marginals(table) || (width && model->family->draw) ? &density_picture : NULL;
+    return model->variables ? &density_picture : NULL;
 }
 
-static bool is_posterior(const Table *table)
+static bool is_of_unknowns(const Table *table)
 {
-    return (table_has(table, "likelihood") && has_closed_marginals(table)) ||
-           word_listed("wishart normal-gamma normal-wishart", table->family);
+    const Family *family = family_of(table);
+    return family && (family->kind == FAMILY_POSTERIOR || family->prior_only);
 }
 
 /* The models load with the options that give the most: a band, or discriminants, where they have them. */
@@ -55,31 +56,46 @@ static bool load_fully(Scene *scene, Error *error)
     return scene_load(scene, &options, error);
 }
 
-/* A prior may be a plain distribution, so one posterior makes them all distributions of unknowns. */
-static bool choose_picture(Scene *scene, const Picture **picture, Error *error)
+/*
+ * The picture that a stream has before its models are loaded to predict, or NULL. A prior may be a plain
+ * density, so one posterior makes all the models distributions of unknowns.
+ */
+static const Picture *picture_of_tables(const Scene *scene)
 {
-    FOR_SUBJECTS (subject, scene)
-        if (is_posterior(subject->table) || table_is(subject->table, "scores"))
-            *picture = is_posterior(subject->table) ? &posterior_picture : &confusion_picture;
-    if (*picture)
-        return true;
-    if (!load_fully(scene, error))
-        return false;
+    const Picture *picture = NULL;
     FOR_SUBJECTS (subject, scene) {
-        const Picture *own = picture_for(subject->table, &scene_member(scene, subject)->model);
-        if (!own || (*picture && own != *picture)) {
+        if (is_of_unknowns(subject->table))
+            picture = &posterior_picture;
+        else if (scorecard_is_table(subject->table))
+            picture = &confusion_picture;
+    }
+    return picture;
+}
+
+/* NULL on failure. */
+static const Picture *choose_picture(Scene *scene, Error *error)
+{
+    const Picture *picture = picture_of_tables(scene);
+    if (picture)
+        return picture;
+    if (!load_fully(scene, error))
+        return NULL;
+    FOR_SUBJECTS (subject, scene) {
+        const Picture *own = picture_for(&scene_member(scene, subject)->model);
+        if (!own || (picture && own != picture)) {
             error_set(error, STATUS_FAILED,
                       own ? "the %s model does not fit in one picture with the others; draw it apart"
                           : "a %s model has no picture; read it with prml-show",
                       subject->table->family);
-            return scene_blame(scene, subject, error);
+            scene_blame(scene, subject, error);
+            return NULL;
         }
-        *picture = own;
+        picture = own;
         table_names(subject->table, "target", FIELD_COMPONENT, &scene->targets);
         if (own == &regression_picture)
             table_names(subject->table, "coefficient", FIELD_COMPONENT, &scene->targets);
     }
-    return true;
+    return picture;
 }
 
 static bool take_data(Scene *scene, const Picture *picture, const char *model, Error *error)
@@ -155,11 +171,11 @@ bool run_plot(Task *task, const char *model, Error *error)
     SCOPED(arena_free) Arena arena = {0};
     Scene *scene = arena_object(&arena, sizeof *scene, release_scene);
     scene->task = task;
-    const Picture *picture = NULL;
     Terminal terminal;
-    if (!choose_terminal(task, &terminal, error) || !scene_read_models(scene, model, error) ||
-        !choose_picture(scene, &picture, error) || !picture || !take_data(scene, picture, model, error) ||
-        !picture->draw(scene, error))
+    if (!choose_terminal(task, &terminal, error) || !scene_read_models(scene, model, error))
+        return false;
+    const Picture *picture = choose_picture(scene, error);
+    if (!picture || !take_data(scene, picture, model, error) || !picture->draw(scene, error))
         return false;
     if (!scene->figure.keys.count)
         return fail(error, "%s: the model has nothing to draw; read it with prml-show", scene->files->name);
