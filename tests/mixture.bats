@@ -6,6 +6,10 @@ load mixture
     "$BUILD/tests/property/mixture_sweep"
 }
 
+@test "the same EM fits a mixture of Poissons, and the Gaussian's sweep equals its plain E step" {
+    "$BUILD/tests/property/mixture_components"
+}
+
 @test "Old Faithful reaches its optimum, with components in the order of their means" {
     prml-fit mixture -k 2 "$DATA/faithful.csv" >m 2>warnings
     [[ ! -s warnings ]]

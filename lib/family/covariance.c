@@ -1,5 +1,6 @@
 #include "family/covariance.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/limits.h"
@@ -54,34 +55,37 @@ void covariance_constrain(CovarianceForm form, Shape shape, double *covariance)
         mirror_upper(covariance, d);
 }
 
-bool scatter_is_finite(Shape shape, const double *scatter, const Names *variables, Error *error)
-{
-    for (size_t j = 0; j < shape.width; j++)
-        if (!isfinite(scatter[shape_diagonal(shape, j)]))
-            return fail(error, "column \"%.60s\": its squares overflow; rescale it", names_at(variables, j));
-    return true;
-}
+/* The parts of a mean (see moments.h), each of which is saved under a name of its own. */
+typedef struct {
+    const char *name;
+    size_t offset, length;
+    Axes axes;
+} MeanPart;
 
-static const char *const mean_parts[] = {"stat_weight", "stat_mean", "stat_mean_low"};
+enum { MEAN_PARTS = 3 };
 
-/* Copies one part of each mean to or from an array of its own. */
-static void move_part(size_t part, size_t count, size_t width, const double *from, double *to, bool gathering)
+static MeanPart mean_part(size_t index, const Names *components, const Names *variables)
 {
-    const size_t length = part ? width : 1, offset = part ? 1 + (part - 1) * width : 0;
-    for (size_t k = 0; k < count; k++) {
-        const size_t within = k * mean_size((Shape){width, false}) + offset, apart = k * length;
-        memcpy(to + (gathering ? apart : within), from + (gathering ? within : apart), length * sizeof *to);
-    }
+    const size_t d = variables->count;
+    const MeanPart parts[MEAN_PARTS] = {
+        {"stat_weight", 0, 1, {components}},
+        {"stat_mean", 1, d, {components, variables}},
+        {"stat_mean_low", 1 + d, d, {components, variables, .sparse = true}},
+    };
+    assert(parts[index].offset + parts[index].length <= mean_size((Shape){d, false}));
+    return parts[index];
 }
 
 void means_save(Table *out, const Names *components, const Names *variables, const double *means)
 {
     const size_t count = components ? components->count : 1;
+    const size_t stride = mean_size((Shape){variables->count, false});
     OWNED double *values = NEW(double, (variables->count + 1) * count);
-    for (size_t part = 0; count && part < COUNT_OF(mean_parts); part++) {
-        move_part(part, count, variables->count, means, values, true);
-        table_put_array(out, mean_parts[part],
-                        (Axes){components, part ? variables : NULL, .sparse = part == 2}, values);
+    for (size_t index = 0; count && index < MEAN_PARTS; index++) {
+        const MeanPart part = mean_part(index, components, variables);
+        for (size_t k = 0; k < count; k++)
+            memcpy(values + k * part.length, means + k * stride + part.offset, part.length * sizeof *values);
+        table_put_array(out, part.name, part.axes, values);
     }
 }
 
@@ -89,12 +93,14 @@ bool means_restore(const Table *table, const Names *components, const Names *var
                    Error *error)
 {
     const size_t count = components ? components->count : 1;
+    const size_t stride = mean_size((Shape){variables->count, false});
     OWNED double *values = NEW(double, (variables->count + 1) * count);
-    for (size_t part = 0; count && part < COUNT_OF(mean_parts); part++) {
-        const Axes axes = {components, part ? variables : NULL, .sparse = part == 2};
-        if (!table_get_array(table, mean_parts[part], axes, values, error))
+    for (size_t index = 0; count && index < MEAN_PARTS; index++) {
+        const MeanPart part = mean_part(index, components, variables);
+        if (!table_get_array(table, part.name, part.axes, values, error))
             return false;
-        move_part(part, count, variables->count, values, means, false);
+        for (size_t k = 0; k < count; k++)
+            memcpy(means + k * stride + part.offset, values + k * part.length, part.length * sizeof *values);
     }
     return true;
 }
@@ -109,7 +115,11 @@ static bool has_correlations(const Table *table)
     return false;
 }
 
-/* Factors a covariance that may be singular, and checks that the factor gives it back. */
+/*
+ * Factors a covariance that may be singular. The factorisation leaves a row of zeros for a variable that
+ * depends on those before it. That row is filled in with the variable's regression on them, and its pivot
+ * stays 0. The matrix is positive semidefinite only if the factor then gives it back.
+ */
 static bool init_semidefinite(Normal *normal, Shape shape, const double *mean, double *covariance)
 {
     const size_t d = shape.width;
@@ -119,7 +129,6 @@ static bool init_semidefinite(Normal *normal, Shape shape, const double *mean, d
     for (size_t i = 0; i < d; i++) {
         if (original[shape_diagonal(shape, i)] < 0)
             return false;
-        /* A dependent variable's row is its regression on those before it. */
         double *row = covariance + (shape.diagonal ? 0 : i * d);
         for (size_t j = 0; !shape.diagonal && row[i] == 0 && j < i; j++)
             row[j] = covariance[j * d + j] > 0
@@ -154,9 +163,29 @@ bool gaussians_read(Gaussians *gaussians, Arena *arena, const Table *table, cons
         return false;
     *gaussians = (Gaussians){shape, !owners, arena_allocate(arena, count, shape.width * sizeof(double)),
                              arena_allocate(arena, covariance_count, shape_size(shape) * sizeof(double))};
-    return table_get_array(table, "mean", (Axes){components, variables}, gaussians->means, error) &&
-           table_get_array(table, "covariance", axes_of_shape(shape, owners, variables),
+    if (!table_get_array(table, "mean", (Axes){components, variables}, gaussians->means, error))
+        return false;
+    return table_get_array(table, "covariance", axes_of_shape(shape, owners, variables),
                            gaussians->covariances, error);
+}
+
+void gaussians_write(const Gaussians *gaussians, const Names *components, const Names *variables, Table *out)
+{
+    assert(!gaussians->shared && gaussians->shape.width == variables->count);
+    const size_t d = variables->count, count = components ? components->count : 1;
+    const Shape shape =
+        covariance_shape(gaussians->shape.diagonal ? COVARIANCE_DIAGONAL : COVARIANCE_FULL, d);
+    const Axes axes = axes_of_shape(shape, components, variables);
+    table_put_array(out, "mean", (Axes){components, variables}, gaussians->means);
+    if (shape.diagonal == gaussians->shape.diagonal) {
+        table_put_array(out, "covariance", axes, gaussians->covariances);
+        return;
+    }
+    OWNED double *dense = allocate(count, shape_size(shape) * sizeof(double));
+    for (size_t k = 0; k < count; k++)
+        for (size_t j = 0; j < d; j++)
+            dense[k * shape_size(shape) + shape_diagonal(shape, j)] = gaussians->covariances[k * d + j];
+    table_put_array(out, "covariance", axes, dense);
 }
 
 Normal *normals_load(Arena *arena, const Table *table, const Names *components, const Names *variables,
@@ -172,8 +201,12 @@ Normal *normals_load(Arena *arena, const Table *table, const Names *components, 
         if (k && read.shared) {
             normals[k] = normals[0];
             normals[k].mean = mean;
-        } else if (!(use == USE_DRAW ? init_semidefinite : normal_init)(
-                       &normals[k], read.shape, mean, read.covariances + k * shape_size(read.shape))) {
+            continue;
+        }
+        double *covariance = read.covariances + k * shape_size(read.shape);
+        const bool factored = use == USE_DRAW ? init_semidefinite(&normals[k], read.shape, mean, covariance)
+                                              : normal_init(&normals[k], read.shape, mean, covariance);
+        if (!factored) {
             const bool owned = components && !read.shared;
             error_set(error, STATUS_FAILED,
                       "the covariance%s%.60s is not positive definite; correct it, or fit without "

@@ -3,6 +3,7 @@
 
 #include "family/family.h"
 #include "num/normal.h"
+#include "solve/scatter.h"
 
 typedef enum { COVARIANCE_FULL, COVARIANCE_DIAGONAL, COVARIANCE_SPHERICAL, COVARIANCE_TIED } CovarianceForm;
 
@@ -25,14 +26,6 @@ double covariance_summary_size(const Job *job);
 /* Completes a covariance from its upper triangle, in the given form. */
 void covariance_constrain(CovarianceForm form, Shape shape, double *covariance);
 bool covariance_is_semidefinite(Shape shape, const double *covariance);
-/* Refuses sums that have overflowed, naming the column. */
-bool scatter_is_finite(Shape shape, const double *scatter, const Names *variables, Error *error);
-
-/* The rows, as moments_add takes them. */
-static inline Selection rows_selection(const Rows *rows)
-{
-    return (Selection){rows->numbers, rows->stride, rows->count, NULL, rows->weights};
-}
 
 /* One mean (see moments.h), or one for each component, as stat_weight, stat_mean and stat_mean_low. */
 void means_save(Table *out, const Names *components, const Names *variables, const double *means);
@@ -48,7 +41,9 @@ typedef struct {
 
 bool gaussians_read(Gaussians *gaussians, Arena *arena, const Table *table, const Names *components,
                     const Names *variables, Error *error);
-/* The same, factored. For draws a covariance may be singular. NULL on failure. */
+/* Each has its own covariance. A diagonal one is written in the shape that covariance_shape gives. */
+void gaussians_write(const Gaussians *gaussians, const Names *components, const Names *variables, Table *out);
+/* What gaussians_read gives, factored. For draws a covariance may be singular. NULL on failure. */
 Normal *normals_load(Arena *arena, const Table *table, const Names *components, const Names *variables,
                      Use use, Error *error);
 /* Gives them the precisions that normal_complete needs. */

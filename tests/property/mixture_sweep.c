@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "family/mixture/sweep.h"
+#include "family/component/sweep.h"
 #include "num/random.h"
 
 enum { MOST_WIDTH = 49, MOST_COMPONENTS = 9, MOST_ROWS = 300 };
@@ -59,7 +59,7 @@ static double sweep_plainly(const Sweep *sweep, const Rows *rows, double *sums)
         for (size_t k = 0; k < sweep->count; k++)
             add_row(sweep->shape, rows_at(rows, n), sweep->origins + k * sweep->shape.width,
                     (double)(rows_weight(rows, n) * densities[k] / total),
-                    sums + k * sums_size(sweep->shape));
+                    sums + k * sweep_sums_size(sweep->shape));
     }
     return (double)likelihood;
 }
@@ -67,7 +67,7 @@ static double sweep_plainly(const Sweep *sweep, const Rows *rows, double *sums)
 /* Twice, since a workspace is used again. */
 static bool agrees(const Build *build, const Sweep *sweep, const Rows *rows)
 {
-    const size_t d = sweep->shape.width, size = sums_size(sweep->shape), all = sweep->count * size;
+    const size_t d = sweep->shape.width, size = sweep_sums_size(sweep->shape), all = sweep->count * size;
     OWNED double *expected = NEW(double, all);
     OWNED double *workspace = NEW(double, build->room(sweep));
     const double likelihood = sweep_plainly(sweep, rows, expected);

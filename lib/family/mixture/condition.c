@@ -15,13 +15,13 @@ typedef struct {
     double *slopes;       /* A: by target and variable */
     double *coefficients; /* by target and term */
     double *noise;
-} Channel;
+} LinearGaussian;
 
-static void channel_free(Channel *channel)
+static void conditional_free(LinearGaussian *conditional)
 {
-    arena_free(&channel->arena);
-    names_free(&channel->targets);
-    names_free(&channel->terms);
+    arena_free(&conditional->arena);
+    names_free(&conditional->targets);
+    names_free(&conditional->terms);
 }
 
 static bool is_plainly_linear(const Table *linear, Error *error)
@@ -42,46 +42,50 @@ static bool is_plainly_linear(const Table *linear, Error *error)
 }
 
 /* A term that the fit left out has no coefficient, or an empty one, and counts as 0. */
-static bool read_channel(Channel *channel, const Table *linear, Error *error)
+static bool read_conditional(LinearGaussian *conditional, const Table *linear, Error *error)
 {
     SCOPED(table_free) Table known = {0};
-    names_add(&channel->terms, INTERCEPT);
-    table_names(linear, "coefficient", FIELD_ROW, &channel->terms);
-    table_names(linear, "coefficient", FIELD_COMPONENT, &channel->targets);
-    if (!channel->targets.count)
-        table_names(linear, "noise_covariance", FIELD_ROW, &channel->targets);
-    if (!channel->targets.count)
-        names_add(&channel->targets, table_has(linear, "target") ? table_text(linear, "target") : "y");
+    names_add(&conditional->terms, INTERCEPT);
+    table_names(linear, "coefficient", FIELD_ROW, &conditional->terms);
+    table_names(linear, "coefficient", FIELD_COMPONENT, &conditional->targets);
+    if (!conditional->targets.count)
+        table_names(linear, "noise_covariance", FIELD_ROW, &conditional->targets);
+    if (!conditional->targets.count)
+        names_add(&conditional->targets, table_has(linear, "target") ? table_text(linear, "target") : "y");
     FOR_ENTRIES (i, linear, "coefficient")
         if (!isnan(linear->entries[i].value))
             table_put_entry(&known, NULL, linear, i);
-    const Names *targets = &channel->targets;
+    const Names *targets = &conditional->targets;
     if (!known.count)
         return fail(error, "the linear model lacks its \"coefficient\" rows; add them");
-    if (!memory_admits((double)targets->count * (double)(targets->count + channel->terms.count), error))
+    if (!memory_admits((double)targets->count * (double)(targets->count + conditional->terms.count), error))
         return false;
-    channel->coefficients =
-        arena_allocate(&channel->arena, targets->count, channel->terms.count * sizeof(double));
-    channel->noise = arena_allocate(&channel->arena, targets->count, targets->count * sizeof(double));
-    if (!table_get_array(&known, "coefficient", (Axes){targets, &channel->terms, .sparse = true},
-                         channel->coefficients, error) ||
+    conditional->coefficients =
+        arena_allocate(&conditional->arena, targets->count, conditional->terms.count * sizeof(double));
+    conditional->noise = arena_allocate(&conditional->arena, targets->count, targets->count * sizeof(double));
+    if (!table_get_array(&known, "coefficient", (Axes){targets, &conditional->terms, .sparse = true},
+                         conditional->coefficients, error) ||
         !table_get_array(linear, "noise_covariance", (Axes){NULL, targets, targets, MATRIX_SYMMETRIC},
-                         channel->noise, error))
+                         conditional->noise, error))
         return false;
-    return covariance_is_semidefinite((Shape){targets->count, false}, channel->noise) ||
-           fail(error, "\"noise_covariance\" is not positive definite; correct the model");
+    if (!covariance_is_semidefinite((Shape){targets->count, false}, conditional->noise))
+        return fail(error, "\"noise_covariance\" is not positive definite; correct the model");
+    return true;
 }
 
-/* Terms bind by name; failing that in order, where a side has no names. Unnamed variables take the terms'. */
-static bool bind_terms(Channel *channel, MixtureNames *names, Error *error)
+/*
+ * Terms are matched with variables by name. If that fails, and either side has no names of its own, they are
+ * matched in order, and variables without names take those of the terms.
+ */
+static bool bind_terms(LinearGaussian *conditional, MixtureNames *names, Error *error)
 {
-    const size_t d = names->variables.count, terms = channel->terms.count - 1;
+    const size_t d = names->variables.count, terms = conditional->terms.count - 1;
     SCOPED(names_free) Names inputs = {0};
     const char *absent = NULL;
     for (size_t t = 1; t <= terms; t++) {
-        names_add(&inputs, names_at(&channel->terms, t));
-        if (!absent && names_find(&names->variables, names_at(&channel->terms, t)) == NOT_FOUND)
-            absent = names_at(&channel->terms, t);
+        names_add(&inputs, names_at(&conditional->terms, t));
+        if (!absent && names_find(&names->variables, names_at(&conditional->terms, t)) == NOT_FOUND)
+            absent = names_at(&conditional->terms, t);
     }
     const bool nameless = names->unnamed || names_are_positions(&names->variables);
     SCOPED(buffer_free) Buffer listed = {0};
@@ -94,17 +98,18 @@ static bool bind_terms(Channel *channel, MixtureNames *names, Error *error)
         names_clear(&names->variables);
         names_add_all(&names->variables, &inputs);
     }
-    channel->slopes = arena_allocate(&channel->arena, channel->targets.count, d * sizeof(double));
+    conditional->slopes = arena_allocate(&conditional->arena, conditional->targets.count, d * sizeof(double));
     for (size_t t = 0; t < terms; t++) {
         const size_t j = absent ? t : names_find(&names->variables, names_at(&inputs, t));
-        for (size_t i = 0; i < channel->targets.count; i++)
-            channel->slopes[i * d + j] = channel->coefficients[i * (terms + 1) + 1 + t];
+        for (size_t i = 0; i < conditional->targets.count; i++)
+            conditional->slopes[i * d + j] = conditional->coefficients[i * (terms + 1) + 1 + t];
     }
     return true;
 }
 
 /* E[y] = Aμ + b, cov[y, x] = AΣ and cov[y] = noise + AΣAᵀ. */
-static void join_component(const Mixture *mixture, size_t k, const Channel *channel, Mixture *joint)
+static void join_component(const Mixture *mixture, size_t k, const LinearGaussian *conditional,
+                           Mixture *joint)
 {
     const size_t d = mixture->shape.width, width = joint->shape.width, targets = width - d;
     double *mean = mixture_mean(joint, k), *covariance = mixture_covariance(joint, k);
@@ -114,14 +119,15 @@ static void join_component(const Mixture *mixture, size_t k, const Channel *chan
         double *row = covariance + i * width;
         for (size_t j = 0; j < d; j++)
             row[j] = mixture_covariance_at(mixture, k, i, j);
-        multiply(channel->slopes, targets, d, row, row + d);
+        multiply(conditional->slopes, targets, d, row, row + d);
     }
     mirror_upper(covariance, width);
     for (size_t t = 0; t < targets; t++) {
         double *row = covariance + (d + t) * width;
-        mean[d + t] = channel->coefficients[t * channel->terms.count] + dot(channel->slopes + t * d, mean, d);
-        multiply(channel->slopes, targets, d, row, row + d);
-        add_scaled(row + d, 1, channel->noise + t * targets, targets);
+        mean[d + t] = conditional->coefficients[t * conditional->terms.count] +
+                      dot(conditional->slopes + t * d, mean, d);
+        multiply(conditional->slopes, targets, d, row, row + d);
+        add_scaled(row + d, 1, conditional->noise + t * targets, targets);
     }
     mirror_upper(covariance, width);
 }
@@ -133,27 +139,31 @@ static bool is_finite(const Mixture *mixture, Error *error)
         finite &= isfinite(mixture->means[at]) != 0;
     for (size_t at = 0; at < mixture->count * shape_size(mixture->shape); at++)
         finite &= isfinite(mixture->covariances[at]) != 0;
-    return finite || fail(error, "the result overflows; rescale the variables");
+    if (!finite)
+        return fail(error, "the result overflows; rescale the variables");
+    return true;
 }
 
 bool mixture_join(Mixture *mixture, MixtureNames *names, const Table *linear, Error *error)
 {
-    SCOPED(channel_free) Channel channel = {0};
-    if (!is_plainly_linear(linear, error) || !read_channel(&channel, linear, error))
+    SCOPED(conditional_free) LinearGaussian conditional = {0};
+    if (!is_plainly_linear(linear, error) || !read_conditional(&conditional, linear, error))
         return false;
-    const Shape shape = {mixture->shape.width + channel.targets.count, false};
+    const Shape shape = {mixture->shape.width + conditional.targets.count, false};
     if (shape.width > MOST_VARIABLES)
         return fail(error, "the joint distribution passes the limit of 10,000 variables");
-    if (!mixture_admitted(shape, mixture->count, 2, error) || !bind_terms(&channel, names, error))
+    if (!mixture_admitted(shape, mixture->count, 2, error) || !bind_terms(&conditional, names, error))
         return false;
-    for (size_t t = 0; t < channel.targets.count; t++)
-        if (names_add(&names->variables, names_at(&channel.targets, t)) != mixture->shape.width + t)
+    for (size_t t = 0; t < conditional.targets.count; t++) {
+        const size_t place = names_add(&names->variables, names_at(&conditional.targets, t));
+        if (place != mixture->shape.width + t)
             return fail(error, "the target \"%.60s\" is a variable of p(x) already; fit p(x) without it (-X)",
-                        names_at(&channel.targets, t));
+                        names_at(&conditional.targets, t));
+    }
     names->unnamed = false;
     Mixture joint = mixture_new(shape, mixture->count);
     for (size_t k = 0; k < mixture->count; k++)
-        join_component(mixture, k, &channel, &joint);
+        join_component(mixture, k, &conditional, &joint);
     mixture_replace(mixture, joint);
     return is_finite(mixture, error);
 }
@@ -174,7 +184,11 @@ typedef struct {
     size_t remaining_count, given_count;
 } Partition;
 
-/* With LLᵀ = Σbb, z = L⁻¹(xb - μb) and B = L⁻¹Σba, in place: μa += Bᵀz and Σaa -= BᵀB. */
+/*
+ * The conditional has the mean μa + ΣabΣbb⁻¹(xb - μb) and the covariance Σaa - ΣabΣbb⁻¹Σba (PRML 2.81 and
+ * 2.82). With LLᵀ = Σbb, z = L⁻¹(xb - μb) and B = L⁻¹Σba, these are μa + Bᵀz and Σaa - BᵀB, which need no
+ * inverse. They replace μa and Σaa.
+ */
 static void condition_component(Mixture *mixture, size_t k, Partition parts, const Normal *given,
                                 const double *z)
 {
@@ -195,9 +209,12 @@ static void condition_component(Mixture *mixture, size_t k, Partition parts, con
     }
     mirror_upper(covariance, d);
     /* A variable that the given ones determine varies with nothing, whatever rounding has left. */
-    for (size_t i = 0; i < d; i++)
-        for (size_t j = 0; covariance[i * d + i] == 0 && j < d; j++)
-            covariance[i * d + j] = covariance[j * d + i] = 0;
+    for (size_t i = 0; i < d; i++) {
+        for (size_t j = 0; covariance[i * d + i] == 0 && j < d; j++) {
+            covariance[i * d + j] = 0;
+            covariance[j * d + i] = 0;
+        }
+    }
 }
 
 static bool condition_on(Mixture *mixture, Partition parts, const double *values, Error *error)
@@ -214,8 +231,11 @@ static bool condition_on(Mixture *mixture, Partition parts, const double *values
         if (!shape.diagonal)
             condition_component(mixture, k, parts, &normal, z);
     }
-    return isfinite(softmax(mixture->proportions, mixture->count)) ||
-           fail(error, "the given values are so far from the mean that their distance overflows; check them");
+    const double log_density = softmax(mixture->proportions, mixture->count);
+    if (!isfinite(log_density))
+        return fail(error,
+                    "the given values are so far from the mean that their distance overflows; check them");
+    return true;
 }
 
 bool mixture_condition(Mixture *mixture, MixtureNames *names, const double *values, Error *error)

@@ -1,11 +1,14 @@
 /*
- * prml-fit mixture: a search for each K, or a climb from --init. Over shards, --partial is the E step and
- * prml-merge the M step, so the merged log likelihood is that of the --init model; `lagging` marks it so.
+ * prml-fit mixture. It searches for each K, or runs EM from an --init model. Over shards, --partial takes the
+ * E step and prml-merge the M step. Only `choose_component` and `read_init` know that the components are
+ * Gaussians.
  */
-#include <math.h>
+#include <assert.h>
 
-#include "family/covariance.h"
-#include "family/mixture/search.h"
+#include "family/component/gaussian.h"
+#include "family/mixture/mixture_options.h"
+#include "family/mixture/parameters.h"
+#include "solve/em_search.h"
 
 /* clang-format off */
 const Parameter mixture_parameters[] = {
@@ -43,137 +46,107 @@ static const char *unmergeable(const Options *options)
 
 /* A fit in progress. */
 typedef struct {
-    Names components;
+    Component *component;
+    Names names; /* of the components */
     bool *fixed;
-    Climb climb;
-    Statistics statistics; /* of shards */
+    EmFit fit;
+    EmStatistics statistics; /* of shards */
 } Summary;
 
 static void summary_free(Summary *summary)
 {
-    names_free(&summary->components);
+    em_statistics_free(&summary->statistics);
+    em_fit_free(&summary->fit);
     free(summary->fixed);
-    climb_free(&summary->climb);
-    statistics_free(&summary->statistics);
+    names_free(&summary->names);
+    free(summary->component);
 }
 
-static Rules rules_of(const Job *job, const Summary *summary)
+static EmSettings settings_of(const Job *job, const Summary *summary)
 {
-    const Options *options = job->options;
-    const OptionalCount limit = iteration_options(options)->max_iterations;
-    return (Rules){covariance_options(options)->form,
-                   schema_variables(job->schema),
-                   summary->fixed,
-                   limit.given ? limit.value : DEFAULT_ITERATIONS,
-                   mixture_options(options)->tolerance.value,
-                   job->reporter};
+    const OptionalCount limit = iteration_options(job->options)->max_iterations;
+    return (EmSettings){.fixed = summary->fixed,
+                        .max_iterations = limit.given ? limit.value : DEFAULT_ITERATIONS,
+                        .tolerance = mixture_options(job->options)->tolerance.value,
+                        .reporter = job->reporter};
+}
+
+/* A start with correlations needs whole covariances, whatever their form after the first step. */
+static Component *choose_component(const Job *job, bool correlated_start)
+{
+    const CovarianceForm form = covariance_options(job->options)->form;
+    const Shape shape = {schema_variables(job->schema)->count,
+                         covariance_is_diagonal(form) && !correlated_start};
+    GaussianComponent *gaussian = NEW(GaussianComponent, 1);
+    *gaussian = gaussian_component(job->schema, form, shape, false);
+    return &gaussian->base;
+}
+
+/* Sets the component, the names and the fit from the --init model, with its variables in the data's order. */
+static bool read_init(const Job *job, Summary *summary, Error *error)
+{
+    const Names *variables = schema_variables(job->schema);
+    SCOPED(mixture_free) Mixture given = {0};
+    SCOPED(mixture_names_free) MixtureNames names = {0};
+    OWNED size_t *order = NEW(size_t, variables->count);
+    if (!mixture_read(&given, &names, job->given, USE_PREDICT, error) ||
+        !bind_names(&names.variables, !names.unnamed, variables, "variables", order, error))
+        return fail_within(error, "--init: ");
+    names_add_all(&summary->names, &names.components);
+    summary->component = choose_component(job, !given.shape.diagonal);
+    if (!em_admits(summary->component, given.count, 6 + run_options(job->options)->threads, error))
+        return false;
+    summary->fit = em_fit_new(summary->component, given.count);
+    GaussianDensities *densities = summary->fit.densities;
+    const Shape shape = densities->shape;
+    mixture_replace(&given, mixture_select(&given, order, shape));
+    memcpy(summary->fit.proportions, given.proportions, given.count * sizeof(double));
+    memcpy(densities->means, given.means, given.count * shape.width * sizeof(double));
+    memcpy(densities->covariances, given.covariances, given.count * shape_size(shape) * sizeof(double));
+    return gaussian_factor(densities, error);
+}
+
+/* Reads a position or a range of them, counted from 1. The range starts at 0 if the text is neither. */
+static CountRange parse_positions(const char *text)
+{
+    char *end;
+    const size_t first = strtoul(text, &end, 10);
+    size_t last = first;
+    if (*end == '-')
+        last = strtoul(end + 1, &end, 10);
+    return (CountRange){*end ? 0 : first, last};
 }
 
 /* An item of --fix is a component's name, its position, or a range of positions. */
 static bool mark_fixed(Summary *summary, const char *item, Error *error)
 {
-    size_t first = names_find(&summary->components, item) + 1, last = first;
-    if (!first) {
-        char *end;
-        first = last = strtoul(item, &end, 10);
-        if (*end == '-')
-            last = strtoul(end + 1, &end, 10);
-        first = *end ? 0 : first;
-    }
+    const size_t named = names_find(&summary->names, item);
+    const CountRange range = named == NOT_FOUND ? parse_positions(item) : (CountRange){named + 1, named + 1};
     SCOPED(buffer_free) Buffer listed = {0};
-    if (!first || first > last || last > summary->components.count)
+    if (!range.first || range.first > range.last || range.last > summary->names.count)
         return fail(error, "--fix names \"%.60s\", but the components are %s; choose among them", item,
-                    names_listed(&summary->components, &listed));
-    for (size_t k = first - 1; k < last; k++)
+                    names_listed(&summary->names, &listed));
+    for (size_t k = range.first - 1; k < range.last; k++)
         summary->fixed[k] = true;
     return true;
 }
 
-/* Starts from the --init model, with its variables in the data's order. */
-static bool read_init(const Job *job, Summary *summary, Error *error)
+static bool start_from_init(const Job *job, Summary *summary, Error *error)
 {
-    const Options *options = job->options;
-    const MixtureOptions *asked = mixture_options(options);
-    const Names *variables = schema_variables(job->schema);
-    SCOPED(mixture_free) Mixture given = {0};
-    SCOPED(mixture_names_free) MixtureNames names = {0};
-    OWNED size_t *order = NEW(size_t, variables->count);
+    const MixtureOptions *asked = mixture_options(job->options);
     if (!job->given)
         return fail(error, "the shard lacks its --init model; fit it again");
-    if (!mixture_read(&given, &names, job->given, USE_PREDICT, error) ||
-        !bind_names(&names.variables, !names.unnamed, variables, "variables", order, error))
-        return fail_within(error, "--init: ");
-    if (options_given(options, OPTION(mixture, components)) && asked->components.first != given.count)
-        return fail(error, "-k is %zu, but the --init model has %zu components; leave out -k",
-                    asked->components.first, given.count);
-    const Shape shape = {variables->count,
-                         given.shape.diagonal && covariance_is_diagonal(covariance_options(options)->form)};
-    if (!mixture_admitted(shape, given.count, 6 + run_options(options)->threads, error))
+    if (!read_init(job, summary, error))
         return false;
-    summary->climb.mixture = mixture_select(&given, order, shape);
-    names_add_all(&summary->components, &names.components);
-    summary->fixed = NEW(bool, given.count);
+    const size_t count = summary->fit.count;
+    if (options_given(job->options, OPTION(mixture, components)) && asked->components.first != count)
+        return fail(error, "-k is %zu, but the --init model has %zu components; leave out -k",
+                    asked->components.first, count);
+    summary->fixed = NEW(bool, count);
     for (size_t i = 0; i < asked->fixed.count; i++)
         if (!mark_fixed(summary, names_at(&asked->fixed, i), error))
             return false;
     return true;
-}
-
-static double parameter_count(const Rules *rules, size_t count)
-{
-    const double d = (double)rules->variables->count;
-    double moving = 0;
-    for (size_t k = 0; k < count; k++)
-        moving += !rules->fixed || !rules->fixed[k];
-    const double each = rules->form == COVARIANCE_SPHERICAL  ? 1
-                        : rules->form == COVARIANCE_DIAGONAL ? d
-                                                             : d * (d + 1) / 2;
-    return (double)count - 1 + moving * d +
-           each * (rules->form == COVARIANCE_TIED ? fmin(moving, 1) : moving);
-}
-
-static double bic(const Rules *rules, size_t count, double log_likelihood, double n)
-{
-    return -2 * log_likelihood + parameter_count(rules, count) * log(n);
-}
-
-static void review_components(const Job *job, const Names *components, const Climb *climb)
-{
-    for (size_t k = 0; k < components->count; k++) {
-        if (climb->mixture.proportions[k] == 0)
-            report_warning(job->reporter,
-                           "component %.60s has no rows; start it nearer the data, or fit fewer",
-                           names_at(components, k));
-        else if (climb->floored[k])
-            report_warning(job->reporter,
-                           "component %.60s is at the variance floor: its rows are too few, repeated, or "
-                           "constant in some direction; fit fewer components or columns",
-                           names_at(components, k));
-    }
-}
-
-static void put_climb(const Job *job, const Summary *summary, const Climb *climb, double n, Table *out)
-{
-    const Rules rules = rules_of(job, summary);
-    const size_t count = climb->mixture.count;
-    review_components(job, &summary->components, climb);
-    mixture_write(&climb->mixture, &summary->components, rules.variables, out);
-    table_put_value(out, "log_likelihood", climb->log_likelihood);
-    table_put_value(out, "bic", bic(&rules, count, climb->log_likelihood, n));
-    table_put_value(out, "aic", 2 * (parameter_count(&rules, count) - climb->log_likelihood));
-    table_put_value(out, "iterations", (double)climb->iterations);
-    table_put_value(out, "converged", climb->converged);
-}
-
-static void *start(const Job *job, Error *error)
-{
-    SCOPED(summary_free) Summary summary = {0};
-    if (!read_init(job, &summary, error))
-        return NULL;
-    summary.statistics = statistics_new(summary.climb.mixture.shape, summary.climb.mixture.count);
-    Summary *started = duplicate(&summary, 1, sizeof summary);
-    summary = (Summary){0};
-    return started;
 }
 
 static void destroy(void *summary)
@@ -182,135 +155,99 @@ static void destroy(void *summary)
     free(summary);
 }
 
+static void *start(const Job *job, Error *error)
+{
+    Summary *summary = NEW(Summary, 1);
+    if (!start_from_init(job, summary, error) ||
+        !em_statistics_start(&summary->statistics, &summary->fit, error)) {
+        destroy(summary);
+        return NULL;
+    }
+    return summary;
+}
+
 static bool merge(const Job *job, void *summary, const void *other, Error *error)
 {
     (void)job;
     Summary *ours = summary;
     const Summary *theirs = other;
-    if (!names_equal(&ours->components, &theirs->components))
+    if (!names_equal(&ours->names, &theirs->names))
         return fail(error, "its components are in another order; fit all shards from one --init model");
-    statistics_merge(&ours->statistics, &theirs->statistics);
-    return true;
+    return em_statistics_merge(&ours->statistics, &theirs->statistics, error);
 }
 
 static void save(const Job *job, const void *contents, Table *out)
 {
+    (void)job;
     const Summary *summary = contents;
-    const Statistics *statistics = &summary->statistics;
-    const Names *variables = schema_variables(job->schema);
-    means_save(out, &summary->components, variables, statistics->means);
-    table_put_array(out, "stat_scatter", axes_of_shape(statistics->shape, &summary->components, variables),
-                    statistics->scatters);
-    table_put_value(out, "stat_log_likelihood", statistics->log_likelihood);
-}
-
-static double total_weight(const Statistics *statistics)
-{
-    double total = 0;
-    for (size_t k = 0; k < statistics->count; k++)
-        total += statistics_mean(statistics, k)[0];
-    return total;
+    em_statistics_save(&summary->statistics, &summary->names, out);
 }
 
 static bool restore(const Job *job, void *contents, const Table *table, Error *error)
 {
+    (void)job;
     Summary *summary = contents;
-    Statistics *statistics = &summary->statistics;
-    const Names *variables = schema_variables(job->schema);
-    if (!means_restore(table, &summary->components, variables, statistics->means, error) ||
-        !table_get_array(table, "stat_scatter",
-                         axes_of_shape(statistics->shape, &summary->components, variables),
-                         statistics->scatters, error) ||
-        !table_get_array(table, "stat_log_likelihood", (Axes){0}, &statistics->log_likelihood, error))
-        return false;
-    bool sound = total_weight(statistics) > 0;
-    for (size_t k = 0; k < statistics->count; k++)
-        sound &= statistics_mean(statistics, k)[0] >= 0;
-    return sound || fail(error, "the rows \"stat_weight\" are damaged; fit the shard again");
+    return em_statistics_restore(&summary->statistics, &summary->names, table, error);
 }
 
-/* A step that follows a merged step over the same rows continues its count, and can tell the gain. */
+/* The M step changes the fit that it is given, so it works on another reading of the --init model. */
 static bool solve(const Job *job, const void *contents, Table *out, Error *error)
 {
-    const Summary *summary = contents;
-    const Mixture *init = &summary->climb.mixture;
-    const Rules rules = rules_of(job, summary);
-    SCOPED(climb_free)
-    Climb climb = {mixture_select(init, NULL, init->shape), NULL, summary->statistics.log_likelihood, 1};
-    if (!maximise(&climb, &summary->statistics, &rules, error))
+    const Summary *merged = contents;
+    SCOPED(summary_free) Summary step = {0};
+    if (!start_from_init(job, &step, error))
         return false;
-    const double n = total_weight(&summary->statistics), earlier = table_value(job->given, "iterations");
-    if (table_has(job->given, "lagging") && fabs(table_value(job->given, "n") - n) <= 1e-9 * n &&
-        earlier >= 1 && earlier < UINT32_MAX) {
-        const double gain = (climb.log_likelihood - table_value(job->given, "log_likelihood")) / n;
-        climb.iterations += (size_t)earlier;
-        climb.converged = fabs(gain) < rules.tolerance;
-    }
-    put_climb(job, summary, &climb, n, out);
-    table_put_value(out, "lagging", 1);
-    if (!climb.converged)
+    const EmSettings settings = settings_of(job, &step);
+    table_set_family(out, "mixture");
+    if (!em_finish_step(&step.fit, &merged->statistics, job->given, &settings, &step.names, out, error))
+        return false;
+    if (!step.fit.converged)
         report_warning(job->reporter, "EM has not converged at step %zu; give this model as the next --init",
-                       climb.iterations);
+                       step.fit.iterations);
     return true;
 }
 
-/* Keeps the K of lowest BIC, where likelihood that collapsing gained does not count. */
-static bool choose(const Job *job, const Store *rows, const Survey *survey, Summary *summary, Error *error)
+static bool fit_by_search(const Job *job, const Store *rows, Summary *summary, Error *error)
 {
-    const Rules rules = rules_of(job, summary);
-    const CountRange range = mixture_options(job->options)->components;
-    double lowest = INFINITY;
-    if (survey->distinct.count < range.last)
-        report_warning(job->reporter, "K goes only up to %zu, the number of distinct rows",
-                       survey->distinct.count);
-    for (size_t count = range.first; count <= survey->distinct.count; count++) {
-        SCOPED(climb_free) Climb climb = {0};
-        if (!search(&climb, count, rows, survey, &rules, job->options, error))
-            return false;
-        const double score = bic(&rules, count, climb_merit(&climb, rows->weight), rows->weight);
-        if (count == range.first || score < lowest) {
-            lowest = score;
-            climb_free(&summary->climb);
-            summary->climb = climb;
-            climb = (Climb){0};
-        }
-    }
-    climb_sort(&summary->climb);
-    for (size_t k = 1; k <= summary->climb.mixture.count; k++)
-        names_add_format(&summary->components, "%zu", k);
+    const MixtureOptions *asked = mixture_options(job->options);
+    const EmSettings settings = settings_of(job, summary);
+    const EmSearch search = {.fewest = asked->components.first,
+                             .most = asked->components.last,
+                             .restarts = asked->restarts.value,
+                             .seed = run_options(job->options)->seed,
+                             .threads = run_options(job->options)->threads};
+    summary->component = choose_component(job, false);
+    if (!em_search(&summary->fit, summary->component, rows, &search, &settings, error))
+        return false;
+    for (size_t k = 1; k <= summary->fit.count; k++)
+        names_add_format(&summary->names, "%zu", k);
     return true;
 }
 
 static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
 {
-    const Options *options = job->options;
     SCOPED(summary_free) Summary summary = {0};
-    Climb *climb = &summary.climb;
-    const bool has_init = iteration_options(options)->init != NULL;
-    if (has_init && !read_init(job, &summary, error))
+    const bool has_init = iteration_options(job->options)->init != NULL;
+    if (has_init && !start_from_init(job, &summary, error))
         return false;
-    if (fitting_options(options)->partial) {
-        if (!expect(&climb->mixture, rows, &summary.statistics, error))
+    if (fitting_options(job->options)->partial) {
+        assert(has_init);
+        if (!em_expect(&summary.fit, rows, &summary.statistics, error))
             return false;
         save(job, &summary, out);
         return true;
     }
-    const Rules rules = rules_of(job, &summary);
-    const CountRange range = has_init ? (CountRange){climb->mixture.count, climb->mixture.count}
-                                      : mixture_options(options)->components;
-    SCOPED(survey_free) Survey survey = {0};
-    if (!survey_take(&survey, rows, rules.variables, range.last, error))
+    const EmSettings settings = settings_of(job, &summary);
+    const bool fitted = has_init ? em_resume(&summary.fit, rows, &settings, error)
+                                 : fit_by_search(job, rows, &summary, error);
+    if (!fitted)
         return false;
-    if (survey.distinct.count < range.first)
-        return fail(error, "fewer distinct rows (%zu) than components (%zu); lower -k, or give more rows",
-                    survey.distinct.count, range.first);
-    if (!(has_init ? climb_run(climb, rows, &rules, error) : choose(job, rows, &survey, &summary, error)))
-        return false;
-    put_climb(job, &summary, climb, rows->weight, out);
-    if (!climb->converged)
+    table_set_family(out, "mixture");
+    em_write(&summary.fit, &settings, &summary.names, rows->weight, out);
+    if (!summary.fit.converged)
         report_warning(job->reporter,
                        "EM has not converged at iteration %zu; raise --max-iter or --tolerance",
-                       climb->iterations);
+                       summary.fit.iterations);
     return true;
 }
 

@@ -27,18 +27,17 @@ void mixture_replace(Mixture *mixture, Mixture other)
     *mixture = other;
 }
 
-static void copy_component(const Mixture *from, size_t source, const size_t *chosen, Mixture *to, size_t k)
+static void copy_component(const Mixture *from, const size_t *chosen, Mixture *to, size_t k)
 {
     const Shape shape = to->shape;
     double *covariance = mixture_covariance(to, k);
-    to->proportions[k] = from->proportions[source];
+    to->proportions[k] = from->proportions[k];
     for (size_t i = 0; i < shape.width; i++) {
         const size_t row = chosen ? chosen[i] : i;
-        mixture_mean(to, k)[i] = mixture_mean(from, source)[row];
-        covariance[shape_diagonal(shape, i)] = mixture_covariance_at(from, source, row, row);
+        mixture_mean(to, k)[i] = mixture_mean(from, k)[row];
+        covariance[shape_diagonal(shape, i)] = mixture_covariance_at(from, k, row, row);
         for (size_t j = 0; !shape.diagonal && j < shape.width; j++)
-            covariance[i * shape.width + j] =
-                mixture_covariance_at(from, source, row, chosen ? chosen[j] : j);
+            covariance[i * shape.width + j] = mixture_covariance_at(from, k, row, chosen ? chosen[j] : j);
     }
 }
 
@@ -46,31 +45,8 @@ Mixture mixture_select(const Mixture *mixture, const size_t *chosen, Shape shape
 {
     Mixture selected = mixture_new(shape, mixture->count);
     for (size_t k = 0; k < mixture->count; k++)
-        copy_component(mixture, k, chosen, &selected, k);
+        copy_component(mixture, chosen, &selected, k);
     return selected;
-}
-
-static int compare_means(const void *left, const void *right, void *mixture)
-{
-    const double *a = mixture_mean(mixture, *(const size_t *)left);
-    const double *b = mixture_mean(mixture, *(const size_t *)right);
-    for (size_t j = 0; j < ((const Mixture *)mixture)->shape.width; j++)
-        if (a[j] != b[j])
-            return a[j] < b[j] ? -1 : 1;
-    return (a > b) - (a < b);
-}
-
-size_t *mixture_sort(Mixture *mixture)
-{
-    size_t *order = NEW(size_t, mixture->count);
-    for (size_t k = 0; k < mixture->count; k++)
-        order[k] = k;
-    qsort_r(order, mixture->count, sizeof *order, compare_means, mixture);
-    Mixture sorted = mixture_new(mixture->shape, mixture->count);
-    for (size_t k = 0; k < mixture->count; k++)
-        copy_component(mixture, order[k], NULL, &sorted, k);
-    mixture_replace(mixture, sorted);
-    return order;
 }
 
 void mixture_names_free(MixtureNames *names)
@@ -82,17 +58,19 @@ void mixture_names_free(MixtureNames *names)
 double *proportions_load(Arena *arena, const Table *table, Names *components, Error *error)
 {
     table_names(table, "proportion", FIELD_COMPONENT, components);
-    if (!components->count || components->count > MOST_LABELS) {
-        error_set(error, STATUS_FAILED, "%s",
-                  components->count ? "the model passes the limit of 100,000 components"
-                                    : "the model lacks its rows \"proportion,COMPONENT\"; add them");
+    if (!components->count) {
+        error_set(error, STATUS_FAILED, "the model lacks its rows \"proportion,COMPONENT\"; add them");
+        return NULL;
+    }
+    if (components->count > MOST_LABELS) {
+        error_set(error, STATUS_FAILED, "the model passes the limit of 100,000 components");
         return NULL;
     }
     double *proportions = ARENA_NEW(arena, double, components->count);
-    return table_get_probabilities(table, "proportion", (Axes){components}, components->count, proportions,
-                                   error)
-               ? proportions
-               : NULL;
+    if (!table_get_probabilities(table, "proportion", (Axes){components}, components->count, proportions,
+                                 error))
+        return NULL;
+    return proportions;
 }
 
 bool mixture_read(Mixture *mixture, MixtureNames *names, const Table *table, Use use, Error *error)
@@ -126,12 +104,9 @@ bool mixture_read(Mixture *mixture, MixtureNames *names, const Table *table, Use
 
 void mixture_write(const Mixture *mixture, const Names *components, const Names *variables, Table *out)
 {
-    const CovarianceForm form = mixture->shape.diagonal ? COVARIANCE_DIAGONAL : COVARIANCE_FULL;
-    SCOPED(mixture_free)
-    Mixture shown = mixture_select(mixture, NULL, covariance_shape(form, variables->count));
+    const Gaussians gaussians = {mixture->shape, false, mixture->means, mixture->covariances};
     table_set_family(out, components ? "mixture" : "gaussian");
     if (components)
-        table_put_array(out, "proportion", (Axes){components}, shown.proportions);
-    table_put_array(out, "mean", (Axes){components, variables}, shown.means);
-    table_put_array(out, "covariance", axes_of_shape(shown.shape, components, variables), shown.covariances);
+        table_put_array(out, "proportion", (Axes){components}, mixture->proportions);
+    gaussians_write(&gaussians, components, variables, out);
 }

@@ -34,9 +34,6 @@ void mixture_free(Mixture *mixture);
 void mixture_replace(Mixture *mixture, Mixture other);
 /* The marginal of the chosen variables, in that order; with NULL, of all. `shape` is the result's. */
 Mixture mixture_select(const Mixture *mixture, const size_t *chosen, Shape shape);
-/* Orders the components by their means, first variable first. Returns their old places; the caller frees it.
- */
-size_t *mixture_sort(Mixture *mixture);
 
 /* An all-zero MixtureNames is empty. */
 typedef struct {

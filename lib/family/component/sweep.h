@@ -1,5 +1,4 @@
-/* The inner loop of EM: responsibilities γₙₖ, and the moments that they weight, in one sweep over some rows.
- */
+/* The inner loop of EM for Gaussians: responsibilities γₙₖ, and the moments that they weight. */
 #pragma once
 
 #include "base/rows.h"
@@ -15,7 +14,7 @@ typedef struct {
 } Sweep;
 
 /* One component's sums, with δ = x - origin: Σ wγ, then Σ wγδ, then Σ wγδδᵀ in the sweep's shape. */
-static inline size_t sums_size(Shape shape) { return 1 + shape.width + shape_size(shape); }
+static inline size_t sweep_sums_size(Shape shape) { return 1 + shape.width + shape_size(shape); }
 
 /* The doubles of workspace that a sweep needs. It starts zeroed, and may then be used again. */
 DECLARE_KERNEL(size_t, kernel_sweep_room, const Sweep *sweep);

@@ -3,21 +3,25 @@
  * the vectors. Both triangular products, Wδ and γδδᵀ, go in blocks whose sums stay in registers; the odd
  * variables make a smaller first block. Each component centres the rows for itself, so nothing cancels.
  */
-#include "family/mixture/sweep.h"
+#include "family/component/sweep.h"
 
-#include "family/mixture/vector_math.h"
+#include <assert.h>
+
+#include "family/component/vector_math.h"
 
 enum {
     TILE_ROWS = PANEL_ROWS,
-    LINE =
-        TILE_ROWS + PANEL_ALIGNMENT, /* from one variable to the next; the padding spreads the cache sets */
-    STRIP = LANES == 8 ? 4 : 2,      /* the vectors that the E step takes together */
+    LINE = TILE_ROWS + PANEL_ALIGNMENT, /* a variable's room; the padding spreads the cache sets */
+    STRIP = LANES == 8 ? 4 : 2,         /* the vectors that the E step takes together */
     STRIP_ROWS = STRIP * LANES,
     WHITEN_BLOCK = 4,
     MOMENT_BLOCK = LANES == 8 ? 4 : 3,
     MOST_LANE_WIDTH = 40,
     MOST_LANE_SUMS = 1 << 15,
 };
+
+static_assert(TILE_ROWS % STRIP_ROWS == 0, "a tile is padded to whole strips");
+static_assert(STRIP % 2 == 0, "the weights are summed two vectors at a time");
 
 /* A responsibility below 2⁻¹²⁸ is 0, which keeps subnormal numbers away. */
 #define LEAST_LOG2_RESPONSIBILITY (-128.0)
@@ -35,7 +39,7 @@ typedef struct {
 static bool sums_in_lanes(const Sweep *sweep)
 {
     return sweep->shape.diagonal || (sweep->shape.width <= MOST_LANE_WIDTH &&
-                                     sweep->count * sums_size(sweep->shape) <= MOST_LANE_SUMS);
+                                     sweep->count * sweep_sums_size(sweep->shape) <= MOST_LANE_SUMS);
 }
 
 static size_t products_room(const Sweep *sweep)
@@ -46,7 +50,7 @@ static size_t products_room(const Sweep *sweep)
 size_t KERNEL(kernel_sweep_room)(const Sweep *sweep)
 {
     return PANEL_ALIGNMENT + (1 + sweep->shape.width + sweep->count) * LINE + products_room(sweep) +
-           (sums_in_lanes(sweep) ? sweep->count * sums_size(sweep->shape) * LANES : 0);
+           (sums_in_lanes(sweep) ? sweep->count * sweep_sums_size(sweep->shape) * LANES : 0);
 }
 
 static void transpose(const Rows *rows, size_t width, Tile *tile)
@@ -113,9 +117,9 @@ ALWAYS_INLINE void whiten_diagonal(const double *x, const double *mean, const do
 typedef struct {
     const double *numbers;
     size_t next, end, lines;
-} Ahead;
+} Prefetch;
 
-ALWAYS_INLINE void fetch_ahead(Ahead *ahead)
+ALWAYS_INLINE void fetch_ahead(Prefetch *ahead)
 {
     for (size_t line = 0; line < ahead->lines && ahead->next < ahead->end; line++) {
         __builtin_prefetch(ahead->numbers + ahead->next, 0, 2);
@@ -123,7 +127,7 @@ ALWAYS_INLINE void fetch_ahead(Ahead *ahead)
     }
 }
 
-static void score_component(const Sweep *sweep, size_t k, const Tile *tile, Ahead *ahead)
+static void score_component(const Sweep *sweep, size_t k, const Tile *tile, Prefetch *ahead)
 {
     const size_t d = sweep->shape.width, odd = d % WHITEN_BLOCK;
     const double *mean = sweep->means + k * d, *w = sweep->whiteners + k * shape_size(sweep->shape);
@@ -183,7 +187,7 @@ typedef struct {
     size_t width, rows;
     const double *x, *shares, *origin;
     double *products, *first, *second;
-} Summing;
+} MomentSums;
 
 ALWAYS_INLINE void add_to_lanes(double *lanes, size_t at, Vector sum)
 {
@@ -191,7 +195,7 @@ ALWAYS_INLINE void add_to_lanes(double *lanes, size_t at, Vector sum)
 }
 
 /* The moments among `size` variables from `top` on. A dense block leaves its wγδ for those to its right. */
-ALWAYS_INLINE void sum_triangle(Summing s, size_t top, size_t size, bool diagonal)
+ALWAYS_INLINE void sum_triangle(MomentSums s, size_t top, size_t size, bool diagonal)
 {
     Vector origin[MOMENT_BLOCK], first[MOMENT_BLOCK], second[MOMENT_BLOCK][MOMENT_BLOCK];
     UNROLL (i, size) {
@@ -223,7 +227,7 @@ ALWAYS_INLINE void sum_triangle(Summing s, size_t top, size_t size, bool diagona
 }
 
 /* The second moments between `size` variables from `top` on, and a whole block from `left` on. */
-ALWAYS_INLINE void sum_rectangle(Summing s, size_t top, size_t size, size_t left)
+ALWAYS_INLINE void sum_rectangle(MomentSums s, size_t top, size_t size, size_t left)
 {
     Vector origin[MOMENT_BLOCK], second[MOMENT_BLOCK][MOMENT_BLOCK];
     UNROLL (j, MOMENT_BLOCK) {
@@ -246,7 +250,7 @@ ALWAYS_INLINE void sum_rectangle(Summing s, size_t top, size_t size, size_t left
             add_to_lanes(s.second, (top + i) * s.width + left + j, second[i][j]);
 }
 
-ALWAYS_INLINE void sum_band(Summing s, size_t top, size_t size, bool diagonal)
+ALWAYS_INLINE void sum_band(MomentSums s, size_t top, size_t size, bool diagonal)
 {
     if (diagonal) {
         sum_triangle(s, top, size, true);
@@ -260,15 +264,15 @@ ALWAYS_INLINE void sum_band(Summing s, size_t top, size_t size, bool diagonal)
 static void sum_in_lanes(const Sweep *sweep, size_t k, const Tile *tile)
 {
     const size_t d = sweep->shape.width, odd = d % MOMENT_BLOCK;
-    double *lanes = tile->lanes + k * sums_size(sweep->shape) * LANES;
-    const Summing s = {.width = d,
-                       .rows = tile->rows,
-                       .x = tile->x,
-                       .shares = tile->shares + k * LINE,
-                       .origin = sweep->origins + k * d,
-                       .products = tile->products,
-                       .first = lanes + LANES,
-                       .second = lanes + (1 + d) * LANES};
+    double *lanes = tile->lanes + k * sweep_sums_size(sweep->shape) * LANES;
+    const MomentSums s = {.width = d,
+                          .rows = tile->rows,
+                          .x = tile->x,
+                          .shares = tile->shares + k * LINE,
+                          .origin = sweep->origins + k * d,
+                          .products = tile->products,
+                          .first = lanes + LANES,
+                          .second = lanes + (1 + d) * LANES};
     Vector weight = {0};
     for (size_t row = 0; row < s.rows; row += 2 * LANES)
         weight += vector_load(s.shares + row) + vector_load(s.shares + row + LANES);
@@ -282,7 +286,7 @@ static void sum_in_lanes(const Sweep *sweep, size_t k, const Tile *tile)
 
 static void empty_lanes(const Sweep *sweep, double *lanes, double *sums)
 {
-    const size_t d = sweep->shape.width, size = sums_size(sweep->shape);
+    const size_t d = sweep->shape.width, size = sweep_sums_size(sweep->shape);
     for (size_t k = 0; k < sweep->count; k++) {
         /* The first run goes through the matrix's top row; the others start on its diagonal. */
         for (size_t i = 0; i < (sweep->shape.diagonal ? 1 : d); i++) {
@@ -322,12 +326,13 @@ double KERNEL(kernel_sweep)(const Sweep *sweep, const Rows *rows, double *worksp
     tile.shares = tile.x + sweep->shape.width * LINE;
     tile.products = tile.shares + sweep->count * LINE;
     tile.lanes = tile.products + products_room(sweep);
+    assert(tile.lanes <= workspace + KERNEL(kernel_sweep_room)(sweep));
     const bool in_lanes = sums_in_lanes(sweep);
     Vector likelihood = {0};
     for (size_t first = 0; first < rows->count; first += TILE_ROWS) {
         const Rows part = rows_slice(rows, first, smaller(TILE_ROWS, rows->count - first));
-        Ahead ahead = {rows->numbers, (first + part.count) * rows->stride, rows->count * rows->stride,
-                       STRIP_ROWS * rows->stride / larger(sweep->count, 1) / PANEL_ALIGNMENT + 1};
+        Prefetch ahead = {rows->numbers, (first + part.count) * rows->stride, rows->count * rows->stride,
+                          STRIP_ROWS * rows->stride / larger(sweep->count, 1) / PANEL_ALIGNMENT + 1};
         transpose(&part, sweep->shape.width, &tile);
         for (size_t k = 0; k < sweep->count; k++)
             score_component(sweep, k, &tile, &ahead);
@@ -337,7 +342,7 @@ double KERNEL(kernel_sweep)(const Sweep *sweep, const Rows *rows, double *worksp
             if (in_lanes)
                 sum_in_lanes(sweep, k, &tile);
             else
-                sum_by_gram(sweep, k, &part, &tile, sums + k * sums_size(sweep->shape));
+                sum_by_gram(sweep, k, &part, &tile, sums + k * sweep_sums_size(sweep->shape));
         }
     }
     if (in_lanes)
