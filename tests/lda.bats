@@ -164,6 +164,44 @@ neurons() {
     done
 }
 
+@test "the warning for a dependent column names the columns that it depends on, and no others" {
+    iris_with mix '1e6 * a - 0.01 * 1e6 * c' >mix.csv
+    for method in lda qda least-squares; do
+        warns 'left out as linearly dependent on the others: "mix"; the dependency involves "Sepal.Length", "Petal.Length"$' \
+            prml-lda -y Species --method $method mix.csv >model
+    done
+    # Classes this far apart make b look like a over all the rows.
+    awk -F, 'NR == 1 { print "a,b,other,c,k"; next }
+        { k = int((NR - 2) / 50); a = 10 * $1 + 1e8 * k; b = 10 * $2 + 1e8 * k
+          printf "%.0f,%.0f,%s,%.0f,%s\n", a, b, $3, a + b, $5 }' "$DATA/iris.csv" >far.csv
+    warns '"c"; the dependency involves "a", "b"$' prml-lda -y k far.csv >model
+}
+
+@test "a least-squares model whose coefficients were edited is refused until its centre is deleted" {
+    # The targets are 1 - x/2 and x/2 exactly.
+    csv x,k 0,a 0,a 2,b 2,b >rows.csv
+    prml-lda -y k --method least-squares rows.csv >model
+    for term in '(intercept)' x; do
+        awk -F, -v OFS=, -v term="$term" '$1 == "coefficient" && $2 == "b" && $3 == term { $5 = 3 } 1' model >edited
+        refuses 1 'class "b" disagree.*"centre" and "score_at_centre".*delete those rows' prml-lda --predict edited rows.csv
+    done
+    grep -v '^centre,\|^score_at_centre,' edited >plain
+    csv x 2 | prml-lda --predict plain >out
+    near "$(column score_b out)" 6
+}
+
+@test "a least-squares model survives a spreadsheet's 15 digits, near 0 and far from it" {
+    for offset in 0 1e4 1e9; do
+        awk -F, -v offset=$offset 'NR == 1 { print; next }
+            { printf "%.17g,%.17g,%s,%.17g,%s\n", $1 + offset, $2 - offset / 3, $3, $4 + offset / 7, $5 }' "$DATA/iris.csv" >rows.csv
+        prml-lda -y Species --method least-squares rows.csv >model
+        awk -F, -v OFS=, 'NR > 1 && $5 != "" { $5 = sprintf("%.15g", $5) } 1' model >rounded
+        prml-lda --predict model --bare rows.csv >expected
+        prml-lda --predict rounded --bare rows.csv >out
+        assert_equal "$(column predicted out)" "$(column predicted expected)"
+    done
+}
+
 @test "the handwritten digits fit, though some pixels are always blank" {
     need_reference
     warns 'constant: "p0"' prml-lda -y digit "$REFERENCE/classic/digits.csv" >model

@@ -1,27 +1,19 @@
-/* The summary behind prml-lda: each class's weight and mean, and the scatter within classes. */
+/* The summary behind prml-lda: the labels, and a component's summary of the rows of each. */
 #pragma once
 
-#include "family/covariance.h"
+#include "family/family.h"
+#include "solve/component.h"
 
 typedef struct {
-    Shape shape;
-    bool separate; /* a scatter for each class, not one pooled */
-    Names labels;
-    size_t capacity;
-    double *means, *scatters;
+    Component *component;
+    Names labels;    /* in order of arrival */
+    void *summaries; /* by label */
 } Classes;
 
-static inline double *classes_mean(const Classes *classes, size_t k)
-{
-    return classes->means + k * mean_size(classes->shape);
-}
+/* Takes over the component, which it will free. NULL on failure. */
+Classes *classes_new(Component *component, Error *error);
 
-static inline double *classes_scatter(const Classes *classes, size_t k)
-{
-    return classes->scatters + (classes->separate ? k : 0) * shape_size(classes->shape);
-}
-
-void *classes_start(const Job *job, Error *error);
+/* An Estimator's slots. */
 bool classes_add(const Job *job, void *summary, const Rows *rows, Error *error);
 bool classes_merge(const Job *job, void *summary, const void *other, Error *error);
 void classes_destroy(void *summary);

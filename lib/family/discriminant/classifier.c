@@ -1,30 +1,44 @@
 /*
- * prml-lda's models in use. With c the priors' mean of the class means, LDA's discriminant is
- * δₖ = (μₖ - c)ᵀΣ⁻¹(x - c) - ½(μₖ - c)ᵀΣ⁻¹(μₖ - c) + ln πₖ, plus cᵀΣ⁻¹(x - c) + ½cᵀΣ⁻¹c, which no class
- * changes.
+ * prml-lda's models in use. In general a class's score is ln πₖ + ln p(x | Cₖ), by Bayes' rule. Gaussians
+ * that share a covariance are a faster case, because the term that is quadratic in x is the same in every
+ * class and can be dropped (PRML 4.2.1). What is left is linear. So that data far from 0 keep their digits,
+ * it is evaluated about c = Σ πₖμₖ, as δₖ = (μₖ - c)ᵀΣ⁻¹(x - c) - ½(μₖ - c)ᵀΣ⁻¹(μₖ - c) + ln πₖ. The
+ * textbook's discriminant, which --scores writes, is greater by cᵀΣ⁻¹(x - c) + ½cᵀΣ⁻¹c in every class.
  */
+#include <assert.h>
 #include <math.h>
 
-#include "family/covariance.h"
+#include "family/component/gaussian.h"
 #include "family/discriminant/decision.h"
 #include "num/matrix.h"
 
+#define INTERCEPT "(intercept)"
+
+/* A spreadsheet keeps 15 digits, so a product of two of its numbers may be off by half of this share. */
+#define SPREADSHEET_ROUNDING 4e-14
+/* The same, with room for the rounding of a Cholesky factorisation. */
+#define FACTORED_ROUNDING 1e-12
+
 typedef struct {
     Decision decision;
-    Discriminants linear; /* no weights for QDA; under --project, Fisher's directions */
+    BayesRule rule;
+    Discriminants linear; /* if it has weights, they replace the rule; under --project, Fisher's directions */
     bool projecting;
-    const double *common;  /* Σ⁻¹c, then ½cᵀΣ⁻¹c */
-    const Normal *normals; /* by class */
-    const double *log_priors, *cumulative_priors;
+    double shift;           /* what --scores adds to every class's score */
+    const double *gradient; /* optional: it also adds gradient · (x - centre) */
+    const Normal *normals;  /* by class */
+    const double *cumulative_priors;
     Planes planes;
 } Classifier;
+
+static double *doubles(Model *model, size_t count) { return ARENA_NEW(&model->arena, double, count); }
 
 /* Sets planes from the discriminants, for margins and boundaries. */
 static void expose_planes(Model *model, Classifier *classifier)
 {
     const Discriminants *linear = &classifier->linear;
     const size_t d = linear->width;
-    double *coefficients = ARENA_NEW(&model->arena, double, (d + 1) * linear->classes);
+    double *coefficients = doubles(model, (d + 1) * linear->classes);
     for (size_t k = 0; k < linear->classes; k++) {
         coefficients[k * (d + 1)] = linear->offsets[k] - dot(linear->weights + k * d, linear->centre, d);
         memcpy(coefficients + k * (d + 1) + 1, linear->weights + k * d, d * sizeof(double));
@@ -32,15 +46,16 @@ static void expose_planes(Model *model, Classifier *classifier)
     Names *terms = arena_names(&model->arena);
     names_add_all(terms, schema_variables(&model->inputs));
     classifier->planes = (Planes){classifier->decision.classes, terms, coefficients};
-    model->planes = classifier->decision.planes = &classifier->planes;
+    classifier->decision.planes = &classifier->planes;
+    model->planes = &classifier->planes;
 }
 
-/* The rows L⁻¹(μₖ - c), for a covariance LLᵀ; sets the discriminants' centre to c. */
+/* Sets the discriminants' centre to c, and returns the rows L⁻¹(μₖ - c), for a covariance LLᵀ. */
 static double *whitened_means(Model *model, Classifier *classifier, const Normal *within,
                               const double *priors)
 {
     const size_t d = within->shape.width, count = classifier->decision.classes->count;
-    double *centre = ARENA_NEW(&model->arena, double, d), *rows = ARENA_NEW(&model->arena, double, count *d);
+    double *centre = doubles(model, d), *rows = doubles(model, count * d);
     for (size_t k = 0; k < count; k++)
         add_scaled(centre, priors[k], classifier->normals[k].mean, d);
     for (size_t k = 0; k < count; k++) {
@@ -57,25 +72,38 @@ static void prepare_linear(Model *model, Classifier *classifier, const double *p
     const Normal *shared = classifier->normals;
     const size_t d = shared->shape.width, count = classifier->decision.classes->count;
     double *weights = whitened_means(model, classifier, shared, priors);
-    double *offsets = ARENA_NEW(&model->arena, double, count),
-           *common = ARENA_NEW(&model->arena, double, d + 1);
+    double *offsets = doubles(model, count), *gradient = doubles(model, d);
     for (size_t k = 0; k < count; k++) {
-        offsets[k] = classifier->log_priors[k] - dot(weights + k * d, weights + k * d, d) / 2;
+        offsets[k] = classifier->rule.log_priors[k] - dot(weights + k * d, weights + k * d, d) / 2;
         normal_whiten_transposed(shared, weights + k * d);
     }
-    normal_whiten(shared, memcpy(common, classifier->linear.centre, d * sizeof *common));
-    common[d] = dot(common, common, d) / 2;
-    normal_whiten_transposed(shared, common);
+    memcpy(gradient, classifier->linear.centre, d * sizeof *gradient);
+    normal_whiten(shared, gradient);
+    classifier->shift = dot(gradient, gradient, d) / 2;
+    normal_whiten_transposed(shared, gradient);
+    classifier->gradient = gradient;
     classifier->linear.offsets = offsets;
-    classifier->common = common;
     expose_planes(model, classifier);
 }
 
-/* Σ πₖΣₖ, factored. */
+/* The textbook's quadratic discriminant lacks the constant of the Gaussian's density. */
+static void prepare_quadratic(Model *model, Classifier *classifier, Normal *normals)
+{
+    GaussianComponent *gaussian = ARENA_NEW(&model->arena, GaussianComponent, 1);
+    GaussianDensities *densities = ARENA_NEW(&model->arena, GaussianDensities, 1);
+    *gaussian = gaussian_component(&model->inputs, COVARIANCE_FULL, normals->shape, false);
+    densities->normals = normals;
+    assert(gaussian->base.scratch + classifier->rule.classes <= model->scratch);
+    classifier->rule.component = &gaussian->base;
+    classifier->rule.densities = densities;
+    classifier->shift = (double)normals->shape.width * LOG_TWO_PI / 2;
+}
+
+/* Σ πₖΣₖ, factored. Each Σₖ is the sum of the outer products of its factor's columns. */
 static Normal pool(Model *model, const Normal *normals, const double *priors, size_t count)
 {
     const Shape shape = normals->shape;
-    double *covariance = ARENA_NEW(&model->arena, double, shape_size(shape));
+    double *covariance = doubles(model, shape_size(shape));
     OWNED double *column = NEW(double, shape.width);
     for (size_t k = 0; k < count; k++) {
         for (size_t j = 0; j < (shape.diagonal ? 1 : shape.width); j++) {
@@ -89,14 +117,19 @@ static Normal pool(Model *model, const Normal *normals, const double *priors, si
     return pooled;
 }
 
-/* Fisher's directions are the principal axes of the whitened class means (PRML 4.1.6). */
+/*
+ * Whitening by the covariance within classes turns Fisher's criterion into the variance of the class means,
+ * so his directions are the principal axes of the whitened means (PRML 4.1.6). They are found from the K
+ * weighted means themselves or, if the classes outnumber the variables, from their smaller scatter. Each axis
+ * is signed so that the first class lies below 0, and is then taken back to the data's coordinates.
+ */
 static void prepare_projection(Model *model, Classifier *classifier, const Normal *within,
                                const double *priors)
 {
     const size_t d = within->shape.width, count = classifier->decision.classes->count;
     const double *means = whitened_means(model, classifier, within, priors);
     const size_t rows = smaller(count, d), wanted = smaller(count - 1, d);
-    double *axes = ARENA_NEW(&model->arena, double, rows *d);
+    double *axes = doubles(model, rows * d);
     OWNED double *lengths = NEW(double, rows);
     for (size_t k = 0; k < count; k++) {
         if (count > d)
@@ -110,8 +143,7 @@ static void prepare_projection(Model *model, Classifier *classifier, const Norma
     size_t rank = 0;
     for (; rank < wanted && lengths[rank] > 1e-12 * lengths[0]; rank++) {
         double *axis = axes + rank * d;
-        const double scale =
-            (dot(axis, means, d) > 0 ? -1 : 1) / lengths[rank]; /* the first class lies below 0 */
+        const double scale = (dot(axis, means, d) > 0 ? -1 : 1) / lengths[rank];
         for (size_t j = 0; j < d; j++)
             axis[j] *= scale;
         normal_whiten_transposed(within, axis);
@@ -119,8 +151,7 @@ static void prepare_projection(Model *model, Classifier *classifier, const Norma
         buffer_printf(&number, "%zu", rank + 1);
         outputs_add(&model->outputs, "ld", buffer_string(&number), NULL);
     }
-    classifier->linear =
-        (Discriminants){rank, d, classifier->linear.centre, axes, ARENA_NEW(&model->arena, double, rank)};
+    classifier->linear = (Discriminants){rank, d, classifier->linear.centre, axes, doubles(model, rank)};
     classifier->projecting = true;
 }
 
@@ -139,6 +170,72 @@ static Classifier *begin_loading(Model *model, const Table *table, const char *p
     return NULL;
 }
 
+/*
+ * Whether `coefficients`, an intercept b and weights w, are this class's discriminant. The test is that
+ * Σw = μ and b = ln π - w·μ/2, to the rounding of the terms. Solving for w instead would magnify the rounding
+ * of an ill-conditioned Σ. The size of the terms is bounded through |Σᵢⱼ| ≤ σᵢσⱼ.
+ */
+static bool is_discriminant(const Normal *normal, double prior, const double *coefficients)
+{
+    const size_t d = normal->shape.width;
+    const double *weights = coefficients + 1;
+    OWNED double *sds = NEW(double, d);
+    OWNED double *product = NEW(double, d);
+    double size = 0;
+    for (size_t i = 0; i < d; i++) {
+        const size_t length = normal->shape.diagonal ? 1 : i + 1, first = i + 1 - length;
+        const double *row = normal->factor + shape_diagonal(normal->shape, i) + 1 - length;
+        sds[i] = sqrt(dot(row, row, length));
+        size += sds[i] * fabs(weights[i]);
+        add_scaled(product + first, weights[i], row, length);
+    }
+    normal_colour(normal, product);
+    for (size_t i = 0; i < d; i++)
+        if (fabs(product[i] - normal->mean[i]) > FACTORED_ROUNDING * sds[i] * size)
+            return false;
+    if (prior == 0)
+        return true;
+    const double intercept = log(prior) - dot(weights, normal->mean, d) / 2;
+    return fabs(coefficients[0] - intercept) <= FACTORED_ROUNDING * (1 - log(prior) + size * size);
+}
+
+/* Whether the `coefficient` rows follow from the rest of the model. */
+static bool coefficients_agree(const Table *table, const Names *classes, const Names *variables,
+                               const Normal *normals, const double *priors)
+{
+    SCOPED(names_free) Names terms = {0};
+    names_add(&terms, INTERCEPT);
+    names_add_all(&terms, variables);
+    if (terms.count != variables->count + 1)
+        return true; /* a variable has the intercept's name, so the rows cannot be told apart */
+    /* A class whose prior is 0 has an empty intercept. */
+    SCOPED(table_free) Table known = {0};
+    FOR_ENTRIES (i, table, "coefficient")
+        if (!isnan(table->entries[i].value))
+            table_put_entry(&known, NULL, table, i);
+    OWNED double *coefficients = allocate(classes->count, terms.count * sizeof(double));
+    Error ignored;
+    if (!table_get_array(&known, "coefficient", (Axes){classes, &terms, .sparse = true}, coefficients,
+                         &ignored))
+        return false;
+    for (size_t k = 0; k < classes->count; k++)
+        if (!is_discriminant(&normals[k], priors[k], coefficients + k * terms.count))
+            return false;
+    return true;
+}
+
+static void set_priors(Model *model, Classifier *classifier, const double *priors)
+{
+    const size_t count = classifier->decision.classes->count;
+    double *logs = doubles(model, count), *totals = doubles(model, count);
+    for (size_t k = 0; k < count; k++) {
+        logs[k] = log(priors[k]);
+        totals[k] = priors[k] + (k ? totals[k - 1] : 0);
+    }
+    classifier->rule = (BayesRule){.classes = count, .log_priors = logs};
+    classifier->cumulative_priors = totals;
+}
+
 static bool load_gaussians(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Classifier *classifier = begin_loading(model, table, "prior", options, error);
@@ -149,21 +246,20 @@ static bool load_gaussians(Model *model, const Table *table, const Options *opti
     Names *variables = use == USE_DRAW ? arena_names(&model->arena) : &model->inputs.numbers[ROLE_VARIABLE];
     model->unnamed = !table_variables(table, "mean", variables);
     model->scratch = variables->count + count;
-    double *priors = ARENA_NEW(&model->arena, double, 3 * count), *logs = priors + count,
-           *totals = logs + count;
-    if (!table_get_probabilities(table, "prior", (Axes){classes}, count, priors, error) ||
-        !priors_apply(options, classes, priors, error))
+    double *priors = doubles(model, count);
+    if (!table_get_probabilities(table, "prior", (Axes){classes}, count, priors, error))
         return false;
-    const Normal *normals = classifier->normals =
-        normals_load(&model->arena, table, classes, variables, use, error);
+    Normal *normals = normals_load(&model->arena, table, classes, variables, use, error);
     if (!normals)
         return false;
-    for (size_t k = 0; k < count; k++) {
-        logs[k] = log(priors[k]);
-        totals[k] = priors[k] + (k ? totals[k - 1] : 0);
-    }
-    classifier->log_priors = logs;
-    classifier->cumulative_priors = totals;
+    classifier->normals = normals;
+    if (table_has(table, "coefficient") && !coefficients_agree(table, classes, variables, normals, priors))
+        model->warning =
+            "the \"coefficient\" rows disagree with the \"prior\", \"mean\" and \"covariance\" rows, "
+            "which are the ones that predictions use; edit those, and delete the \"coefficient\" rows";
+    if (!priors_apply(options, classes, priors, error))
+        return false;
+    set_priors(model, classifier, priors);
     const bool shared = normals[0].factor == normals[1].factor;
     if (use == USE_DRAW) {
         const char *target = table_text(table, "target");
@@ -172,14 +268,45 @@ static bool load_gaussians(Model *model, const Table *table, const Options *opti
     } else if (discriminant_options(options)->project) {
         const Normal within = shared ? normals[0] : pool(model, normals, priors, count);
         prepare_projection(model, classifier, &within, priors);
+        if (!model->outputs.names.count)
+            return fail(error, "the classes have one mean, so there is nothing to project on");
     } else {
         if (shared)
             prepare_linear(model, classifier, priors);
+        else
+            prepare_quadratic(model, classifier, normals);
         classifier->decision.probabilities = true;
         decision_columns(&classifier->decision, &model->outputs);
     }
-    return model->outputs.names.count ||
-           fail(error, "the classes have one mean, so there is nothing to project on");
+    return true;
+}
+
+/*
+ * Far from 0 an intercept cancels against its weights, so a fitted model also has each class's score at a
+ * centre, and predictions start from there. That would silently undo an edit of the coefficients, so the two
+ * must agree, to the rounding of the terms. `offsets` holds the intercepts, and is given the scores.
+ */
+static bool read_centre(const Table *table, const Names *classes, const Names *variables,
+                        const double *weights, double *centre, double *offsets, Error *error)
+{
+    const size_t d = variables->count;
+    OWNED double *scores = NEW(double, classes->count);
+    if (!table_get_array(table, "centre", (Axes){.rows = variables}, centre, error) ||
+        !table_get_array(table, "score_at_centre", (Axes){classes}, scores, error))
+        return false;
+    for (size_t k = 0; k < classes->count; k++) {
+        const double implied = offsets[k] + dot(weights + k * d, centre, d);
+        double size = fabs(offsets[k]) + fabs(scores[k]);
+        for (size_t j = 0; j < d; j++)
+            size += fabs(weights[k * d + j] * centre[j]);
+        if (fabs(implied - scores[k]) > SPREADSHEET_ROUNDING * size)
+            return fail(error,
+                        "the \"coefficient\" rows of class \"%.60s\" disagree with the \"centre\" and "
+                        "\"score_at_centre\" rows; to use edited coefficients, delete those rows",
+                        names_at(classes, k));
+        offsets[k] = scores[k];
+    }
+    return true;
 }
 
 static bool load_least_squares(Model *model, const Table *table, const Options *options, Use use,
@@ -191,15 +318,15 @@ static bool load_least_squares(Model *model, const Table *table, const Options *
         return false;
     const Names *classes = classifier->decision.classes;
     SCOPED(names_free) Names terms = {0};
-    names_add(&terms, "(intercept)");
+    names_add(&terms, INTERCEPT);
     table_names(table, "coefficient", FIELD_ROW, &terms);
     for (size_t j = 1; j < terms.count; j++)
         schema_add(&model->inputs, names_at(&terms, j), ROLE_VARIABLE, COLUMN_NUMBER);
     const size_t d = terms.count - 1, count = classes->count;
     if (!memory_admits((double)count * (double)terms.count, error))
         return false;
-    double *weights = ARENA_NEW(&model->arena, double, count *terms.count);
-    double *centre = ARENA_NEW(&model->arena, double, d), *offsets = ARENA_NEW(&model->arena, double, count);
+    double *weights = doubles(model, count * terms.count);
+    double *centre = doubles(model, d), *offsets = doubles(model, count);
     if (!table_get_array(table, "coefficient", (Axes){classes, &terms}, weights, error))
         return false;
     for (size_t k = 0; k < count; k++) {
@@ -207,8 +334,7 @@ static bool load_least_squares(Model *model, const Table *table, const Options *
         memmove(weights + k * d, weights + k * terms.count + 1, d * sizeof *weights);
     }
     if (table_has(table, "centre") &&
-        !(table_get_array(table, "centre", (Axes){.rows = schema_variables(&model->inputs)}, centre, error) &&
-          table_get_array(table, "score_at_centre", (Axes){classes}, offsets, error)))
+        !read_centre(table, classes, schema_variables(&model->inputs), weights, centre, offsets, error))
         return false;
     classifier->linear = (Discriminants){count, d, centre, weights, offsets};
     classifier->decision.scores = true;
@@ -223,19 +349,21 @@ static bool load_least_squares(Model *model, const Table *table, const Options *
 static QueryStatus predict(const Model *model, const Query *query)
 {
     const Classifier *classifier = model->state;
-    const size_t d = schema_variables(&model->inputs)->count;
-    double *scores = classifier->projecting ? query->out : query->scratch + d, shift = 0;
-    if (classifier->linear.weights)
-        discriminants_at(&classifier->linear, query->numbers, query->scratch, scores);
-    if (classifier->projecting)
+    const Discriminants *linear = &classifier->linear;
+    if (classifier->projecting) {
+        discriminants_at(linear, query->numbers, query->scratch, query->out);
         return QUERY_ANSWERED;
-    if (classifier->common && classifier->decision.scores)
-        shift = dot(classifier->common, query->scratch, d) + classifier->common[d];
-    for (size_t k = 0; !classifier->linear.weights && k < classifier->decision.classes->count; k++) {
-        const Normal *normal = &classifier->normals[k];
-        scores[k] = classifier->log_priors[k] -
-                    (normal->log_determinant + normal_distance(normal, query->numbers, query->scratch)) / 2;
     }
+    /* The scores take the end of the scratch. */
+    double *scores = query->scratch + model->scratch - classifier->decision.classes->count;
+    if (linear->weights)
+        discriminants_at(linear, query->numbers, query->scratch, scores);
+    else
+        bayes_rule_at(&classifier->rule, (Observation){query->numbers, query->labels}, query->scratch,
+                      scores);
+    double shift = classifier->shift;
+    if (classifier->gradient && classifier->decision.scores)
+        shift += dot(classifier->gradient, query->scratch, linear->width);
     return decide(&classifier->decision, scores, shift, query->out);
 }
 

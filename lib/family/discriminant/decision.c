@@ -16,9 +16,10 @@ bool priors_apply(const Options *options, const Names *classes, double *priors, 
         return fail(error, "--priors names %s, but the classes are %s; give each class once",
                     names_listed(&given->names, &ours), names_listed(classes, &theirs));
     double sum = 0;
-    for (size_t k = 0; k < classes->count; k++)
-        sum += priors[k] =
-            given->names.count ? given->values[names_find(&given->names, names_at(classes, k))] : 1;
+    for (size_t k = 0; k < classes->count; k++) {
+        priors[k] = given->names.count ? given->values[names_find(&given->names, names_at(classes, k))] : 1;
+        sum += priors[k];
+    }
     for (size_t k = 0; k < classes->count; k++)
         priors[k] /= sum;
     return true;
@@ -33,6 +34,13 @@ void discriminants_at(const Discriminants *linear, const double *x, double *scra
         scores[k] += linear->offsets[k];
 }
 
+void bayes_rule_at(const BayesRule *rule, Observation row, double *scratch, double *scores)
+{
+    const ComponentMethods *methods = rule->component->methods;
+    for (size_t k = 0; k < rule->classes; k++)
+        scores[k] = rule->log_priors[k] + methods->log_density(rule->densities, k, row, scratch);
+}
+
 void decision_columns(const Decision *decision, Outputs *outputs)
 {
     outputs_add(outputs, "", "predicted", decision->classes);
@@ -44,7 +52,7 @@ void decision_columns(const Decision *decision, Outputs *outputs)
         outputs_add(outputs, "", "margin", NULL);
 }
 
-/* The least of (δ_best - δₖ) / ‖w_best - wₖ‖. */
+/* The distance to the nearest boundary of the best class: the least of (δ_best - δₖ) / ‖w_best - wₖ‖. */
 static double margin(const Planes *planes, const double *scores, size_t best)
 {
     const size_t width = planes->terms->count + 1;
@@ -66,14 +74,16 @@ QueryStatus decide(const Decision *decision, const double *scores, double shift,
     const size_t count = decision->classes->count, best = index_of_largest(scores, count);
     if (!isfinite(scores[best]))
         return QUERY_UNKNOWN;
-    *out++ = (double)best;
+    out[0] = (double)best;
+    double *next = out + 1;
     if (decision->probabilities) {
-        softmax(memcpy(out, scores, count * sizeof *out), count);
-        out += count;
+        memcpy(next, scores, count * sizeof *next);
+        softmax(next, count);
+        next += count;
     }
     for (size_t k = 0; decision->scores && k < count; k++)
-        *out++ = scores[k] + shift;
+        next[k] = scores[k] + shift;
     if (decision->scores && decision->planes)
-        *out = margin(decision->planes, scores, best);
+        next[count] = margin(decision->planes, scores, best);
     return QUERY_ANSWERED;
 }

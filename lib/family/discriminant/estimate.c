@@ -1,14 +1,16 @@
 /*
- * prml-lda's estimates (PRML 4.1.3 and 4.2.2). Classes are Gaussian, with one covariance or one each; or
- * 1-of-K targets are regressed on x, which needs the same moments: wₖ = T⁻¹ (Nₖ/N)(μₖ - μ), T the total
- * covariance.
+ * prml-lda's estimates (PRML 4.1.3 and 4.2.2). Each class is a Gaussian, and the classes either share one
+ * covariance or have one each. Least squares regresses 1-of-K targets on x, which needs the same moments:
+ * with T the total covariance, class k has the weights T⁻¹ (Nₖ/N)(μₖ - μ).
  */
+#include <assert.h>
 #include <math.h>
 
 #include "base/labels.h"
-#include "family/covariance.h"
+#include "family/component/gaussian.h"
 #include "family/discriminant/classes.h"
 #include "family/discriminant/decision.h"
+#include "family/discriminant/dependency.h"
 #include "num/matrix.h"
 
 /* clang-format off */
@@ -24,11 +26,12 @@ const Parameter lda_parameters[] = {
 /* The summary in the classes' order, narrowed to the columns that are kept. */
 typedef struct {
     const Job *job;
-    const Classes *summary;
+    const GaussianSummaries *summary;
     Arena arena;
     Names *labels, *variables, *constant, *dependent;
-    size_t *order; /* by class: its index in the summary */
-    size_t *kept;  /* by variable: its column in the summary */
+    Names *involved; /* the columns that the dependent ones are combinations of */
+    size_t *order;   /* by class: its index in the summary */
+    size_t *kept;    /* by variable: its column in the summary */
     Shape shape;
     double n, shrinkage;
     double *weights, *means, *grand_mean;
@@ -44,6 +47,7 @@ static void problem_free(Problem *problem)
 }
 
 static double *doubles(Problem *problem, size_t count) { return ARENA_NEW(&problem->arena, double, count); }
+
 static bool shrinking(const Options *options)
 {
     const Tunable shrink = classifier_options(options)->shrink;
@@ -52,24 +56,26 @@ static bool shrinking(const Options *options)
 
 static void pool_classes(Problem *problem)
 {
-    const Classes *summary = problem->summary;
-    const Shape shape = problem->shape = summary->shape;
-    const size_t d = shape.width, size = shape_size(shape), count = summary->labels.count;
+    const GaussianSummaries *summary = problem->summary;
+    const Shape shape = summary->shape;
+    const size_t d = shape.width, size = shape_size(shape), count = summary->count;
     double *grand = doubles(problem, mean_size(shape));
+    problem->shape = shape;
     problem->weights = doubles(problem, count);
     problem->means = doubles(problem, count * d);
     problem->within = doubles(problem, size);
     problem->total = doubles(problem, size);
     problem->floors = doubles(problem, d);
     for (size_t k = 0; k < count; k++) {
-        const double *mean = classes_mean(summary, problem->order[k]);
+        const double *mean = gaussian_summary_mean(summary, problem->order[k]);
         problem->weights[k] = mean[0];
-        for (size_t j = 0; j < d; j++)
-            problem->floors[j] =
-                fmax(problem->floors[j], rounding_variance(problem->means[k * d + j] = mean[1 + j]));
+        for (size_t j = 0; j < d; j++) {
+            problem->means[k * d + j] = mean[1 + j];
+            problem->floors[j] = fmax(problem->floors[j], rounding_variance(mean[1 + j]));
+        }
         moments_merge(shape, grand, problem->total, mean);
-        if (summary->separate || k == 0)
-            add_scaled(problem->within, 1, classes_scatter(summary, problem->order[k]), size);
+        if (!summary->pooled || k == 0)
+            add_scaled(problem->within, 1, gaussian_summary_scatter(summary, problem->order[k]), size);
     }
     problem->n = grand[0];
     problem->grand_mean = grand + 1;
@@ -80,6 +86,7 @@ static void pool_classes(Problem *problem)
     }
 }
 
+/* Copies the rows and columns of the variables that are kept. `out` may be `matrix`. */
 static void narrow(const Problem *problem, Shape from, const double *matrix, double *out)
 {
     if (!from.diagonal)
@@ -88,38 +95,76 @@ static void narrow(const Problem *problem, Shape from, const double *matrix, dou
         out[j] = matrix[problem->kept[j]];
 }
 
+static bool is_least_squares(const Problem *problem)
+{
+    return classifier_options(problem->job->options)->method == METHOD_LEAST_SQUARES;
+}
+
+static bool is_constant(const Problem *problem, size_t j)
+{
+    return problem->total[shape_diagonal(problem->shape, j)] <= problem->floors[j];
+}
+
 /*
- * A column goes if it is constant, or depends on others both over all rows and within classes: distant
- * classes make any two columns look alike over all rows. With no more rows than columns, dependence means
- * nothing.
+ * Distant classes make any two columns look alike over all the rows. So a column counts as dependent only if
+ * it is so within classes too, except in least squares, which inverts the total covariance. For the same
+ * reason the columns that it involves are found within classes, unless a column that stays is lost there.
+ */
+static void find_dependent(Problem *problem, bool *dependent)
+{
+    const size_t d = problem->shape.width;
+    OWNED double *total = duplicate(problem->total, d * d, sizeof(double));
+    OWNED double *within = duplicate(problem->within, d * d, sizeof(double));
+    cholesky_revealing(total, d, DEPENDENCE_TOLERANCE, problem->floors);
+    cholesky_revealing(within, d, DEPENDENCE_TOLERANCE, problem->floors);
+    OWNED bool *involved = NEW(bool, d);
+    bool use_total = is_least_squares(problem);
+    for (size_t j = 0; j < d; j++) {
+        if (is_constant(problem, j))
+            continue;
+        const bool lost_within = within[j * d + j] == 0;
+        dependent[j] = total[j * d + j] == 0 && (lost_within || is_least_squares(problem));
+        /* A column that is constant within classes shows what it depends on only over all the rows. */
+        const bool varies = problem->within[j * d + j] > problem->floors[j];
+        if (!dependent[j])
+            use_total |= lost_within;
+        else if (use_total || !varies)
+            dependency_mark(problem->total, total, d, j, problem->floors[j], involved);
+        else
+            dependency_mark(problem->within, within, d, j, problem->floors[j], involved);
+    }
+    for (size_t j = 0; j < d; j++)
+        if (involved[j])
+            names_append(problem->involved, names_text(schema_variables(problem->job->schema), j));
+}
+
+/*
+ * Leaves out the columns that are constant or dependent. Shrinkage copes with dependent columns by itself.
+ * With no more rows than columns some always are dependent, which does no harm to a diagonal covariance.
  */
 static void choose_columns(Problem *problem)
 {
     const Options *options = problem->job->options;
     const Shape all = problem->shape;
     const size_t d = all.width, count = problem->labels->count;
-    const bool screened = !all.diagonal && !shrinking(options) &&
-                          (covariance_options(options)->form == COVARIANCE_FULL || problem->n > (double)d);
-    OWNED double *total = duplicate(problem->total, shape_size(all), sizeof(double));
-    OWNED double *within = duplicate(problem->within, shape_size(all), sizeof(double));
-    if (screened) {
-        cholesky_revealing(total, d, DEPENDENCE_TOLERANCE, problem->floors);
-        cholesky_revealing(within, d, DEPENDENCE_TOLERANCE, problem->floors);
-    }
+    const bool full = covariance_options(options)->form == COVARIANCE_FULL;
+    OWNED bool *dependent = NEW(bool, d);
+    if (!all.diagonal && !shrinking(options) && (full || problem->n > (double)d))
+        find_dependent(problem, dependent);
     problem->kept = ARENA_NEW(&problem->arena, size_t, d);
     for (size_t j = 0; j < d; j++) {
-        const size_t at = shape_diagonal(all, j);
-        const bool dependent =
-            screened && total[at] == 0 &&
-            (within[at] == 0 || classifier_options(options)->method == METHOD_LEAST_SQUARES);
-        Names *list = problem->total[at] <= problem->floors[j] ? problem->constant
-                      : dependent                              ? problem->dependent
-                                                               : problem->variables;
-        if (list == problem->variables)
-            problem->kept[list->count] = j;
-        names_append(list, names_text(schema_variables(problem->job->schema), j));
+        const Text name = names_text(schema_variables(problem->job->schema), j);
+        if (is_constant(problem, j)) {
+            names_append(problem->constant, name);
+        } else if (dependent[j]) {
+            names_append(problem->dependent, name);
+        } else {
+            problem->kept[problem->variables->count] = j;
+            names_append(problem->variables, name);
+        }
     }
-    const size_t width = problem->shape.width = problem->variables->count;
+    const size_t width = problem->variables->count;
+    problem->shape.width = width;
     narrow(problem, all, problem->total, problem->total);
     narrow(problem, all, problem->within, problem->within);
     narrow(problem, (Shape){d, true}, problem->floors, problem->floors);
@@ -133,8 +178,11 @@ static bool varies_within(const Problem *problem, size_t j)
     return problem->within[shape_diagonal(problem->shape, j)] > problem->floors[j];
 }
 
-/* Oracle-approximating shrinkage (Chen, Wiesel, Eldar and Hero 2010) of the correlations R, less its 2/p
- * terms. */
+/*
+ * This is the oracle-approximating shrinkage of Chen, Wiesel, Eldar and Hero (2010), without their terms in
+ * 2/p. It is applied to the correlation matrix R, so that it does not depend on the units. Then tr R is p,
+ * and tr R² is p plus the squares off the diagonal.
+ */
 static double oracle_shrinkage(const Problem *problem)
 {
     const size_t d = problem->shape.width;
@@ -147,8 +195,10 @@ static double oracle_shrinkage(const Problem *problem)
     return off_diagonal > 0 ? fmin(1, (off_diagonal + p + p * p) / ((problem->n + 1) * off_diagonal)) : 1;
 }
 
-/* Turns `matrix` from a scatter over its weight into the estimate. `pooled_scale` unbiases the pooled
- * variances. */
+/*
+ * Turns a scatter, in place, into the estimate of a covariance. It is multiplied by `scale`, shrunk towards
+ * the pooled variances times `pooled_scale`, and put in the form that was asked for.
+ */
 static void finish_covariance(const Problem *problem, double scale, double pooled_scale, double *matrix)
 {
     const Shape shape = problem->shape;
@@ -169,10 +219,11 @@ static bool factor(const Problem *problem, const char *label, double *matrix, No
     const bool spherical = covariance_options(problem->job->options)->form == COVARIANCE_SPHERICAL;
     OWNED double *floors = NEW(double, shape.width);
     size_t culprit = shape.width;
-    for (size_t j = shape.width; j-- > 0;)
-        if (matrix[shape_diagonal(shape, j)] <=
-            (floors[j] = spherical || problem->shrinkage > 0 ? 0 : problem->floors[j]))
-            culprit = j;
+    for (size_t j = 0; j < shape.width; j++) {
+        floors[j] = spherical || problem->shrinkage > 0 ? 0 : problem->floors[j];
+        if (matrix[shape_diagonal(shape, j)] <= floors[j])
+            culprit = smaller(culprit, j);
+    }
     OWNED double *trial = duplicate(matrix, shape_size(shape), sizeof(double));
     if (culprit == shape.width && !shape.diagonal)
         culprit = cholesky_revealing(trial, shape.width, DEPENDENCE_TOLERANCE, floors);
@@ -217,26 +268,28 @@ static void put_linear(const Problem *problem, const Normal *normal, const doubl
     const size_t d = problem->shape.width;
     OWNED double *weights = NEW(double, d);
     for (size_t k = 0; k < problem->labels->count; k++) {
-        normal_whiten(normal, memcpy(weights, problem->means + k * d, d * sizeof *weights));
+        memcpy(weights, problem->means + k * d, d * sizeof *weights);
+        normal_whiten(normal, weights);
         const double intercept = log(priors[k]) - dot(weights, weights, d) / 2;
         normal_whiten_transposed(normal, weights);
         put_coefficients(problem, k, intercept, weights, out);
     }
 }
 
+/* What --unbiased multiplies the covariance by, of rows of this weight about so many means. */
 static double unbiasing(const Problem *problem, double weight, double means)
 {
-    return !covariance_options(problem->job->options)->unbiased ? 1
-           : weight > means                                     ? weight / (weight - means)
-                                                                : 0;
+    if (!covariance_options(problem->job->options)->unbiased)
+        return 1;
+    return weight > means ? weight / (weight - means) : 0;
 }
 
 static bool solve_gaussians(Problem *problem, Table *out, Error *error)
 {
-    const Classes *summary = problem->summary;
+    const GaussianSummaries *summary = problem->summary;
     const Options *options = problem->job->options;
     const size_t count = problem->labels->count, size = shape_size(problem->shape);
-    const size_t covariance_count = summary->separate ? count : 1;
+    const size_t covariance_count = summary->pooled ? 1 : count;
     double *priors = doubles(problem, count), *covariances = doubles(problem, covariance_count * size);
     double *scatter = doubles(problem, size), *factored = doubles(problem, size), log_likelihood = 0;
     for (size_t k = 0; k < count; k++)
@@ -249,28 +302,29 @@ static bool solve_gaussians(Problem *problem, Table *out, Error *error)
     Normal normal;
     const double pooled_scale = unbiasing(problem, problem->n, (double)count);
     for (size_t k = 0; k < covariance_count; k++) {
-        const double weight = summary->separate ? problem->weights[k] : problem->n;
-        narrow(problem, summary->shape, classes_scatter(summary, problem->order[k]), scatter);
-        double *covariance = memcpy(covariances + k * size, scatter, size * sizeof(double));
-        finish_covariance(problem,
-                          (summary->separate ? unbiasing(problem, weight, 1) : pooled_scale) / weight,
-                          pooled_scale, covariance);
-        if (!factor(problem, summary->separate ? names_at(problem->labels, k) : NULL,
-                    memcpy(factored, covariance, size * sizeof(double)), &normal, error))
+        const double weight = summary->pooled ? problem->n : problem->weights[k];
+        const double scale = summary->pooled ? pooled_scale : unbiasing(problem, weight, 1);
+        const char *label = summary->pooled ? NULL : names_at(problem->labels, k);
+        double *covariance = covariances + k * size;
+        narrow(problem, summary->shape, gaussian_summary_scatter(summary, problem->order[k]), scatter);
+        memcpy(covariance, scatter, size * sizeof(double));
+        finish_covariance(problem, scale / weight, pooled_scale, covariance);
+        memcpy(factored, covariance, size * sizeof(double));
+        if (!factor(problem, label, factored, &normal, error))
             return false;
         log_likelihood += weight * normal_log_density(&normal, trace_of_ratio(&normal, scatter) / weight);
     }
     for (size_t k = 0; k < count; k++)
         log_likelihood += problem->weights[k] * log(priors[k]);
 
-    table_set_family(out, summary->separate ? "qda" : "lda");
+    table_set_family(out, summary->pooled ? "lda" : "qda");
     table_put_array(out, "prior", (Axes){problem->labels}, priors);
     table_put_array(out, "mean", (Axes){problem->labels, problem->variables}, problem->means);
     table_put_array(
         out, "covariance",
-        axes_of_shape(problem->shape, summary->separate ? problem->labels : NULL, problem->variables),
+        axes_of_shape(problem->shape, summary->pooled ? NULL : problem->labels, problem->variables),
         covariances);
-    if (!summary->separate)
+    if (summary->pooled)
         put_linear(problem, &normal, priors, out);
     if (shrink.tuning != TUNING_NONE)
         table_put_value(out, "shrinkage", problem->shrinkage);
@@ -281,7 +335,8 @@ static bool solve_gaussians(Problem *problem, Table *out, Error *error)
 /* μₖ - μ in variable j. Far from 0 the means cancel, so what rounding left out of them counts. */
 static double offset_of_class(const Problem *problem, size_t k, size_t j)
 {
-    const double *low = classes_mean(problem->summary, problem->order[k]) + 1 + problem->summary->shape.width;
+    const double *low =
+        gaussian_summary_mean(problem->summary, problem->order[k]) + 1 + problem->summary->shape.width;
     const size_t column = problem->kept[j];
     return (problem->means[k * problem->shape.width + j] - problem->grand_mean[j]) +
            (low[column] - problem->grand_low[column]);
@@ -307,12 +362,15 @@ static void solve_least_squares(Problem *problem, Table *out)
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
-    SCOPED(problem_free) Problem problem = {.job = job, .summary = summary};
+    const Classes *classes = summary;
+    SCOPED(problem_free) Problem problem = {.job = job, .summary = classes->summaries};
+    assert(problem.summary->count == classes->labels.count);
     problem.labels = arena_names(&problem.arena);
     problem.variables = arena_names(&problem.arena);
     problem.constant = arena_names(&problem.arena);
     problem.dependent = arena_names(&problem.arena);
-    problem.order = labels_sort(&problem.summary->labels, problem.labels, job->reporter);
+    problem.involved = arena_names(&problem.arena);
+    problem.order = labels_sort(&classes->labels, problem.labels, job->reporter);
     if (problem.labels->count < 2)
         return fail(error, "column \"%.60s\": every row has one class; a classifier needs two or more",
                     names_at(schema_targets(job->schema), 0));
@@ -324,12 +382,23 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     if (!problem.variables->count)
         return fail(error, "every variable is constant (%s); choose others with -x",
                     names_listed(problem.constant, &listed));
-    if (classifier_options(job->options)->method == METHOD_LEAST_SQUARES)
+    if (is_least_squares(&problem))
         solve_least_squares(&problem, out);
     else if (!solve_gaussians(&problem, out, error))
         return false;
-    warn_left_out(job->reporter, problem.constant, problem.dependent);
+    warn_left_out(job->reporter, problem.constant, &(Names){0});
+    dependency_warn(job->reporter, problem.dependent, problem.involved);
     return true;
+}
+
+static void *start(const Job *job, Error *error)
+{
+    const CovarianceForm form = covariance_options(job->options)->form;
+    const Shape shape = covariance_shape(form, schema_variables(job->schema)->count);
+    const bool pooled = classifier_options(job->options)->method != METHOD_QDA;
+    GaussianComponent *gaussian = NEW(GaussianComponent, 1);
+    *gaussian = gaussian_component(job->schema, form, shape, pooled);
+    return classes_new(&gaussian->base, error);
 }
 
 static bool check(const Options *options, Error *error)
@@ -355,7 +424,7 @@ const Estimator lda_estimator = {
     .target = TARGET_LABEL,
     .check = check,
     .summary_size = covariance_summary_size,
-    .start = classes_start,
+    .start = start,
     .add = classes_add,
     .merge = classes_merge,
     .destroy = classes_destroy,
