@@ -103,3 +103,10 @@ END
     refuses 1 'cut off' prml-show cut.model
     refuses 2 'one model' prml-show cut.model cut.model
 }
+
+@test "a formula has a line of its own under the heading, with control characters escaped" {
+    csv parameter,component,row,column,value format,,,,2 family,poisson,,, $'formula,log(y) ~ x + \033site,,,' rate,,x,,2 end,,,, >m
+    run -0 prml-show m
+    assert_line --index 0 'poisson model'
+    assert_line --index 1 'formula: log(y) ~ x + \x1bsite'
+}

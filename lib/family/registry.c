@@ -87,6 +87,8 @@ const Family *family_of(const Table *table)
     return has_posteriors ? NULL : family_find(table->family);
 }
 
+bool family_was_updated(const Table *table) { return table_has(table, "likelihood"); }
+
 const Parameter *family_parameter(const char *name) { return parameter_find(parameters, name); }
 
 const char *command_name(CommandKind command)

@@ -1,13 +1,15 @@
-/* prml-show. Which of its cells an entry fills decides the table that it goes in, whatever the family. */
-#include <math.h>
+/*
+ * prml-show. An entry goes into a table that depends on which of its cells are filled, whatever the family.
+ */
 
 #include "base/labels.h"
 #include "driver/model_source.h"
 #include "driver/provenance.h"
+#include "family/coefficient_tests.h"
 #include "family/family.h"
 #include "family/registry.h"
-#include "num/special.h"
 #include "report/report.h"
+#include "report/scorecard.h"
 #include "report/tabulation.h"
 
 enum { DEFAULT_DIGITS = 6, P_VALUE_DIGITS = 3, FLUSH_BYTES = 1 << 16 };
@@ -56,25 +58,20 @@ static bool is_tabulated(const char *name)
     return role == PARAMETER_ESTIMATE || role == PARAMETER_FIGURE;
 }
 
-/* Student's t on the residual degrees of freedom; without those, Wald's z. */
-static void add_tests(const Page *page, Tabulation *table)
+static Tabulation *coefficients_section(Page *page, const char *component)
 {
-    const bool student = table_has(page->model, "residual_dof");
-    const double dof = student ? table_value(page->model, "residual_dof") : INFINITY;
-    const size_t count = table->count, errors = names_find(&table->columns, "Std. Error");
-    OWNED double *estimates = NEW(double, table->rows.count);
-    for (size_t i = 0; i < count; i++)
-        if (table->cells[i].column != errors)
-            estimates[table->cells[i].row] = table->cells[i].value;
-    for (size_t i = 0; i < count; i++) {
-        const Cell cell = table->cells[i];
-        const char *term = names_at(&table->rows, cell.row);
-        const double statistic = estimates[cell.row] / cell.value;
-        if (cell.column != errors)
-            continue;
-        tabulation_put(table, term, student ? "t value" : "z value", statistic, page->digits);
-        tabulation_put(table, term, student ? "Pr(>|t|)" : "Pr(>|z|)",
-                       dof > 0 ? 2 * student_probability(fabs(statistic), dof, TAIL_UPPER) : NAN,
+    return section(page, "coefficients", " of ", component);
+}
+
+static void place_tests(Page *page)
+{
+    SCOPED(coefficient_tests_free) CoefficientTests tests = coefficient_tests_of(page->model);
+    for (size_t i = 0; i < tests.count; i++) {
+        const CoefficientTest *test = &tests.at[i];
+        Tabulation *table = coefficients_section(page, test->component);
+        tabulation_put(table, test->term, tests.student ? "t value" : "z value", test->statistic,
+                       page->digits);
+        tabulation_put(table, test->term, tests.student ? "Pr(>|t|)" : "Pr(>|z|)", test->p_value,
                        page->p_digits);
     }
 }
@@ -104,8 +101,8 @@ static void place_entry(Page *page, size_t entry)
     if (page->has_summary && word_listed(SUMMARY_PARAMETERS, parameter)) {
         place_summary(page, fields, value);
     } else if (page->has_errors && (coefficient || strcmp(parameter, "std_error") == 0)) {
-        tabulation_put(section(page, "coefficients", " of ", component), row,
-                       coefficient ? "Estimate" : "Std. Error", value, page->digits);
+        tabulation_put(coefficients_section(page, component), row, coefficient ? "Estimate" : "Std. Error",
+                       value, page->digits);
     } else if (*column) {
         const bool confusion = strcmp(parameter, "confusion") == 0;
         Tabulation *matrix = section(page, confusion ? "confusion (rows true, columns predicted)" : parameter,
@@ -130,6 +127,7 @@ static void write_page(const Table *model, size_t digits, Buffer *out)
                  table_has(model, "std_error"), table_has(model, "estimate")};
     for (size_t entry = 0; entry < model->count; entry++)
         place_entry(&page, entry);
+    place_tests(&page);
     for (size_t i = 0; i < page.titles.count; i++) {
         const Text title = names_text(&page.titles, i);
         buffer_add_byte(out, '\n');
@@ -137,38 +135,56 @@ static void write_page(const Table *model, size_t digits, Buffer *out)
             label_display(text_trim(title), out);
             buffer_printf(out, ":\n");
         }
-        if (page.has_errors && text_starts_with(title, "coefficients"))
-            add_tests(&page, &page.sections[i]);
         tabulation_write(&page.sections[i], out);
     }
+}
+
+/* What follows the family's name in a heading. A prior that was typed is a model like any other. */
+static const char *noun_of(const Table *model)
+{
+    if (scorecard_is_table(model))
+        return "";
+    const Family *family = family_of(model);
+    return family && family->kind == FAMILY_POSTERIOR && family_was_updated(model) ? " posterior" : " model";
 }
 
 static void write_heading(const ModelFile *file, size_t group, Buffer *out)
 {
     const Table *model = &file->tables[group];
+    const bool partial = table_has(model, "partial");
     SCOPED(buffer_free) Buffer line = {0};
-    buffer_printf(&line, "%s%s%s", table_has(model, "partial") ? "partial " : "", model->family,
-                  table_is(model, "scores")                                               ? ""
-                  : table_has(model, "likelihood") && !strstr(model->family, "posterior") ? " posterior"
-                                                                                          : " model");
-    for (size_t i = 0; i < model->count; i++)
-        if (role_of(table_field(model, i, FIELD_PARAMETER)) == PARAMETER_HEADING)
-            buffer_printf(&line, ", %s %s", table_field(model, i, FIELD_PARAMETER),
-                          table_field(model, i, FIELD_COMPONENT));
-    const char *part = names_at(&file->keys, group);
-    for (size_t j = 0; names_text(&file->keys, group).length && j < file->key_names.count;
-         j++, part += strlen(part) + 1)
+    buffer_printf(&line, "%s%s%s", partial ? "partial " : "", model->family, noun_of(model));
+    for (size_t i = 0; i < model->count; i++) {
+        const char *parameter = table_field(model, i, FIELD_PARAMETER);
+        if (role_of(parameter) == PARAMETER_HEADING && strcmp(parameter, "formula") != 0)
+            buffer_printf(&line, ", %s %s", parameter, table_field(model, i, FIELD_COMPONENT));
+    }
+    const Text key = names_text(&file->keys, group);
+    const char *part = key.bytes;
+    for (size_t j = 0; key.length && j < file->key_names.count; j++) {
         buffer_printf(&line, "%s%s = %s", j ? ", " : ", for ", names_at(&file->key_names, j), part);
-    if (table_has(model, "partial"))
+        part += strlen(part) + 1;
+    }
+    if (partial)
         buffer_printf(&line, "; prml-merge gives its estimates");
     label_display(buffer_text(&line), out);
+    buffer_add_byte(out, '\n');
+}
+
+static void write_formula(const Table *model, Buffer *out)
+{
+    const char *formula = table_text(model, "formula");
+    if (!formula)
+        return;
+    buffer_printf(out, "formula: ");
+    label_display(text_of(formula), out);
     buffer_add_byte(out, '\n');
 }
 
 /* A model is sound if it can predict or draw: a singular Gaussian does only the second. */
 static bool validate(const Table *table, const Options *options, Error *error)
 {
-    if (table_is(table, "scores") || table_has(table, "partial"))
+    if (scorecard_is_table(table) || table_has(table, "partial"))
         return true;
     SCOPED(model_free) Model predicting = {0}, drawing = {0};
     return model_load(&drawing, table, options, USE_DRAW, error) ||
@@ -189,6 +205,7 @@ bool run_show(Task *task, const char *model, Error *error)
     for (size_t group = 0; group < file.keys.count; group++) {
         buffer_printf(&text, "%s", group ? "\n" : "");
         write_heading(&file, group, &text);
+        write_formula(&file.tables[group], &text);
         write_page(&file.tables[group], task_style(task)->digits, &text);
         if (text.length >= FLUSH_BYTES && !output_drain(&task->output, &text, error))
             return false;

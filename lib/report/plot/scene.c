@@ -1,6 +1,7 @@
 #include "report/plot/scene.h"
 
 #include "driver/model_source.h"
+#include "family/registry.h"
 
 static const char *key_title(Scene *scene, const Names *key_names, Text key)
 {
@@ -20,7 +21,7 @@ const char *scene_key_title(Scene *scene, size_t key)
 static const char *model_title(Scene *scene, const Subject *subject)
 {
     const double n = table_value(subject->table, "n");
-    const bool updated = table_has(scene->subjects[scene->count - 1].table, "likelihood");
+    const bool updated = family_was_updated(scene->subjects[scene->count - 1].table);
     if (table_has(subject->table, "snapshot"))
         return figure_text(&scene->figure, "n = %.10g", n);
     if (updated && !(n > 0))

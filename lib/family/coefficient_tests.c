@@ -1,0 +1,40 @@
+#include "family/coefficient_tests.h"
+
+#include <math.h>
+
+#include "num/special.h"
+
+/* Numbers the pairs of component and term. A table holds each string once, so its index stands for it. */
+static size_t place_of(Names *places, const Entry *entry)
+{
+    const uint32_t key[] = {entry->fields[FIELD_COMPONENT], entry->fields[FIELD_ROW]};
+    return names_add_text(places, (Text){(const char *)key, sizeof key});
+}
+
+CoefficientTests coefficient_tests_of(const Table *table)
+{
+    CoefficientTests tests = {.student = table_has(table, "residual_dof")};
+    tests.dof = tests.student ? table_value(table, "residual_dof") : INFINITY;
+    if (!table_has(table, "std_error"))
+        return tests;
+    SCOPED(names_free) Names places = {0};
+    OWNED double *estimates = NEW(double, table->count);
+    FOR_ENTRIES (i, table, "coefficient")
+        estimates[place_of(&places, &table->entries[i])] = table->entries[i].value;
+    FOR_ENTRIES (i, table, "std_error") {
+        CoefficientTest test = {
+            .component = table_field(table, i, FIELD_COMPONENT),
+            .term = table_field(table, i, FIELD_ROW),
+            .estimate = estimates[place_of(&places, &table->entries[i])],
+            .std_error = table->entries[i].value,
+        };
+        test.statistic = test.estimate / test.std_error;
+        test.p_value =
+            tests.dof > 0 ? 2 * student_probability(fabs(test.statistic), tests.dof, TAIL_UPPER) : NAN;
+        RESERVE(tests.at, tests.capacity, tests.count + 1);
+        tests.at[tests.count++] = test;
+    }
+    return tests;
+}
+
+void coefficient_tests_free(CoefficientTests *tests) { free(tests->at); }

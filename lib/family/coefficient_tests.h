@@ -1,0 +1,23 @@
+/* The tests that a fit's coefficients are 0, from the rows that its table has. */
+#pragma once
+
+#include "table/table.h"
+
+/* The names are the table's own strings. NaN is a figure that is undefined. */
+typedef struct {
+    const char *component, *term;
+    double estimate, std_error;
+    double statistic, p_value; /* two-sided */
+} CoefficientTest;
+
+/* An all-zero CoefficientTests is empty. */
+typedef struct {
+    bool student; /* Student's t, on the residual degrees of freedom; without those, Wald's z */
+    double dof;   /* infinite for z */
+    CoefficientTest *at;
+    size_t count, capacity;
+} CoefficientTests;
+
+/* Gives a test for each `std_error` row, in their order. */
+CoefficientTests coefficient_tests_of(const Table *table);
+void coefficient_tests_free(CoefficientTests *tests);
