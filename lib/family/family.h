@@ -186,8 +186,7 @@ typedef struct Family {
     const char *likelihood;
     const char *prior_of; /* the unknown that a density describes when it serves as a prior, or NULL */
     bool prior_only;      /* it is a density that describes nothing else */
-    /* The parameters that it takes when typed: single, one a variable, and symmetric. Without any, it is not.
-     */
+    /* The parameters of its typed form, if it has one: single, one for each variable, and symmetric. */
     const char *scalars, *vectors, *matrices;
     const DistributionType *column_type; /* if its columns are independent; see independent.h */
     const OptionSet *options;            /* the predicting and sampling options that apply to it */

@@ -11,7 +11,8 @@ enum { MOST_DENSE_CLASSES = 1000 };
 
 bool scorecard_group(Scorecard *card, Text key, size_t *group, Error *error)
 {
-    if ((*group = names_find_text(&card->keys, key)) != NOT_FOUND)
+    *group = names_find_text(&card->keys, key);
+    if (*group != NOT_FOUND)
         return true;
     if (card->keys.count == MOST_GROUPS)
         return fail(error, "the keys pass the limit of 1,000,000 groups; choose other columns for -g");
@@ -34,6 +35,9 @@ void scorecard_add_residuals(Scorecard *card, size_t group, const double *pairs,
         sums->magnitudes += weight * fabsl(miss);
     }
 }
+
+_Static_assert(sizeof(Outcome) == 3 * sizeof(uint32_t),
+               "an outcome is found by its bytes, so it has no padding");
 
 static Text outcome_bytes(const Outcome *outcome) { return (Text){(const char *)outcome, sizeof *outcome}; }
 
@@ -109,8 +113,10 @@ static void put_classes(const Scorecard *card, const GroupScore *score, const ui
         recall[truth] += weight;
         precision[class_place(card, &classes, outcome.predicted)] += weight;
         all += weight;
-        if (outcome.truth == outcome.predicted)
-            all_right += right[truth] = weight;
+        if (outcome.truth == outcome.predicted) {
+            right[truth] = weight;
+            all_right += weight;
+        }
     }
     for (size_t c = 0; c < k; c++) {
         precision[c] = right[c] / precision[c];

@@ -71,7 +71,8 @@ static size_t widest(const Names *names)
 
 static void write_padded(Text label, size_t width, Buffer *out)
 {
-    pad(out, width - label_display(label, out));
+    const size_t written = label_display(label, out);
+    pad(out, width - written);
 }
 
 /* A cell a line, for a table that is nearly all blanks. */
@@ -142,10 +143,14 @@ void tabulation_write(const Tabulation *table, Buffer *out)
         columns[j].cells = grid + j * rows;
         measure(table, &columns[j], names_text(&table->columns, j));
     }
-    for (size_t first = 0, end; first < count; first = end) {
-        size_t used = margin + columns[first].width;
-        for (end = first + 1; end < count && (used += columns[end].width) <= LINE_WIDTH;)
+    /* A table that is wider than a line is written in blocks of columns, each with the rows' names. */
+    for (size_t first = 0; first < count;) {
+        size_t end = first + 1, used = margin + columns[first].width;
+        while (end < count && used + columns[end].width <= LINE_WIDTH) {
+            used += columns[end].width;
             end++;
+        }
         write_columns(table, columns, first, end, margin, out);
+        first = end;
     }
 }

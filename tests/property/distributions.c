@@ -13,8 +13,7 @@
 
 enum { DRAWS = 4000 };
 
-/* By the Dvoretzky-Kiefer-Wolfowitz bound, right draws stray so far with a chance under 2 exp(-2·3²), or
- * 3e-8. */
+/* By the Dvoretzky-Kiefer-Wolfowitz bound, right draws stray so far with a chance under 3.1e-8. */
 #define LARGEST_DISTANCE (3 / sqrt(DRAWS))
 
 static const double levels[] = {1e-100, 1e-12, 1e-4, 0.03, 0.2, 0.35, 0.5};

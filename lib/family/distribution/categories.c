@@ -8,7 +8,8 @@
 
 void *categories_start(const Job *job, Error *error)
 {
-    (void)job, (void)error;
+    (void)job;
+    (void)error;
     return NEW(Categories, 1);
 }
 
@@ -82,10 +83,10 @@ bool categories_restore(const Job *job, void *summary, const Table *table, Error
     Categories *categories = summary;
     table_names(table, "stat_count", FIELD_ROW, &categories->labels);
     extend_counts(categories, 0);
-    return categories->labels.count
-               ? parameters_get(table, "stat_count", &categories->labels, BOUND_POSITIVE, categories->counts,
-                                error)
-               : fail(error, "the model lacks its \"stat_count\" rows; fit the shard again");
+    if (!categories->labels.count)
+        return fail(error, "the model lacks its \"stat_count\" rows; fit the shard again");
+    return parameters_get(table, "stat_count", &categories->labels, BOUND_POSITIVE, categories->counts,
+                          error);
 }
 
 double categories_log_likelihood(const double *counts, size_t count)

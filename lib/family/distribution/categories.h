@@ -23,7 +23,7 @@ bool categories_restore(const Job *job, void *summary, const Table *table, Error
 
 /* Fills `sorted` with the labels in order, and returns their counts, which the caller frees. */
 double *categories_sorted(const Categories *categories, Names *sorted, const Reporter *reporter);
-/* At its maximum. */
+/* The log likelihood at its maximum. */
 double categories_log_likelihood(const double *counts, size_t count);
 
 /* Sets up a model of one column of labels, whose chances are in proportion to the first parameter. */

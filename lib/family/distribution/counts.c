@@ -1,6 +1,7 @@
 /*
- * The summary holds the maximum log likelihood itself, since Σ ln x! and Σ x ln(mean) cancel at large counts.
- * It merges as a scatter does: pooling two sets of rows costs each its deviance from the pooled rates.
+ * The summary holds the maximum log likelihood itself, because the sums Σ ln x! and Σ x ln(mean) that would
+ * give it cancel at large counts. It merges as a scatter does. Each of two sets of rows is likeliest at its
+ * own rates, so pooling them lowers the log likelihood of each by half its deviance from the pooled rates.
  */
 #include "family/distribution/counts.h"
 
@@ -57,19 +58,22 @@ static double row_log_density(const Job *job, const Counts *counts, const double
     if (counts->kind == COUNTS_MULTINOMIAL)
         return multinomial_log_density(row, counts->totals, exposure, width);
     double sum = 0;
-    for (size_t j = 0; j < width; j++)
-        sum += counts->kind == COUNTS_POISSON
-                   ? poisson_log_density(row[j], 1, counts->totals[j] / exposure)
-                   : binomial_log_density(row[j], row_exposure(job, counts->kind, row),
-                                          counts->totals[j] / exposure,
-                                          (exposure - counts->totals[j]) / exposure);
+    for (size_t j = 0; j < width; j++) {
+        const double rate = counts->totals[j] / exposure;
+        if (counts->kind == COUNTS_POISSON)
+            sum += poisson_log_density(row[j], 1, rate);
+        else
+            sum += binomial_log_density(row[j], row_exposure(job, counts->kind, row), rate,
+                                        (exposure - counts->totals[j]) / exposure);
+    }
     return sum;
 }
 
 static bool check_finite(const Counts *counts, Error *error)
 {
-    return (isfinite(counts->exposure) && isfinite(counts->log_likelihood)) ||
-           fail(error, "the weighted counts overflow; rescale the weights");
+    if (!isfinite(counts->exposure) || !isfinite(counts->log_likelihood))
+        return fail(error, "the weighted counts overflow; rescale the weights");
+    return true;
 }
 
 bool counts_add(const Job *job, void *summary, const Rows *rows, Error *error)
@@ -140,14 +144,18 @@ bool counts_restore(const Job *job, void *summary, const Table *table, Error *er
     for (size_t j = 0; counts->kind != COUNTS_POISSON && j < variables->count; j++)
         if (counts->totals[j] > counts->exposure)
             return fail(error, "\"stat_count\" is more than the trials; fit the shard again");
-    return (counts->kind == COUNTS_BERNOULLI ||
-            parameters_get(table, "stat_log_likelihood", NULL, BOUND_NONE, &counts->log_likelihood, error)) &&
-           (!has_trials(counts) || (parameters_get(table, "stat_fewest_trials", NULL, BOUND_NONNEGATIVE,
-                                                   &counts->fewest_trials, error) &&
-                                    parameters_get(table, "stat_most_trials", NULL, BOUND_NONNEGATIVE,
-                                                   &counts->most_trials, error)));
+    if (counts->kind == COUNTS_BERNOULLI)
+        return true;
+    if (!parameters_get(table, "stat_log_likelihood", NULL, BOUND_NONE, &counts->log_likelihood, error))
+        return false;
+    if (!has_trials(counts))
+        return true;
+    return parameters_get(table, "stat_fewest_trials", NULL, BOUND_NONNEGATIVE, &counts->fewest_trials,
+                          error) &&
+           parameters_get(table, "stat_most_trials", NULL, BOUND_NONNEGATIVE, &counts->most_trials, error);
 }
 
+/* A Bernoulli's follows from its totals alone, so its summary does not keep it. */
 double counts_log_likelihood(const Job *job, const Counts *counts)
 {
     double sum = counts->log_likelihood;
@@ -190,7 +198,8 @@ void counts_put_chances(const Job *job, const Counts *counts, Table *out)
 
 bool counts_check_several_columns(const Job *job, Error *error)
 {
-    return schema_variables(job->schema)->count > 1 ||
-           fail(error,
-                "one column is too few; give a column for each category, or use categorical for labels");
+    if (schema_variables(job->schema)->count < 2)
+        return fail(error,
+                    "one column is too few; give a column for each category, or use categorical for labels");
+    return true;
 }

@@ -26,7 +26,7 @@ bool counts_restore(const Job *job, void *summary, const Table *table, Error *er
 #define COUNTS_SUMMARY \
     .add = counts_add, .merge = counts_merge, .destroy = free, .save = counts_save, .restore = counts_restore
 
-/* At its maximum. */
+/* The log likelihood at its maximum. */
 double counts_log_likelihood(const Job *job, const Counts *counts);
 /* Puts `trials` if they are constant. Without rows, they are the prior's. */
 void counts_put_trials(const Job *job, const Counts *counts, Table *out);

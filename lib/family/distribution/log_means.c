@@ -1,6 +1,8 @@
 /*
- * A gap is the mean of r - 1 - ln r, for r = x / mean. Those terms are never negative, so concentrated data
- * keep their digits, and gaps merge as variances do: within the parts, plus between them.
+ * The shapes depend on the data only through the gap ln(mean of x) - mean of ln x. For concentrated data that
+ * difference would lose its digits, so it is computed as the mean of r - 1 - ln r, where r = x / mean, whose
+ * terms are never negative. Gaps merge as variances do: the pooled gap is the mean gap within the two sets of
+ * rows, plus the gap between their means.
  */
 #include "family/distribution/log_means.h"
 
@@ -36,12 +38,15 @@ static void merge_part(LogMeans *summary, size_t j, double weight, double mean, 
 
 static double part_of(PartsKind kind, const double *row, size_t j, double whole)
 {
-    return kind != PARTS_COMPLEMENTS ? row[j] / whole : j % 2 ? 1 - row[j / 2] : row[j / 2];
+    if (kind != PARTS_COMPLEMENTS)
+        return row[j] / whole;
+    return j % 2 ? 1 - row[j / 2] : row[j / 2];
 }
 
 bool log_means_add(const Job *job, void *summary, const Rows *rows, Error *error)
 {
-    (void)job, (void)error;
+    (void)job;
+    (void)error;
     LogMeans *ours = summary;
     const double weight = rows_total_weight(rows);
     OWNED double *wholes = NEW(double, 2 * rows->count);
@@ -65,7 +70,8 @@ bool log_means_add(const Job *job, void *summary, const Rows *rows, Error *error
 
 bool log_means_merge(const Job *job, void *summary, const void *other, Error *error)
 {
-    (void)job, (void)error;
+    (void)job;
+    (void)error;
     LogMeans *ours = summary;
     const LogMeans *theirs = other;
     for (size_t j = 0; j < ours->parts; j++)
@@ -118,7 +124,7 @@ bool log_means_fit(const LogMeans *summary, size_t first, size_t count, const ch
                     name);
     const Convergence newton =
         count == 1 ? gamma_shape(gaps[0], shapes) : dirichlet_shapes(means, gaps, count, shapes);
-    /* The mean log density is that of the mean, less what the logarithms fall short by. */
+    /* The log density is linear in x and ln x, so its mean is its value at the mean, less the gaps. */
     double log_density = count == 1 ? gamma_log_density(means[0], shapes[0], shapes[0] / means[0])
                                     : dirichlet_log_density(means, shapes, count);
     for (size_t k = 0; k < count; k++)
@@ -126,8 +132,9 @@ bool log_means_fit(const LogMeans *summary, size_t first, size_t count, const ch
     fit->log_likelihood += summary->weight * log_density;
     fit->iterations = larger(fit->iterations, newton.iterations);
     fit->unconverged |= !newton.converged;
-    return isfinite(log_density) ||
-           fail(error, "column \"%.60s\": its parameters are too large for a double; rescale it", name);
+    if (!isfinite(log_density))
+        return fail(error, "column \"%.60s\": its parameters are too large for a double; rescale it", name);
+    return true;
 }
 
 void log_means_put_fit(const Job *job, const ShapeFit *fit, Table *out)

@@ -1,5 +1,4 @@
-/* The summary of positive values that the gamma, beta and Dirichlet fits share: means, and means of
- * logarithms. */
+/* The summary that the gamma, beta and Dirichlet fits share: the means of values and of their logarithms. */
 #pragma once
 
 #include "family/family.h"
@@ -34,8 +33,7 @@ typedef struct {
     bool unconverged;
 } ShapeFit;
 
-/* Fits a Dirichlet to `count` parts from `first` or, if that is one, a gamma's shape. `name` is for errors.
- */
+/* Fits a Dirichlet to `count` parts from `first`, or a gamma's shape to one. `name` is for errors. */
 bool log_means_fit(const LogMeans *summary, size_t first, size_t count, const char *name, double *shapes,
                    ShapeFit *fit, Error *error);
 void log_means_put_fit(const Job *job, const ShapeFit *fit, Table *out);

@@ -64,20 +64,22 @@ const char *support_reject_non_successes(const Options *options, const Schema *s
     if (cause || (!schema_has(schema, ROLE_TRIALS) && !column_options(options)->trials.count))
         return cause;
     const double trials = trials_in_row(options, schema, numbers);
-    for (*column = 0; *column < schema_variables(schema)->count; ++*column)
-        if (numbers[*column] > trials)
+    for (size_t j = 0; j < schema_variables(schema)->count; j++) {
+        if (numbers[j] > trials) {
+            *column = j;
             return "is more than the trials; correct it, or check --trials";
+        }
+    }
     return NULL;
 }
 
 static const char *unless_whole(const Schema *schema, const double *numbers, size_t *column)
 {
-    *column = schema_variables(schema)->count - 1;
-    return !schema_variables(schema)->count ||
-                   fabs(sum_of(numbers, schema_variables(schema)->count) - 1) <= ROUNDING_SLACK
-               ? NULL
-               : "ends a row of shares that do not sum to 1; divide them by their sum, or choose columns "
-                 "with -x";
+    const size_t count = schema_variables(schema)->count;
+    if (!count || fabs(sum_of(numbers, count) - 1) <= ROUNDING_SLACK)
+        return NULL;
+    *column = count - 1;
+    return "ends a row of shares that do not sum to 1; divide them by their sum, or choose columns with -x";
 }
 
 const char *support_reject_off_simplex(const Options *options, const Schema *schema, const double *numbers,

@@ -1,5 +1,4 @@
-/* The values that each distribution can give. A fit also refuses the ends of an interval: it takes
- * logarithms. */
+/* The values that each distribution can give. A fit that takes logarithms also refuses the ends. */
 #pragma once
 
 #include "family/family.h"

@@ -33,9 +33,11 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     OWNED double *a = NEW(double, 2 * width);
     double *b = a + width;
     const PriorKind kind = prior_kind(job, model, &conjugacy, error);
-    if (kind == PRIOR_WRONG ||
-        (kind == PRIOR_CONJUGATE && !get_shapes(job, model, BOUND_POSITIVE, a, b, error)) ||
-        (kind == PRIOR_FITTED && !prior_get_each(job, model, "p", BOUND_PROBABILITY, a, error)))
+    if (kind == PRIOR_WRONG)
+        return false;
+    if (kind == PRIOR_CONJUGATE && !get_shapes(job, model, BOUND_POSITIVE, a, b, error))
+        return false;
+    if (kind == PRIOR_FITTED && !prior_get_each(job, model, "p", BOUND_PROBABILITY, a, error))
         return false;
     for (size_t j = 0; kind != PRIOR_CONJUGATE && j < width; j++) {
         b[j] = kind == PRIOR_FITTED ? strength * (1 - a[j]) : 1;

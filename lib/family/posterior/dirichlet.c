@@ -35,8 +35,9 @@ static void belief_free(Belief *belief)
 
 static bool get_alpha_new(const Table *table, double *alpha_new, Error *error)
 {
-    return !table_has(table, "alpha_new") ||
-           parameters_get(table, "alpha_new", NULL, BOUND_POSITIVE, alpha_new, error);
+    if (!table_has(table, "alpha_new"))
+        return true;
+    return parameters_get(table, "alpha_new", NULL, BOUND_POSITIVE, alpha_new, error);
 }
 
 static bool belief_read(Belief *belief, const Table *table, Bound bound, Error *error)
@@ -78,10 +79,12 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
 {
     const PriorKind kind = prior_kind(job, model, &conjugacy, error);
     SCOPED(belief_free) Belief belief = {.named = true, .alpha_new = kind == PRIOR_DEFAULT};
-    if (kind == PRIOR_WRONG ||
-        (kind == PRIOR_CONJUGATE && !belief_read(&belief, model, BOUND_POSITIVE, error)) ||
-        (kind == PRIOR_FITTED &&
-         !belief_from_fit(&belief, model, prior_options(job->options)->strength.value, error)))
+    if (kind == PRIOR_WRONG)
+        return false;
+    if (kind == PRIOR_CONJUGATE && !belief_read(&belief, model, BOUND_POSITIVE, error))
+        return false;
+    const double strength = prior_options(job->options)->strength.value;
+    if (kind == PRIOR_FITTED && !belief_from_fit(&belief, model, strength, error))
         return false;
     table_set_family(prior, "dirichlet");
     belief_put(&belief, prior);
@@ -138,7 +141,7 @@ static bool widen(Belief *posterior, const Belief *prior, const Names *seen, boo
     return true;
 }
 
-/* Each chance alone is a beta. The mode is the joint one. */
+/* The figures are those of each chance alone, which is a beta, but the mode is that of them all together. */
 static void put_figures(const Belief *belief, double tail, Table *out)
 {
     const size_t count = belief->categories.count;
@@ -162,9 +165,9 @@ typedef struct {
     const double *counts;
     double log_likelihood;
     bool columns;
-} Seen;
+} CategoryCounts;
 
-static bool update(const Job *job, const Seen *seen, Table *out, Error *error)
+static bool update(const Job *job, const CategoryCounts *seen, Table *out, Error *error)
 {
     SCOPED(belief_free) Belief prior = {0}, posterior = {0};
     if (!belief_read(&prior, job->given, BOUND_NONNEGATIVE, error) ||
@@ -197,8 +200,9 @@ static bool solve_labels(const Job *job, const void *summary, Table *out, Error 
 {
     SCOPED(names_free) Names labels = {0};
     OWNED double *counts = categories_sorted(summary, &labels, &(Reporter){0});
-    return update(job, &(Seen){&labels, counts, categories_log_likelihood(counts, labels.count), false}, out,
-                  error);
+    return update(job,
+                  &(CategoryCounts){&labels, counts, categories_log_likelihood(counts, labels.count), false},
+                  out, error);
 }
 
 /* An empty input shows one nominal column, which is no category. */
@@ -210,7 +214,8 @@ static bool solve_columns(const Job *job, const void *summary, Table *out, Error
         columns = &none;
     else if (!counts_check_several_columns(job, error))
         return false;
-    if (!update(job, &(Seen){columns, counts->totals, counts_log_likelihood(job, counts), true}, out, error))
+    if (!update(job, &(CategoryCounts){columns, counts->totals, counts_log_likelihood(job, counts), true},
+                out, error))
         return false;
     counts_put_trials(job, counts, out);
     return true;

@@ -34,16 +34,21 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     OWNED double *shapes = NEW(double, 2 * width);
     double *rates = shapes + width;
     const PriorKind kind = prior_kind(job, model, &conjugacy, error);
-    if (kind == PRIOR_WRONG || (kind == PRIOR_CONJUGATE && !get_gammas(job, model, shapes, rates, error)) ||
-        (kind == PRIOR_FITTED && !prior_get_each(job, model, "rate", BOUND_NONNEGATIVE, shapes, error)))
+    if (kind == PRIOR_WRONG)
+        return false;
+    if (kind == PRIOR_CONJUGATE && !get_gammas(job, model, shapes, rates, error))
+        return false;
+    if (kind == PRIOR_FITTED && !prior_get_each(job, model, "rate", BOUND_NONNEGATIVE, shapes, error))
         return false;
     for (size_t j = 0; j < width; j++) {
-        if (kind == PRIOR_DEFAULT)
+        if (kind == PRIOR_DEFAULT) {
             shapes[j] = 0.5;
-        else if (kind == PRIOR_FITTED)
-            shapes[j] *= rates[j] = prior_options(job->options)->strength.value;
-        else if (shapes[j] == 0 && rates[j] > 0)
+        } else if (kind == PRIOR_FITTED) {
+            rates[j] = prior_options(job->options)->strength.value;
+            shapes[j] *= rates[j];
+        } else if (shapes[j] == 0 && rates[j] > 0) {
             return fail(error, "\"shape\" is 0; it must be above 0");
+        }
     }
     table_set_family(prior, "gamma");
     put_gammas(job, shapes, rates, prior);

@@ -1,5 +1,11 @@
-/* prml-posterior gaussian (PRML 2.3.6): it keeps the fit's summary, and what is known chooses the update. */
+/*
+ * prml-posterior gaussian (PRML 2.3.6). It keeps the same summary as the Gaussian fit. What the user knows of
+ * the data decides whether that updates a belief about the mean (mean.c) or about the precision
+ * (precision.c).
+ */
 #include "family/posterior/gaussian.h"
+
+#include <assert.h>
 
 #include "family/covariance.h"
 #include "family/distribution/wishart.h"
@@ -45,15 +51,17 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     const KnownOptions *known = known_options(job->options);
     const bool covariance_known =
         known->covariance.count || (!known->mean.count && model && table_has(model, "known_covariance"));
-    return wishart_matrices_admitted(schema_variables(job->schema)->count, MATRICES, error) &&
-           (covariance_known ? mean_adopt : precision_adopt)(job, model, prior, error);
+    if (!wishart_matrices_admitted(schema_variables(job->schema)->count, MATRICES, error))
+        return false;
+    return covariance_known ? mean_adopt(job, model, prior, error)
+                            : precision_adopt(job, model, prior, error);
 }
 
 static void *start(const Job *job, Error *error)
 {
-    return wishart_matrices_admitted(schema_variables(job->schema)->count, MATRICES, error)
-               ? gaussian_estimator.start(job, error)
-               : NULL;
+    if (!wishart_matrices_admitted(schema_variables(job->schema)->count, MATRICES, error))
+        return NULL;
+    return gaussian_estimator.start(job, error);
 }
 
 static bool add(const Job *job, void *summary, const Rows *rows, Error *error)
@@ -73,20 +81,27 @@ static void save(const Job *job, const void *summary, Table *out)
 
 static bool restore(const Job *job, void *summary, const Table *table, Error *error)
 {
-    return gaussian_estimator.restore(job, summary, table, error) &&
-           (*(const double *)summary > 0 ||
-            fail(error, "\"stat_weight\" is not above 0; fit the shard again"));
+    if (!gaussian_estimator.restore(job, summary, table, error))
+        return false;
+    const double *moments = summary;
+    if (!(moments[0] > 0))
+        return fail(error, "\"stat_weight\" is not above 0; fit the shard again");
+    return true;
 }
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Shape shape = {schema_variables(job->schema)->count, false};
     const double *moments = summary;
+    assert(mean_size(shape) == 1 + 2 * shape.width); /* the weight, the mean and its low part */
     OWNED double *scatter = duplicate(moments + mean_size(shape), shape_size(shape), sizeof(double));
     mirror_upper(scatter, shape.width);
-    const Sample sample = {moments[0], moments + 1, moments + 1 + shape.width, scatter};
-    return scatter_is_finite(shape, scatter, schema_variables(job->schema), error) &&
-           (table_is(job->given, "gaussian") ? mean_update : precision_update)(job, &sample, out, error);
+    const GaussianSample sample = {moments[0], moments + 1, moments + 1 + shape.width, scatter};
+    if (!scatter_is_finite(shape, scatter, schema_variables(job->schema), error))
+        return false;
+    if (table_is(job->given, "gaussian"))
+        return mean_update(job, &sample, out, error);
+    return precision_update(job, &sample, out, error);
 }
 
 const Estimator gaussian_posterior_estimator = {

@@ -39,12 +39,15 @@ static bool take_known_option(Belief *belief, const Numbers *option, Error *erro
                           "--known-covariance has %zu value%s; the data's variables need %zu, row by row",
                           option->count, option->count == 1 ? "" : "s", d * d);
     for (size_t at = 0; at < d * d; at++) {
-        const double value = belief->known[at] = belief->known_factor[at] = option->values[at];
+        const double value = option->values[at];
+        belief->known[at] = value;
+        belief->known_factor[at] = value;
         if (fabs(value - option->values[at % d * d + at / d]) > 1e-9 * fabs(value))
             return fail_usage(error, "--known-covariance is not symmetric; give it row by row");
     }
-    return cholesky(belief->known_factor, d) ||
-           fail_usage(error, "--known-covariance is not positive definite; correct it");
+    if (!cholesky(belief->known_factor, d))
+        return fail_usage(error, "--known-covariance is not positive definite; correct it");
+    return true;
 }
 
 /* `table` may be NULL. The option replaces the covariance that it records. */
@@ -59,9 +62,10 @@ static bool belief_read(Belief *belief, const Job *job, const Table *table, Erro
         !(parameters_get(table, "mean", &rows, BOUND_NONE, belief->mean, error) &&
           parameters_get_definite(table, "covariance", &rows, belief->covariance, belief->factor, error)))
         return false;
-    return option->count || !table ? take_known_option(belief, option, error)
-                                   : parameters_get_definite(table, "known_covariance", &rows, belief->known,
-                                                             belief->known_factor, error);
+    if (option->count || !table)
+        return take_known_option(belief, option, error);
+    return parameters_get_definite(table, "known_covariance", &rows, belief->known, belief->known_factor,
+                                   error);
 }
 
 static void belief_put(const Belief *belief, const Names *variables, Table *out)
@@ -90,8 +94,8 @@ bool mean_adopt(const Job *job, const Table *model, Table *prior, Error *error)
     return true;
 }
 
-/* ln p(rows | their mean) */
-static double log_density_about_mean(const Belief *belief, const Sample *sample)
+/* The log density of the rows given their own mean, which does not depend on the unknown. */
+static double log_density_about_mean(const Belief *belief, const GaussianSample *sample)
 {
     const size_t d = belief->width;
     OWNED double *precision = NEW(double, d *d);
@@ -102,7 +106,8 @@ static double log_density_about_mean(const Belief *belief, const Sample *sample)
            2;
 }
 
-static bool absorb(Belief *belief, const Sample *sample, double *evidence, Error *error)
+/* Updates a proper belief. The evidence is the density of the sample mean times that of the rows about it. */
+static bool absorb(Belief *belief, const GaussianSample *sample, double *evidence, Error *error)
 {
     const size_t d = belief->width;
     OWNED double *sum = NEW(double, d *d + 2 * d);
@@ -113,13 +118,13 @@ static bool absorb(Belief *belief, const Sample *sample, double *evidence, Error
     if (!normal_init(&marginal, (Shape){d, false}, belief->mean, sum))
         return fail(error,
                     "the covariances are too large or too nearly singular to add; rescale the variables");
-    sample_gap(sample, belief->mean, d, gap);
+    gaussian_sample_gap(sample, belief->mean, d, gap);
     normal_whiten(&marginal, gap);
     *evidence = normal_log_density(&marginal, dot(gap, gap, d)) + log_density_about_mean(belief, sample);
     normal_whiten_transposed(&marginal, gap);
     for (size_t i = 0; i < d; i++) {
         double *row = belief->covariance + i * d;
-        /* The step is taken from whichever end is nearer. */
+        /* To keep its digits, the new mean starts from the nearer of the old one and the sample's. */
         if (row[i] * sample->weight < belief->known[i * d + i])
             belief->mean[i] += dot(row, gap, d);
         else
@@ -132,7 +137,7 @@ static bool absorb(Belief *belief, const Sample *sample, double *evidence, Error
     return true;
 }
 
-bool mean_update(const Job *job, const Sample *sample, Table *out, Error *error)
+bool mean_update(const Job *job, const GaussianSample *sample, Table *out, Error *error)
 {
     const Names *variables = schema_variables(job->schema);
     const size_t d = variables->count;

@@ -1,7 +1,7 @@
 /*
- * A Gaussian's precision, with its mean known or unknown (PRML 2.150 to 2.157). N rows with scatter S, whose
- * mean lies δ from the prior's, add N to the strength κ and to the dof, and S + κN/(κ + N) δδᵀ to the inverse
- * scale.
+ * A Gaussian's precision, with its mean known or unknown (PRML 2.150 to 2.157). Take N rows with scatter S,
+ * whose mean lies δ from the prior's. They add N to the strength κ and to the degrees of freedom, and they
+ * add S + κN/(κ + N) δδᵀ to the inverse scale.
  */
 #include <math.h>
 
@@ -43,16 +43,19 @@ static bool read_prior(NormalWishart *belief, const Job *job, const Table *table
     if (!prior_rows(job, table, normal_wishart_key(belief->spelling, table), &rows, error) ||
         !normal_wishart_read(belief, table, &rows, error))
         return false;
-    return !belief->spelling->known_mean ||
-           (option->count ? take_known_option(belief, option, error)
-                          : parameters_get(table, "known_mean", &rows, BOUND_NONE, belief->mean, error));
+    if (!belief->spelling->known_mean)
+        return true;
+    if (option->count)
+        return take_known_option(belief, option, error);
+    return parameters_get(table, "known_mean", &rows, BOUND_NONE, belief->mean, error);
 }
 
 /* The belief that `strength` rows like the fit's would give. */
 static bool weigh_fit(NormalWishart *belief, const Job *job, const Table *fit, Error *error)
 {
     const size_t d = belief->width;
-    const double strength = belief->dof = prior_options(job->options)->strength.value;
+    const double strength = prior_options(job->options)->strength.value;
+    belief->dof = strength;
     SCOPED(names_free) Names rows = {0};
     OWNED double *mean = NEW(double, d + d * d);
     double *factor = mean + d, *scatter = belief->inverse_scale;
@@ -69,10 +72,13 @@ static bool weigh_fit(NormalWishart *belief, const Job *job, const Table *fit, E
     }
     for (size_t i = 0; i < d; i++)
         for (size_t j = 0; j < d; j++)
-            factor[i * d + j] = scatter[i * d + j] =
+            scatter[i * d + j] =
                 strength * (scatter[i * d + j] + (mean[i] - belief->mean[i]) * (mean[j] - belief->mean[j]));
-    return (cholesky(factor, d) && normal_wishart_invert(belief, factor)) ||
-           fail(error, "\"covariance\" is too large or too nearly singular to invert; rescale the variables");
+    memcpy(factor, scatter, d * d * sizeof *factor);
+    if (!cholesky(factor, d) || !normal_wishart_invert(belief, factor))
+        return fail(error,
+                    "\"covariance\" is too large or too nearly singular to invert; rescale the variables");
+    return true;
 }
 
 bool precision_adopt(const Job *job, const Table *model, Table *prior, Error *error)
@@ -86,16 +92,22 @@ bool precision_adopt(const Job *job, const Table *model, Table *prior, Error *er
     const char *family = kind == PRIOR_CONJUGATE ? model->family : default_families[known][d > 1];
     SCOPED(normal_wishart_free) NormalWishart belief = normal_wishart_new(normal_wishart_spelling(family), d);
     belief.dof = known ? 0 : -1;
-    if (kind == PRIOR_CONJUGATE ? !read_prior(&belief, job, model, error)
-                                : (known && !take_known_option(&belief, option, error)) ||
-                                      (kind == PRIOR_FITTED && !weigh_fit(&belief, job, model, error)))
+    if (kind == PRIOR_CONJUGATE && !read_prior(&belief, job, model, error))
+        return false;
+    if (kind != PRIOR_CONJUGATE && known && !take_known_option(&belief, option, error))
+        return false;
+    if (kind == PRIOR_FITTED && !weigh_fit(&belief, job, model, error))
         return false;
     table_set_family(prior, family);
     normal_wishart_put(&belief, schema_variables(job->schema), prior);
     return true;
 }
 
-/* ln |I + LᵀΔL|, by elimination that leaves the I out, so that a small Δ keeps its digits. */
+/*
+ * The logarithm of the factor by which the inverse scale's determinant grows when Δ is added to it. For the
+ * scale LLᵀ that is ln |I + LᵀΔL|. Gaussian elimination runs on LᵀΔL alone and adds the 1 of each pivot
+ * through log1p, so that a small Δ keeps its digits.
+ */
 static double log_growth(const double *factor, const double *change, size_t d)
 {
     OWNED double *half = NEW(double, 2 * d * d);
@@ -127,7 +139,8 @@ static double log_evidence(const NormalWishart *prior, double n, const double *c
 }
 
 /* After a flat prior, the rows alone must span every direction. */
-static bool settle_scale(NormalWishart *belief, const Sample *sample, const Names *variables, Error *error)
+static bool settle_scale(NormalWishart *belief, const GaussianSample *sample, const Names *variables,
+                         Error *error)
 {
     const size_t d = belief->width;
     OWNED double *factor = duplicate(belief->inverse_scale, d * d, sizeof(double));
@@ -143,25 +156,28 @@ static bool settle_scale(NormalWishart *belief, const Sample *sample, const Name
             "the posterior would be improper: column \"%.60s\" is constant or a combination of others; "
             "it needs at least %zu rows that differ, or a proper --prior",
             names_at(variables, dependent), d + !belief->spelling->known_mean);
-    return ((belief->flat || cholesky(factor, d)) && normal_wishart_invert(belief, factor)) ||
-           fail(error, "the posterior's scale is singular to rounding; give a prior that is nearer the "
-                       "data's mean and scale");
+    const bool factored = belief->flat || cholesky(factor, d);
+    if (!factored || !normal_wishart_invert(belief, factor))
+        return fail(error, "the posterior's scale is singular to rounding; give a prior that is nearer the "
+                           "data's mean and scale");
+    return true;
 }
 
-static bool absorb(NormalWishart *belief, const Sample *sample, const Names *variables, double *evidence,
-                   Error *error)
+static bool absorb(NormalWishart *belief, const GaussianSample *sample, const Names *variables,
+                   double *evidence, Error *error)
 {
     const size_t d = belief->width;
     const double n = sample->weight,
                  kept = isinf(belief->strength) ? 1 : belief->strength / (belief->strength + n);
     OWNED double *change = duplicate(sample->scatter, d * d, sizeof(double));
     OWNED double *gap = NEW(double, d);
-    sample_gap(sample, belief->mean, d, gap);
+    gaussian_sample_gap(sample, belief->mean, d, gap);
     scatter_add_outer((Shape){d, false}, change, n * kept, gap);
     mirror_upper(change, d);
     if (normal_wishart_is_proper(belief))
         *evidence = log_evidence(belief, n, change);
-    for (size_t j = 0; j < d; j++) /* from whichever end is nearer */
+    /* The new mean is reached from the old one or the sample's, whichever is nearer, to keep its digits. */
+    for (size_t j = 0; j < d; j++)
         belief->mean[j] = kept > 0.5 ? belief->mean[j] + n / (belief->strength + n) * gap[j]
                                      : sample->mean[j] - kept * gap[j];
     belief->strength += n;
@@ -179,6 +195,10 @@ static bool is_nearly_singular(const NormalWishart *belief)
     return false;
 }
 
+/*
+ * A diagonal entry is the scale's times a χ² variate. Any other is a sum of products of correlated normals,
+ * for which product_sum.c has the quantiles.
+ */
 static void put_wishart_figures(const NormalWishart *belief, const Names *variables, double tail, Table *out)
 {
     const size_t d = belief->width;
@@ -213,7 +233,7 @@ static void put_figures(const NormalWishart *belief, const Names *variables, dou
         put_wishart_figures(belief, variables, tail, out);
 }
 
-bool precision_update(const Job *job, const Sample *sample, Table *out, Error *error)
+bool precision_update(const Job *job, const GaussianSample *sample, Table *out, Error *error)
 {
     const Names *variables = schema_variables(job->schema);
     const Spelling *spelling = normal_wishart_spelling(job->given->family);

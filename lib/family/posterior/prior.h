@@ -9,8 +9,8 @@ typedef enum { PRIOR_WRONG, PRIOR_DEFAULT, PRIOR_CONJUGATE, PRIOR_FITTED } Prior
 
 typedef struct {
     const char *conjugates; /* the families that are priors as they stand */
-    const char
-        *fitted; /* those that --strength turns into one; also the likelihoods that a prior may have had */
+    /* Those that --strength turns into a prior. They are also the likelihoods that a prior may have had. */
+    const char *fitted;
     const char *unknown; /* for messages */
 } Conjugacy;
 

@@ -3,7 +3,9 @@
 
 static void fit_names(Axis *axis) { axis->range = (Extent){-0.5, (double)axis->ticks.count - 0.5}; }
 
-/* The share of each name among the rows: of a label, of all counts, of the trials, or of outcomes that are 1.
+/*
+ * Draws what the data has in place of each probability. For categories that is their share of the labels or
+ * of all the counts. For chances of success it is each column's share of the trials.
  */
 static void draw_observed(Scene *scene, const Subject *subject, Panel *panel, double shift, double width)
 {
@@ -84,7 +86,7 @@ static void draw_component(Scene *scene, const Subject *subject, const char *com
     }
 }
 
-bool draw_coefficients(Scene *scene, Error *error)
+bool charts_draw_coefficients(Scene *scene, Error *error)
 {
     (void)error;
     Figure *figure = &scene->figure;

@@ -38,25 +38,38 @@ static const double *predict_at(const View *view, Place place)
 /* -1 where it gives no answer. */
 static double class_at(const View *view, Place place) { return fmax(predict_at(view, place)[0], -1); }
 
-/* The centre of a cell of the grid; the outermost are moved to the frame, so that boundaries reach it. */
-static Place grid_place(const Panel *panel, size_t column, size_t row)
+/* How far along an axis a cell's centre lies. The outermost are on the frame, so boundaries reach it. */
+static double grid_share(size_t cell, size_t count)
 {
-    const double u = !column ? 0 : column + 1 == REGION_COLUMNS ? 1 : ((double)column + 0.5) / REGION_COLUMNS;
-    const double v = !row ? 0 : row + 1 == REGION_ROWS ? 1 : ((double)row + 0.5) / REGION_ROWS;
-    return (Place){extent_at(panel->x.range, u), extent_at(panel->y.range, v)};
+    if (cell == 0)
+        return 0;
+    return cell + 1 == count ? 1 : ((double)cell + 0.5) / (double)count;
 }
 
+static Place grid_place(const Panel *panel, size_t column, size_t row)
+{
+    return (Place){extent_at(panel->x.range, grid_share(column, REGION_COLUMNS)),
+                   extent_at(panel->y.range, grid_share(row, REGION_ROWS))};
+}
+
+/* Finds by bisection where a class ends, between a place inside it and one outside. */
 static Place crossing(const View *view, Place inside, Place outside, double class)
 {
     Place middle = inside;
     for (size_t i = 0; i < BISECTIONS; i++) {
         middle = (Place){(inside.u + outside.u) / 2, (inside.v + outside.v) / 2};
-        *(class_at(view, middle) == class ? &inside : &outside) = middle;
+        if (class_at(view, middle) == class)
+            inside = middle;
+        else
+            outside = middle;
     }
     return middle;
 }
 
-/* Marching squares: the crossings on a square's sides are joined, or if several classes meet, to their mean.
+/*
+ * Traces the boundaries through one square of the grid, by marching squares. A boundary crosses each side
+ * whose ends have different classes. Two crossings are joined to each other. Where there are more, several
+ * classes meet in the square, and each crossing is joined to the mean of them all.
  */
 static void trace_square(const View *view, const double *grid, size_t column, size_t row, Layer *layer)
 {
@@ -98,15 +111,18 @@ static void draw_decision(const View *view)
     if (!latest)
         return;
     Layer *regions = figure_layer(&scene->figure, view->panel, LAYER_REGIONS, NEUTRAL, "");
-    for (size_t at = 0; at < REGION_COLUMNS * REGION_ROWS; at++)
-        layer_add(
-            regions,
-            &(double){grid[at] < 0
-                          ? NAN
-                          : (double)class_ink(view, names_at(own_classes(view), (size_t)grid[at])).index});
+    for (size_t at = 0; at < REGION_COLUMNS * REGION_ROWS; at++) {
+        double colour = NAN;
+        if (grid[at] >= 0)
+            colour = (double)class_ink(view, names_at(own_classes(view), (size_t)grid[at])).index;
+        layer_add(regions, &colour);
+    }
 }
 
-/* By their labels or, if the data has none, by their predicted classes. One variable gets a row of each. */
+/*
+ * Colours the points by their labels or, if the data has none, by their predicted classes. With one variable,
+ * each class has a row of its own below the axis.
+ */
 static void draw_points(const View *view)
 {
     Scene *scene = view->scene;
@@ -156,7 +172,7 @@ static void widen_by_guess(const View *view)
 {
     const size_t d = view->plane->width;
     OWNED double *reach = NEW(double, d);
-    classifier_centre(view->scene, view->subject, view->x, reach);
+    fisher_centre(view->scene, view->subject, view->x, reach);
     for (size_t axis = 0; axis < 2; axis++) {
         double half = 0;
         for (size_t j = 0; j < d; j++)
@@ -167,7 +183,7 @@ static void widen_by_guess(const View *view)
     }
 }
 
-static const char *panel_title(const View *view, const Clouds *clouds)
+static const char *panel_title(const View *view, const Ellipsoids *ellipsoids)
 {
     Scene *scene = view->scene;
     const Names *factors = schema_factors(&scene->ensemble.inputs);
@@ -175,7 +191,7 @@ static const char *panel_title(const View *view, const Clouds *clouds)
     buffer_printf(&title, "%s", view->panel->title);
     if (view->plane->width > 2)
         buffer_printf(&title, "%s%s through %zu variables", title.length ? ": " : "",
-                      clouds->count ? "Fisher's plane" : "a plane", view->plane->width);
+                      ellipsoids->count ? "Fisher's plane" : "a plane", view->plane->width);
     for (size_t j = 0; j < factors->count; j++)
         buffer_printf(&title, "%sat %s = %s", title.length ? ", " : "", names_at(factors, j),
                       names_at(&scene->data.levels[j], scene_labels(scene, 0)[j]));
@@ -188,21 +204,21 @@ static bool draw_panel(Scene *scene, const Subject *latest, const Names *classes
     Plane plane = plane_of_variables(scene);
     OWNED double *x = NEW(double, plane.width);
     View view = {scene, latest, &plane, panel, classes, x};
-    Clouds clouds;
-    if (!clouds_load(scene, latest, "prior", &clouds, error) ||
-        (plane.width > 2 && !plane_of_classes(scene, latest, &clouds, &plane, error)))
+    Ellipsoids ellipsoids;
+    if (!ellipsoids_load(scene, latest, "prior", &ellipsoids, error) ||
+        (plane.width > 2 && !fisher_plane(scene, latest, &ellipsoids, &plane, error)))
         return false;
     draw_points(&view);
-    for (size_t k = 0; k < clouds.count; k++) {
+    for (size_t k = 0; k < ellipsoids.count; k++) {
         const bool outlined = plane.width > 1 && k < MOST_OUTLINED_CLASSES;
-        const Ink ink = class_ink(&view, names_at(clouds.components, k));
-        plane_ellipses(&plane, &clouds, k,
+        const Ink ink = class_ink(&view, names_at(ellipsoids.components, k));
+        plane_ellipses(&plane, &ellipsoids, k,
                        outlined ? figure_layer(&scene->figure, panel, LAYER_LINE, ink, "") : NULL, panel);
     }
     if (panel->x.range.low > panel->x.range.high)
         widen_by_guess(&view);
     plane_frame(&plane, panel);
-    panel->title = panel_title(&view, &clouds);
+    panel->title = panel_title(&view, &ellipsoids);
     if (plane.width == 1)
         draw_curves(&view);
     for (view.subject = scene->subjects; view.subject <= latest; view.subject++)
@@ -216,7 +232,7 @@ static bool draw_classes(Scene *scene, Error *error)
     const Schema *inputs = &scene->ensemble.inputs;
     if (!schema_variables(inputs)->count || !scene_can_sweep(scene) ||
         (schema_factors(inputs)->count && !scene->data.rows.count))
-        return draw_coefficients(scene, error);
+        return charts_draw_coefficients(scene, error);
     SCOPED(names_free) Names classes = {0};
     FOR_SUBJECTS (subject, scene)
         names_add_all(&classes, scene_member(scene, subject)->model.outputs.labels[0]);

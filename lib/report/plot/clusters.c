@@ -2,36 +2,36 @@
 #include "report/plot/plane.h"
 
 /* A lone mixture's colours are its components, and each point has that of the most responsible one. */
-static void draw_components(Scene *scene, const Subject *subject, const Plane *plane, const Clouds *clouds,
-                            Panel *panel)
+static void draw_components(Scene *scene, const Subject *subject, const Plane *plane,
+                            const Ellipsoids *ellipsoids, Panel *panel)
 {
     Figure *figure = &scene->figure;
-    OWNED Layer **points = NEW(Layer *, clouds->count);
-    for (size_t k = 0; k < clouds->count; k++) {
-        const Ink ink = {k, clouds->count};
-        const char *title = figure_text(figure, "component %s", names_at(clouds->components, k));
-        plane_ellipses(plane, clouds, k, figure_layer(figure, panel, LAYER_LINE, ink, title), panel);
+    OWNED Layer **points = NEW(Layer *, ellipsoids->count);
+    for (size_t k = 0; k < ellipsoids->count; k++) {
+        const Ink ink = {k, ellipsoids->count};
+        const char *title = figure_text(figure, "component %s", names_at(ellipsoids->components, k));
+        plane_ellipses(plane, ellipsoids, k, figure_layer(figure, panel, LAYER_LINE, ink, title), panel);
         points[k] = figure_layer(figure, panel, LAYER_POINTS, ink, "");
     }
     const Names *labels = scene_member(scene, subject)->model.outputs.labels[0];
     FOR_ROWS (row, scene, subject) {
         const double best = scene_predict(scene, subject, scene_row(scene, row), NULL)[0];
         const size_t k = labels && !isnan(best)
-                             ? names_find(clouds->components, names_at(labels, (size_t)best))
+                             ? names_find(ellipsoids->components, names_at(labels, (size_t)best))
                              : NOT_FOUND;
         plane_add_point(plane, scene_row(scene, row), points[k == NOT_FOUND ? 0 : k], panel);
     }
 }
 
-static void draw_whole(Scene *scene, const Subject *subject, const Plane *plane, const Clouds *clouds,
+static void draw_whole(Scene *scene, const Subject *subject, const Plane *plane, const Ellipsoids *ellipsoids,
                        Panel *panel)
 {
     Figure *figure = &scene->figure;
     const bool grouped = scene->keys.count > 1;
     Layer *ellipses = figure_layer(figure, panel, LAYER_LINE, subject->ink,
                                    *subject->title ? subject->title : "1 and 2 standard deviations");
-    for (size_t k = 0; k < clouds->count; k++)
-        plane_ellipses(plane, clouds, k, ellipses, panel);
+    for (size_t k = 0; k < ellipsoids->count; k++)
+        plane_ellipses(plane, ellipsoids, k, ellipses, panel);
     if (!scene_is_latest(scene, subject))
         return;
     Layer *points =
@@ -45,15 +45,17 @@ static bool draw_clusters(Scene *scene, Error *error)
     const Plane plane = plane_of_variables(scene);
     Panel *panel = figure_panel(&scene->figure, "");
     FOR_SUBJECTS (subject, scene) {
-        Clouds clouds;
+        Ellipsoids ellipsoids;
         if (schema_variables(&scene_member(scene, subject)->model.inputs)->count != plane.width) {
             error_set(error, STATUS_FAILED, "the models have different variables; draw them one at a time");
             return scene_blame(scene, subject, error);
         }
-        if (!clouds_load(scene, subject, "proportion", &clouds, error))
+        if (!ellipsoids_load(scene, subject, "proportion", &ellipsoids, error))
             return false;
-        (scene->count == 1 && clouds.components->count ? draw_components : draw_whole)(scene, subject, &plane,
-                                                                                       &clouds, panel);
+        if (scene->count == 1 && ellipsoids.components->count)
+            draw_components(scene, subject, &plane, &ellipsoids, panel);
+        else
+            draw_whole(scene, subject, &plane, &ellipsoids, panel);
     }
     if (plane.width > 2)
         panel->title = figure_text(&scene->figure, "the first 2 of %zu variables", plane.width);

@@ -41,8 +41,7 @@ static const char *label_of(const Drawing *drawing, const Marginal *marginal)
     return figure_text(figure, "%s", marginal->variable);
 }
 
-/* Marginals share a panel by their labels or, in models of one variable, by their places. NULL if it is full.
- */
+/* Marginals share a panel by label or, in models of one variable, by place. NULL if the figure is full. */
 static Panel *panel_of(const Drawing *drawing, const Marginals *all, const Marginal *marginal)
 {
     const char *label = label_of(drawing, marginal);
@@ -253,8 +252,7 @@ static void visit_marginals(const Drawing *drawing,
     }
 }
 
-/* Every model and all the data widen the panels before any is drawn, since curves and bins fill their panel.
- */
+/* All the models and data widen the panels first, because curves and bins must span their panel. */
 static bool draw_marginals(Scene *scene, bool posterior, Error *error)
 {
     SCOPED(drawing_free)

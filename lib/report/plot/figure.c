@@ -1,10 +1,13 @@
 #include "report/plot/figure.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 /* gnuplot subtracts the ends of an axis, which must not overflow. */
 #define FARTHEST 1e300
+
+enum { MOST_ITEM_NUMBERS = 4 };
 
 void extent_take(Extent *extent, double value)
 {
@@ -17,9 +20,9 @@ Extent extent_padded(Extent extent, double share)
     if (extent.low > extent.high)
         return (Extent){0, 1};
     const double length = extent.high - extent.low, size = fmax(fabs(extent.low), fabs(extent.high));
-    const double margin = length > fmax(1e-13 * size, 1 / FARTHEST) ? share * length
-                          : size > 1 / FARTHEST                     ? size / 100
-                                                                    : 1;
+    double margin = share * length;
+    if (length <= fmax(1e-13 * size, 1 / FARTHEST))
+        margin = size > 1 / FARTHEST ? size / 100 : 1;
     return (Extent){extent.low - margin, extent.high + margin};
 }
 
@@ -55,7 +58,8 @@ Layer *figure_layer(Figure *figure, Panel *panel, LayerKind kind, Ink ink, const
     Layer *layer = arena_object(&figure->arena, sizeof *layer, layer_free);
     *layer = (Layer){kind, ink, figure_text(figure, "%s", title)};
     panel->layers = reserve(panel->layers, &panel->capacity, panel->count + 1, sizeof(Layer *));
-    return panel->layers[panel->count++] = layer;
+    panel->layers[panel->count++] = layer;
+    return layer;
 }
 
 void figure_free(Figure *figure)
@@ -71,7 +75,8 @@ void figure_free(Figure *figure)
 
 size_t layer_item_size(LayerKind kind)
 {
-    static const size_t sizes[LAYER_KINDS] = {1, 4, 3, 3, 3, 2, 2, 4};
+    static const size_t sizes[] = {1, 4, 3, 3, 3, 2, 2, 4};
+    _Static_assert(COUNT_OF(sizes) == LAYER_KINDS, "each kind of layer has a size");
     return sizes[kind];
 }
 
@@ -83,7 +88,12 @@ void layer_add(Layer *layer, const double *item)
     layer->count += size;
 }
 
-void layer_add_point(Layer *layer, double x, double y) { layer_add(layer, (double[4]){x, y}); }
+void layer_add_point(Layer *layer, double x, double y)
+{
+    const double item[MOST_ITEM_NUMBERS] = {x, y};
+    assert(layer_item_size(layer->kind) == 2);
+    layer_add(layer, item);
+}
 
 void panel_fit_height(Panel *panel, bool from_zero)
 {

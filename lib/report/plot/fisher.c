@@ -1,6 +1,8 @@
 /*
- * Each axis is a direction p with pᵀWp = 1, W being the spread of the data, and the two are orthogonal under
- * W. A step along the axis is then Wp, which leaves every direction orthogonal to the plane at its mean.
+ * The plane is built one axis at a time, by Gram and Schmidt's method under the inner product W, which is the
+ * spread of the data. Each axis is a direction p with pᵀWp = 1, and the second is orthogonal to the first
+ * under W. A unit step along an axis moves a point by Wp, which leaves every direction that is orthogonal to
+ * the plane at its mean.
  */
 #include "report/plot/fisher.h"
 
@@ -11,30 +13,32 @@
 typedef struct {
     Scene *scene;
     const Subject *subject;
-    const Clouds *clouds;
+    const Ellipsoids *ellipsoids;
     Plane *plane;
     size_t found;
-} Search;
+} PlaneBuilder;
 
-static double prior_of(const Search *search, size_t k)
+static double prior_of(const PlaneBuilder *builder, size_t k)
 {
-    return table_lookup(search->subject->table, "prior", names_at(search->clouds->components, k), NULL, NULL);
+    return table_lookup(builder->subject->table, "prior", names_at(builder->ellipsoids->components, k), NULL,
+                        NULL);
 }
 
 /* W is the covariance within classes; without Gaussians, that of the data; without data, the identity. */
-static void apply_spread(const Search *search, const double *direction, double *out)
+static void apply_spread(const PlaneBuilder *builder, const double *direction, double *out)
 {
-    const Plane *plane = search->plane;
+    const Plane *plane = builder->plane;
     const size_t d = plane->width;
     memset(out, 0, d * sizeof *out);
-    for (size_t k = 0; k < search->clouds->count; k++)
-        clouds_apply(search->clouds, k, prior_of(search, k), direction, out);
-    if (search->clouds->count)
+    for (size_t k = 0; k < builder->ellipsoids->count; k++)
+        ellipsoids_apply(builder->ellipsoids, k, prior_of(builder, k), direction, out);
+    if (builder->ellipsoids->count)
         return;
     OWNED double *gap = NEW(double, d);
     size_t rows = 0;
-    FOR_ROWS (row, search->scene, search->subject) {
-        add_scaled(memcpy(gap, scene_row(search->scene, row), d * sizeof *gap), -1, plane->origin, d);
+    FOR_ROWS (row, builder->scene, builder->subject) {
+        memcpy(gap, scene_row(builder->scene, row), d * sizeof *gap);
+        add_scaled(gap, -1, plane->origin, d);
         add_scaled(out, dot(gap, direction, d), gap, d);
         rows++;
     }
@@ -43,19 +47,19 @@ static void apply_spread(const Search *search, const double *direction, double *
 }
 
 /* Takes what is new in a direction as the next axis, if there is any. */
-static void offer(Search *search, const double *direction, const char *label)
+static void offer(PlaneBuilder *builder, const double *direction, const char *label)
 {
-    Plane *plane = search->plane;
-    const size_t d = plane->width, axis = search->found;
+    Plane *plane = builder->plane;
+    const size_t d = plane->width, axis = builder->found;
     if (axis == 2)
         return;
-    double *across = memcpy(plane->across[axis], direction, d * sizeof *direction),
-           *along = plane->along[axis];
-    apply_spread(search, across, along);
+    double *across = plane->across[axis], *along = plane->along[axis];
+    memcpy(across, direction, d * sizeof *direction);
+    apply_spread(builder, across, along);
     const double before = dot(across, along, d);
     if (axis) {
         add_scaled(across, -dot(direction, plane->along[0], d), plane->across[0], d);
-        apply_spread(search, across, along);
+        apply_spread(builder, across, along);
     }
     const double variance = dot(across, along, d);
     const double scale = variance > 1e-10 * before && isfinite(variance) ? 1 / sqrt(variance) : 0;
@@ -64,21 +68,20 @@ static void offer(Search *search, const double *direction, const char *label)
         along[j] = scale ? along[j] * scale : 0;
     }
     if (scale)
-        plane->labels[search->found++] = label;
+        plane->labels[builder->found++] = label;
 }
 
-/* Fisher's coordinates are linear, so a step of one standard deviation in each variable gives their slopes.
- */
-static void offer_fisher(Search *search)
+/* Fisher's coordinates are linear, so one step in each variable gives their slopes. */
+static void offer_fisher(PlaneBuilder *builder)
 {
-    const Clouds *clouds = search->clouds;
-    const Normal *first = clouds->normals;
-    const size_t d = first->shape.width, width = search->plane->width;
+    const Ellipsoids *ellipsoids = builder->ellipsoids;
+    const Normal *first = ellipsoids->normals;
+    const size_t d = first->shape.width, width = builder->plane->width;
     SCOPED(options_free) Options options = {0};
     discriminant_options_edit(&options)->project =
-        duplicate_string(search->scene->files[search->subject->file].name);
+        duplicate_string(builder->scene->files[builder->subject->file].name);
     SCOPED(model_free) Model model = {0};
-    if (!model_load(&model, search->subject->table, &options, USE_PREDICT, &(Error){STATUS_OK}))
+    if (!model_load(&model, builder->subject->table, &options, USE_PREDICT, &(Error){STATUS_OK}))
         return; /* the classes have one mean */
     const size_t count = model.outputs.names.count;
     OWNED double *x = duplicate(first->mean, d, sizeof(double)), *slopes = NEW(double, 2 * width);
@@ -93,11 +96,11 @@ static void offer_fisher(Search *search)
             QUERY_ANSWERED)
             return;
         for (size_t axis = 0; axis < smaller(count, 2); axis++)
-            slopes[axis * width + clouds->places[j]] = (out[axis] - base[axis]) / (x[j] - first->mean[j]);
+            slopes[axis * width + ellipsoids->places[j]] = (out[axis] - base[axis]) / (x[j] - first->mean[j]);
         x[j] = first->mean[j];
     }
-    offer(search, slopes, "ld1");
-    offer(search, slopes + width, "ld2");
+    offer(builder, slopes, "ld1");
+    offer(builder, slopes + width, "ld2");
 }
 
 /* δₖ - δ₀ at x. */
@@ -127,8 +130,11 @@ static void contrast_slopes(Scene *scene, const Subject *subject, size_t k, cons
     }
 }
 
-/* With nothing to go by: the point of the first boundary that is nearest the centre, and the way to
- * certainty. */
+/*
+ * Frames a model that says nothing of where its data lay. Unless it records a centre, the centre moves to the
+ * nearest point of the first boundary. The reach is the distance over which the decision becomes nearly
+ * certain.
+ */
 static void seek_boundary(Scene *scene, const Subject *subject, double *centre, double *reach)
 {
     const size_t d = schema_variables(&scene->ensemble.inputs)->count;
@@ -143,7 +149,7 @@ static void seek_boundary(Scene *scene, const Subject *subject, double *centre, 
         reach[j] = (centred ? 2 : 5) / fmax(fabs(slopes[j]), sqrt(square) / 100);
 }
 
-void classifier_centre(Scene *scene, const Subject *subject, double *centre, double *reach)
+void fisher_centre(Scene *scene, const Subject *subject, double *centre, double *reach)
 {
     const Names *variables = schema_variables(&scene->ensemble.inputs);
     bool located = true;
@@ -151,50 +157,63 @@ void classifier_centre(Scene *scene, const Subject *subject, double *centre, dou
         Extent range = NO_EXTENT;
         double mean = 0, rows = 0;
         FOR_ROWS (row, scene, subject) {
-            mean += (scene_row(scene, row)[j] - mean) / ++rows;
+            rows++;
+            mean += (scene_row(scene, row)[j] - mean) / rows;
             extent_take(&range, scene_row(scene, row)[j]);
         }
         range = rows ? range : model_range(subject->table, names_at(variables, j));
         const double recorded = model_centre(subject->table, names_at(variables, j));
         const bool known = range.low <= range.high;
         located &= known;
-        centre[j] = rows ? mean : known ? extent_at(range, 0.5) : isnan(recorded) ? 0 : recorded;
+        if (rows)
+            centre[j] = mean;
+        else if (known)
+            centre[j] = extent_at(range, 0.5);
+        else
+            centre[j] = isnan(recorded) ? 0 : recorded;
         reach[j] = range.low < range.high ? (range.high - range.low) / 2 : 1;
     }
     if (!located)
         seek_boundary(scene, subject, centre, reach);
 }
 
-static void offer_discriminants(Search *search)
+static void offer_discriminants(PlaneBuilder *builder)
 {
-    Scene *scene = search->scene;
-    const size_t d = search->plane->width,
-                 classes = scene_member(scene, search->subject)->model.outputs.labels[0]->count;
+    Scene *scene = builder->scene;
+    const size_t d = builder->plane->width,
+                 classes = scene_member(scene, builder->subject)->model.outputs.labels[0]->count;
     OWNED double *steps = NEW(double, d), *slopes = NEW(double, d);
-    classifier_centre(scene, search->subject, search->plane->origin, steps);
-    for (size_t k = 1; k < classes && search->found < 2; k++) {
-        contrast_slopes(scene, search->subject, k, search->plane->origin, steps, slopes);
-        offer(search, slopes, search->found ? "discriminant 2" : "discriminant 1");
+    fisher_centre(scene, builder->subject, builder->plane->origin, steps);
+    for (size_t k = 1; k < classes && builder->found < 2; k++) {
+        contrast_slopes(scene, builder->subject, k, builder->plane->origin, steps, slopes);
+        offer(builder, slopes, builder->found ? "discriminant 2" : "discriminant 1");
     }
 }
 
-bool plane_of_classes(Scene *scene, const Subject *subject, const Clouds *clouds, Plane *plane, Error *error)
+bool fisher_plane(Scene *scene, const Subject *subject, const Ellipsoids *ellipsoids, Plane *plane,
+                  Error *error)
 {
-    Search search = {scene, subject, clouds, plane};
-    for (size_t k = 0; k < clouds->count; k++) {
-        const double prior = prior_of(&search, k);
-        for (size_t j = 0; j < clouds->normals->shape.width; j++)
-            plane->origin[clouds->places[j]] += prior * clouds->normals[k].mean[j];
+    PlaneBuilder builder = {scene, subject, ellipsoids, plane};
+    for (size_t k = 0; k < ellipsoids->count; k++) {
+        const double prior = prior_of(&builder, k);
+        for (size_t j = 0; j < ellipsoids->normals->shape.width; j++)
+            plane->origin[ellipsoids->places[j]] += prior * ellipsoids->normals[k].mean[j];
     }
-    (clouds->count ? offer_fisher : offer_discriminants)(&search);
+    if (ellipsoids->count)
+        offer_fisher(&builder);
+    else
+        offer_discriminants(&builder);
     /* Two classes have one direction. The other axis is then what that leaves of a variable. */
     OWNED double *unit = NEW(double, plane->width);
-    for (size_t j = 0; j < plane->width && search.found < 2; unit[j++] = 0) {
+    for (size_t j = 0; j < plane->width && builder.found < 2; j++) {
         unit[j] = 1;
-        offer(&search, unit,
+        offer(&builder, unit,
               figure_text(&scene->figure, "%s%s%s", names_at(schema_variables(&scene->ensemble.inputs), j),
-                          search.found ? ", apart from " : ", standardised",
-                          search.found ? plane->labels[0] : ""));
+                          builder.found ? ", apart from " : ", standardised",
+                          builder.found ? plane->labels[0] : ""));
+        unit[j] = 0;
     }
-    return search.found || fail(error, "the data does not vary, so there is no plane to draw; use --no-data");
+    if (!builder.found)
+        return fail(error, "the data does not vary, so there is no plane to draw; use --no-data");
+    return true;
 }

@@ -33,7 +33,9 @@ static bool read_back(int descriptor, Buffer *into, Error *error)
 
 static bool spawn_and_wait(const Streams *streams, int *status, Error *error)
 {
-    /* -d keeps ~/.gnuplot out. gnuplot reads its standard input a byte at a time, but a named file in blocks.
+    /*
+     * -d keeps ~/.gnuplot out. The script is named as a file where that is possible, because gnuplot reads a
+     * file in blocks but its standard input a byte at a time.
      */
     char name[] = "gnuplot", defaults[] = "-d", input[] = "/proc/self/fd/0";
     char *const arguments[] = {name, defaults, access("/proc/self/fd", X_OK) == 0 ? input : NULL, NULL};
@@ -70,9 +72,11 @@ static Text last_line(Text text)
 bool gnuplot_run(Text script, Buffer *picture, Error *error)
 {
     SCOPED(streams_close) Streams streams = {{-1, -1, -1}};
-    for (size_t i = 0; i < STREAMS; i++)
-        if ((streams.descriptors[i] = temporary_open(error)) < 0)
+    for (size_t i = 0; i < STREAMS; i++) {
+        streams.descriptors[i] = temporary_open(error);
+        if (streams.descriptors[i] < 0)
             return false;
+    }
     if (!temporary_write(streams.descriptors[STDIN_FILENO], script, error))
         return false;
     lseek(streams.descriptors[STDIN_FILENO], 0, SEEK_SET);
@@ -83,7 +87,8 @@ bool gnuplot_run(Text script, Buffer *picture, Error *error)
         !read_back(streams.descriptors[STDERR_FILENO], &complaints, error))
         return false;
     const Text complaint = last_line(buffer_text(&complaints));
-    return (status == 0 && picture->length) ||
-           fail(error, "gnuplot failed (%.*s); -T gnuplot shows the script that it was given",
-                (int)smaller(complaint.length, 200), complaint.bytes);
+    if (status != 0 || !picture->length)
+        return fail(error, "gnuplot failed (%.*s); -T gnuplot shows the script that it was given",
+                    (int)smaller(complaint.length, 200), complaint.bytes);
+    return true;
 }

@@ -1,4 +1,8 @@
-/* A seeded uniform sample of the data's rows, of bounded size: Vitter's reservoir, algorithm R. */
+/*
+ * A seeded uniform sample of the data's rows, of bounded size, by Vitter's algorithm R. The first rows fill a
+ * reservoir. After that, the nth row draws a place below n, and replaces the row there if the reservoir has
+ * such a place.
+ */
 #include "driver/binding.h"
 #include "io/reader.h"
 #include "report/plot/scene.h"
@@ -16,7 +20,8 @@ static bool keep_row(Sampler *sampler, const Rows *rows, size_t row, size_t key,
 {
     Observations *data = &sampler->scene->data;
     RowList *kept = &data->rows;
-    Random random = random_at(&sampler->generator, data->seen++, 0);
+    Random random = random_at(&sampler->generator, data->seen, 0);
+    data->seen++;
     const size_t at = kept->count < sampler->capacity ? kept->count : random_below(&random, data->seen);
     if (at >= sampler->capacity)
         return true;
@@ -112,7 +117,8 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
     if (!scene->data.levels) {
         sampler->capacity = smaller(picture->most_rows, MOST_KEPT_NUMBERS / (plan.numbers.count + 1));
         scene->data.keys = NEW(size_t, sampler->capacity);
-        scene->data.levels = NEW(Names, scene->data.label_columns = plan.labels.count);
+        scene->data.label_columns = plan.labels.count;
+        scene->data.levels = NEW(Names, plan.labels.count);
     }
     const Consumer consumer = {sampler, task_threads(task), .commit = sample_block};
     return reader_run(&reader, &plan, &consumer, error);
@@ -131,6 +137,7 @@ bool scene_read_data(Scene *scene, const Picture *picture, Error *error)
     if (scene->data.seen > scene->data.rows.count)
         scene->figure.note = figure_text(&scene->figure, "a random sample: %zu of %zu rows",
                                          scene->data.rows.count, scene->data.seen);
-    return scene->data.seen ||
-           fail(error, "no data rows to draw; give some, or draw the model alone with --no-data");
+    if (!scene->data.seen)
+        return fail(error, "no data rows to draw; give some, or draw the model alone with --no-data");
+    return true;
 }

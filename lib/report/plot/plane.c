@@ -12,7 +12,8 @@ Plane plane_of_variables(Scene *scene)
     double *room = ARENA_NEW(&scene->figure.arena, double, 5 * d);
     Plane plane = {d, room, {room + d, room + 2 * d}, {room + 3 * d, room + 4 * d}, {"", ""}};
     for (size_t axis = 0; axis < smaller(d, 2); axis++) {
-        plane.across[axis][axis] = plane.along[axis][axis] = 1;
+        plane.across[axis][axis] = 1;
+        plane.along[axis][axis] = 1;
         plane.labels[axis] = names_at(variables, axis);
     }
     return plane;
@@ -32,53 +33,56 @@ void plane_point(const Plane *plane, double u, double v, double *x)
         x[j] = plane->origin[j] + u * plane->along[0][j] + v * plane->along[1][j];
 }
 
-bool clouds_load(Scene *scene, const Subject *subject, const char *naming, Clouds *out, Error *error)
+bool ellipsoids_load(Scene *scene, const Subject *subject, const char *naming, Ellipsoids *out, Error *error)
 {
     Arena *arena = &scene->figure.arena;
     const Member *member = scene_member(scene, subject);
     const Names *variables = schema_variables(&member->model.inputs);
-    *out = (Clouds){arena_names(arena), .places = member->numbers};
+    *out = (Ellipsoids){arena_names(arena), .places = member->numbers};
     if (!table_has(subject->table, "mean"))
         return true;
     table_names(subject->table, naming, FIELD_COMPONENT, out->components);
     out->count = larger(out->components->count, 1);
     out->normals = normals_load(arena, subject->table, out->components->count ? out->components : NULL,
                                 variables, USE_PREDICT, error);
-    return out->normals || scene_blame(scene, subject, error);
+    if (!out->normals)
+        return scene_blame(scene, subject, error);
+    return true;
 }
 
 /* Lᵀ · direction, for the covariance LLᵀ. */
-static void factor_transposed(const Clouds *clouds, size_t k, const double *direction, double *out)
+static void factor_transposed(const Ellipsoids *ellipsoids, size_t k, const double *direction, double *out)
 {
-    const Normal *normal = &clouds->normals[k];
+    const Normal *normal = &ellipsoids->normals[k];
     const size_t d = normal->shape.width;
     memset(out, 0, d * sizeof *out);
     for (size_t i = 0; i < d; i++) {
         if (normal->shape.diagonal)
-            out[i] = normal->factor[i] * direction[clouds->places[i]];
+            out[i] = normal->factor[i] * direction[ellipsoids->places[i]];
         else
-            add_scaled(out, direction[clouds->places[i]], normal->factor + i * d, i + 1);
+            add_scaled(out, direction[ellipsoids->places[i]], normal->factor + i * d, i + 1);
     }
 }
 
-void clouds_apply(const Clouds *clouds, size_t k, double weight, const double *direction, double *out)
+void ellipsoids_apply(const Ellipsoids *ellipsoids, size_t k, double weight, const double *direction,
+                      double *out)
 {
-    const size_t d = clouds->normals->shape.width;
+    const size_t d = ellipsoids->normals->shape.width;
     OWNED double *own = NEW(double, d);
-    factor_transposed(clouds, k, direction, own);
-    normal_colour(&clouds->normals[k], own);
+    factor_transposed(ellipsoids, k, direction, own);
+    normal_colour(&ellipsoids->normals[k], own);
     for (size_t j = 0; j < d; j++)
-        out[clouds->places[j]] += weight * own[j];
+        out[ellipsoids->places[j]] += weight * own[j];
 }
 
-void plane_ellipses(const Plane *plane, const Clouds *clouds, size_t k, Layer *layer, Panel *panel)
+void plane_ellipses(const Plane *plane, const Ellipsoids *ellipsoids, size_t k, Layer *layer, Panel *panel)
 {
-    const size_t d = clouds->normals->shape.width;
+    const size_t d = ellipsoids->normals->shape.width;
     OWNED double *mean = duplicate(plane->origin, plane->width, sizeof(double)), *rows = NEW(double, 2 * d);
     for (size_t j = 0; j < d; j++)
-        mean[clouds->places[j]] = clouds->normals[k].mean[j];
-    factor_transposed(clouds, k, plane->across[0], rows);
-    factor_transposed(clouds, k, plane->across[1], rows + d);
+        mean[ellipsoids->places[j]] = ellipsoids->normals[k].mean[j];
+    factor_transposed(ellipsoids, k, plane->across[0], rows);
+    factor_transposed(ellipsoids, k, plane->across[1], rows + d);
     /* The Cholesky factor, (a 0; b c), of the covariance in the plane. */
     const double a = sqrt(dot(rows, rows, d)), b = a > 0 ? dot(rows, rows + d, d) / a : 0;
     const double c = sqrt(fmax(dot(rows + d, rows + d, d) - b * b, 0));

@@ -22,14 +22,14 @@ typedef struct {
     const Normal *normals;
     size_t count;
     const size_t *places; /* by its variable: the scene's */
-} Clouds;
+} Ellipsoids;
 
-bool clouds_load(Scene *scene, const Subject *subject, const char *naming, Clouds *out, Error *error);
+bool ellipsoids_load(Scene *scene, const Subject *subject, const char *naming, Ellipsoids *out, Error *error);
 /* out += weight · Σₖ · direction, both among the scene's variables. */
-void clouds_apply(const Clouds *clouds, size_t k, double weight, const double *direction, double *out);
-/* Adds the ellipses at one and two standard deviations, unless `layer` is NULL, and widens the panel for
- * them. */
-void plane_ellipses(const Plane *plane, const Clouds *clouds, size_t k, Layer *layer, Panel *panel);
+void ellipsoids_apply(const Ellipsoids *ellipsoids, size_t k, double weight, const double *direction,
+                      double *out);
+/* Widens the panel for the ellipses at one and two standard deviations, and adds them to any `layer`. */
+void plane_ellipses(const Plane *plane, const Ellipsoids *ellipsoids, size_t k, Layer *layer, Panel *panel);
 /* Adds a point of data, and widens the panel for it. */
 void plane_add_point(const Plane *plane, const double *x, Layer *layer, Panel *panel);
 /* Labels and pads the axes, once everything that widens them is there. */

@@ -113,12 +113,14 @@ static bool take_data(Scene *scene, const Picture *picture, const char *model, E
     if (alone && task->operand_count)
         report_warning(&task->reporter, "%s is not read: %s shows no data", task->operands[0],
                        no_data ? "--no-data" : picture->name);
-    if (!alone && !task->operand_count && strcmp(model, "-") == 0) {
+    if (alone)
+        return true;
+    if (!task->operand_count && strcmp(model, "-") == 0) {
         report_warning(&task->reporter, "the model took standard input, so no data is drawn; name a FILE, "
                                         "or say --no-data");
         return true;
     }
-    return alone || (task_stdin_once(task, model, error) && scene_read_data(scene, picture, error));
+    return task_stdin_once(task, model, error) && scene_read_data(scene, picture, error);
 }
 
 static bool choose_terminal(const Task *task, Terminal *terminal, Error *error)
@@ -135,18 +137,19 @@ static bool choose_terminal(const Task *task, Terminal *terminal, Error *error)
     for (Terminal i = 0; i < COUNT_OF(extensions); i++)
         if (word_listed(extensions[i], buffer_string(&extension)))
             *terminal = i;
-    return !word_listed(".pdf .eps .ps .jpg .jpeg .gif", buffer_string(&extension)) ||
-           fail_usage(error,
-                      "%s pictures are not drawn; use .svg or .png, or give gnuplot the script of -T gnuplot",
-                      dot);
+    if (word_listed(".pdf .eps .ps .jpg .jpeg .gif", buffer_string(&extension)))
+        return fail_usage(
+            error, "%s pictures are not drawn; use .svg or .png, or give gnuplot the script of -T gnuplot",
+            dot);
+    return true;
 }
 
 static size_t text_columns(const Task *task)
 {
     struct winsize window;
-    return ioctl(task->output.descriptor, TIOCGWINSZ, &window) == 0 && window.ws_col > FEWEST_COLUMNS
-               ? smaller(window.ws_col - 1U, MOST_COLUMNS)
-               : TEXT_COLUMNS;
+    if (ioctl(task->output.descriptor, TIOCGWINSZ, &window) != 0 || window.ws_col <= FEWEST_COLUMNS)
+        return TEXT_COLUMNS;
+    return smaller(window.ws_col - 1U, MOST_COLUMNS);
 }
 
 /* Drops gnuplot's form feed, its blank lines and the spaces that end a line. */

@@ -31,11 +31,10 @@ static void draw_fit(Scene *scene, const Subject *subject, size_t target, const 
     const Ink ink = level ? (Ink){*level, scene->data.levels->count} : subject->ink;
     const bool banded = lower != NOT_FOUND && upper != NOT_FOUND &&
                         (scene->count <= MOST_BANDS || subject->ink.index + 1 == scene->count);
-    const char *title =
-        level ? figure_text(figure, "%s = %s", names_at(schema_factors(&scene->ensemble.inputs), 0),
-                            names_at(scene->data.levels, *level))
-        : *subject->title ? subject->title
-                          : "predicted";
+    const char *title = *subject->title ? subject->title : "predicted";
+    if (level)
+        title = figure_text(figure, "%s = %s", names_at(schema_factors(&scene->ensemble.inputs), 0),
+                            names_at(scene->data.levels, *level));
     Layer *line = figure_layer(figure, panel, LAYER_LINE, ink, title);
     Layer *band = figure_layer(
         figure, panel, LAYER_BAND, ink,
@@ -141,12 +140,16 @@ static bool draw_regression(Scene *scene, Error *error)
     const bool curves = scene_can_sweep(scene) && schema_variables(inputs)->count == 1 &&
                         (!schema_factors(inputs)->count || few_levels);
     if (!curves && !has_data)
-        return draw_coefficients(scene, error);
-    Panel *panel;
-    for (size_t t = 0;
-         t < scene->targets.count && (panel = figure_panel(&scene->figure, names_at(&scene->targets, t)));
-         t++)
-        (curves ? draw_curves : draw_agreement)(scene, t, panel);
+        return charts_draw_coefficients(scene, error);
+    for (size_t t = 0; t < scene->targets.count; t++) {
+        Panel *panel = figure_panel(&scene->figure, names_at(&scene->targets, t));
+        if (!panel)
+            break;
+        if (curves)
+            draw_curves(scene, t, panel);
+        else
+            draw_agreement(scene, t, panel);
+    }
     return true;
 }
 

@@ -7,8 +7,10 @@ static const char *key_title(Scene *scene, const Names *key_names, Text key)
 {
     SCOPED(buffer_free) Buffer title = {0};
     const char *part = key.bytes;
-    for (size_t j = 0; key.length && j < key_names->count; j++, part += strlen(part) + 1)
+    for (size_t j = 0; key.length && j < key_names->count; j++) {
         buffer_printf(&title, "%s%s = %s", j ? ", " : "", names_at(key_names, j), part);
+        part += strlen(part) + 1;
+    }
     return figure_text(&scene->figure, "%s", buffer_string(&title));
 }
 

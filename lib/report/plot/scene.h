@@ -16,8 +16,7 @@ typedef struct {
     Ink ink;
 } Subject;
 
-/* A row is laid out as the ensemble's inputs are. Numeric targets follow them, or the class if the data has
- * one. */
+/* A row has the ensemble's inputs, and then the numeric targets or, if the data has it, the class. */
 typedef struct {
     size_t seen; /* the rows that the sample stands for */
     RowList rows;
@@ -115,7 +114,7 @@ double table_lookup(const Table *table, const char *parameter, const char *compo
                     const char *column);
 
 /* Each coefficient with two standard errors: the picture of a model that has no other. */
-bool draw_coefficients(Scene *scene, Error *error);
+bool charts_draw_coefficients(Scene *scene, Error *error);
 /* Where a model's table suggests that a variable lies; empty, or NaN, if it does not say. */
 Extent model_range(const Table *table, const char *variable);
 double model_centre(const Table *table, const char *variable);

@@ -93,6 +93,9 @@ static bool is_drawn(const Script *script, const Layer *layer)
            !(script->terminal == TERMINAL_TEXT && layer->kind == LAYER_REGIONS);
 }
 
+/* The regions' palette ends with white, for where there is no class. */
+static double palette_place(double class) { return isnan(class) ? PALETTE_SIZE : fmod(class, PALETTE_SIZE); }
+
 static void write_data(const Layer *layer, size_t index, Buffer *out)
 {
     const bool grid = layer->kind == LAYER_REGIONS;
@@ -103,13 +106,12 @@ static void write_data(const Layer *layer, size_t index, Buffer *out)
         for (size_t j = 0; !grid && j < size; j++)
             finite = finite && isfinite(item[j]);
         for (size_t j = 0; finite && j < size; j++) {
-            const double value = !grid            ? item[j]
-                                 : isnan(item[j]) ? PALETTE_SIZE
-                                                  : fmod(item[j], PALETTE_SIZE);
+            const double value = grid ? palette_place(item[j]) : item[j];
             out->length = (size_t)(number_format(buffer_room(out, NUMBER_ROOM), value, 15) - out->bytes);
             buffer_add_byte(out, ' ');
         }
-        out->length -= finite;
+        if (finite) /* the last space */
+            out->length--;
         buffer_add_byte(out, '\n');
     }
     buffer_printf(out, "END\n");
@@ -130,6 +132,17 @@ static void write_ticks(const Script *script, char name, const Axis *axis, size_
     buffer_printf(script->out, " %s\n", slanted ? "rotate by 45 right" : "norotate autojustify");
 }
 
+/* The least of 1, 2 and 5 times a power of ten that is at least as long as wanted. */
+static double round_step(double wanted)
+{
+    const double unit = pow(10, floor(log10(wanted))), ratio = wanted / unit;
+    if (ratio > 5)
+        return 10 * unit;
+    if (ratio > 2)
+        return 5 * unit;
+    return ratio > 1 ? 2 * unit : unit;
+}
+
 /* `room` is the number of characters that fit along the panel. */
 static void write_axis(const Script *script, char name, const Axis *axis, size_t room)
 {
@@ -145,11 +158,10 @@ static void write_axis(const Script *script, char name, const Axis *axis, size_t
         write_ticks(script, name, axis, room);
         return;
     }
-    /* Steps of 1, 2 or 5, as many as the labels leave room for, and digits enough to tell them apart. */
+    /* There are as many ticks as the labels leave room for, with digits enough to tell them apart. */
     const double digits = fmax(6, ceil(log10(size / length)) + 2);
     const double wanted = length / (name == 'x' ? fmin(9, fmax(2, (double)room / (digits + 3))) : 8);
-    const double unit = pow(10, floor(log10(wanted))), ratio = wanted / unit;
-    const double step = unit * (ratio > 5 ? 10 : ratio > 2 ? 5 : ratio > 1 ? 2 : 1);
+    const double step = round_step(wanted);
     buffer_printf(script->out, "set %ctics %.1e norotate autojustify format \"%%.%.0fg\"\n", name,
                   axis->whole ? fmax(step, 1) : step, digits);
 }
@@ -231,7 +243,9 @@ static void write_plot(const Script *script, const Panel *panel)
                 write_text_style(layer, script->out);
             else
                 write_style(panel, layer, script->out);
-            const bool titled = *layer->title && (titles - ++seen) % step == 0;
+            if (*layer->title)
+                seen++;
+            const bool titled = *layer->title && (titles - seen) % step == 0;
             buffer_printf(script->out, titled ? " title " : " notitle");
             if (titled) {
                 write_string(script, layer->title, false);
@@ -282,11 +296,18 @@ static void write_terminal(const Script *script, size_t across, size_t down, siz
     buffer_printf(script->out, "%d \"white\")\n", PALETTE_SIZE);
 }
 
+static size_t panels_across(Terminal terminal, size_t count)
+{
+    if (terminal == TERMINAL_TEXT || count < 2)
+        return 1;
+    return count == 2 || count == 4 ? 2 : 3;
+}
+
 void figure_script(const Figure *figure, Terminal terminal, size_t columns, Buffer *out)
 {
     const Script script = {terminal, out};
     const size_t count = figure->keys.count;
-    const size_t across = terminal == TERMINAL_TEXT || count < 2 ? 1 : count == 2 || count == 4 ? 2 : 3;
+    const size_t across = panels_across(terminal, count);
     const size_t down = (count + across - 1) / across;
     const bool several = count > 1 || figure->note;
     write_terminal(&script, across, down, columns);
@@ -296,11 +317,10 @@ void figure_script(const Figure *figure, Terminal terminal, size_t columns, Buff
             write_setting(&script, " title", figure->note, " noenhanced");
         buffer_add_byte(out, '\n');
     }
+    const size_t drawn_room = across == 1 ? 70 : 44;
+    const size_t room = terminal == TERMINAL_TEXT ? columns - 12 : drawn_room;
     for (size_t i = 0; i < count; i++)
-        write_panel(&script, &figure->panels[i],
-                    terminal == TERMINAL_TEXT ? columns - 12
-                    : across == 1             ? 70
-                                              : 44);
+        write_panel(&script, &figure->panels[i], room);
     if (several)
         buffer_printf(out, "unset multiplot\n");
 }

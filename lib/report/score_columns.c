@@ -1,0 +1,186 @@
+#include "report/score_columns.h"
+
+#include <math.h>
+
+#include "base/labels.h"
+
+/* A prediction's column name: --prefix, then `stem`, then `tail`. */
+static Text name_of(const ScoreColumns *found, const char *stem, const char *tail, Buffer *into)
+{
+    const char *prefix = appending_options(&found->task->options)->prefix;
+    into->length = 0;
+    buffer_printf(into, "%s%s%s", prefix ? prefix : "", stem, tail);
+    return buffer_text(into);
+}
+
+static size_t find_column(const ScoreColumns *found, const Layout *layout, const char *stem, const char *tail)
+{
+    SCOPED(buffer_free) Buffer name = {0};
+    return name_match(&layout->names, name_of(found, stem, tail, &name), &found->task->reporter);
+}
+
+static bool lacks_column(const ScoreColumns *found, const Layout *layout, const char *stem, const char *tail,
+                         Error *error)
+{
+    SCOPED(buffer_free) Buffer name = {0};
+    return column_unknown(layout, name_of(found, stem, tail, &name),
+                          "give the output of --predict or --cv, and its --prefix if it had one", error);
+}
+
+/* The LABEL of a column called p_LABEL, or whatever `stem` is; else NULL. */
+static const char *label_after(const ScoreColumns *found, const Layout *layout, size_t column,
+                               const char *stem)
+{
+    SCOPED(buffer_free) Buffer start = {0};
+    const size_t length = name_of(found, stem, "", &start).length;
+    const Text name = names_text(&layout->names, column);
+    return name.length > length && text_starts_with(name, buffer_string(&start)) ? name.bytes + length : NULL;
+}
+
+/*
+ * Columns before `predicted` are the data's own, so a variable called score_1 does not make classes. Nor do a
+ * mixture's p_1, ..., which follow its `component`.
+ */
+static bool predicts_classes(const ScoreColumns *found, const Layout *layout, size_t target, size_t predicted)
+{
+    SCOPED(buffer_free) Buffer name = {0};
+    const Text component = name_of(found, "component", "", &name);
+    for (size_t column = predicted + 1;
+         column < layout->names.count && !text_equal(names_text(&layout->names, column), component);
+         column++) {
+        const char *label = label_after(found, layout, column, "p_");
+        if (!label)
+            label = label_after(found, layout, column, "score_");
+        if (label && column != target &&
+            (cell_is_formatted(text_of(label)) || !isnan(number_parse(label, strlen(label), '.'))))
+            return true;
+    }
+    const size_t telling =
+        layout_holds(layout, predicted, CELL_TEXT) || layout_holds(layout, predicted, CELL_NUMBER) ? predicted
+                                                                                                   : target;
+    if (layout_is_textual(layout, telling) && layout->formatted[telling])
+        report_warning(&found->task->reporter,
+                       "%s: column \"%.60s\": it is text, and so holds classes; for numbers, %s",
+                       layout->file, names_at(&layout->names, telling), UNFORMAT);
+    return layout_is_textual(layout, telling);
+}
+
+static void plan_probabilities(ScoreColumns *found, const Layout *layout, size_t target, size_t first,
+                               Plan *plan)
+{
+    for (size_t column = first; column < layout->names.count; column++) {
+        const char *label = label_after(found, layout, column, "p_");
+        if (label && column != target && !layout_is_textual(layout, column)) {
+            names_append(&found->probable, text_of(label));
+            indexes_add(&plan->numbers, column);
+        }
+    }
+}
+
+static const char *reject_probability(const void *context, const double *numbers, size_t *column)
+{
+    const ScoreColumns *found = context;
+    for (size_t j = 0; j < found->probable.count; j++) {
+        if (numbers[j] < 0 || numbers[j] > 1 + 1e-9) {
+            *column = j;
+            return "is no probability, which lies between 0 and 1; correct it, or rename the column";
+        }
+    }
+    return NULL;
+}
+
+static void plan_classes(ScoreColumns *found, const Layout *layout, size_t target, size_t predicted,
+                         Plan *plan)
+{
+    indexes_add(&plan->labels, target);
+    indexes_add(&plan->labels, predicted);
+    names_clear(&found->probable);
+    plan_probabilities(found, layout, target, predicted, plan);
+    if (!found->probable.count && find_column(found, layout, "predicted", "") + 1 == layout->names.count)
+        plan_probabilities(found, layout, target, 0, plan);
+    plan->reject = reject_probability;
+    plan->context = found;
+}
+
+static bool plan_density(ScoreColumns *found, const Layout *layout, Plan *plan, Error *error)
+{
+    found->density_column = find_column(found, layout, "log_density", "");
+    if (found->density_column != NOT_FOUND) {
+        indexes_add(&plan->numbers, found->density_column);
+        return true;
+    }
+    if (find_column(found, layout, "predicted", "") != NOT_FOUND)
+        return fail_usage(error, "name the column of true values with -y");
+    return lacks_column(found, layout, "log_density", "", error);
+}
+
+static bool plan_targets(ScoreColumns *found, const Layout *layout, const Indexes *targets, Plan *plan,
+                         Error *error)
+{
+    Scorecard *card = found->card;
+    const bool single = targets->count == 1;
+    for (size_t t = 0; t < targets->count; t++) {
+        const char *name = names_at(&card->targets, t);
+        size_t predicted = single ? find_column(found, layout, "predicted", "") : NOT_FOUND;
+        if (predicted == NOT_FOUND)
+            predicted = find_column(found, layout, "predicted_", name);
+        if (predicted == NOT_FOUND && find_column(found, layout, "log_density", "") != NOT_FOUND)
+            return fail_usage(error, "-y does not apply to a log_density column; leave it out");
+        if (predicted == NOT_FOUND)
+            return lacks_column(found, layout, single ? "predicted" : "predicted_", single ? "" : name,
+                                error);
+        if (!found->begun)
+            card->kind = single && predicts_classes(found, layout, targets->at[t], predicted)
+                             ? SCORE_CLASSES
+                             : SCORE_REGRESSION;
+        if (card->kind == SCORE_CLASSES) {
+            plan_classes(found, layout, targets->at[t], predicted, plan);
+        } else {
+            indexes_add(&plan->numbers, targets->at[t]);
+            indexes_add(&plan->numbers, predicted);
+        }
+    }
+    return true;
+}
+
+/* An option's list picks columns of the first file; later files have them by name. */
+static bool select_role(const ScoreColumns *found, const Layout *layout, const Names *list, Names *names,
+                        Indexes *columns, Error *error)
+{
+    if (!columns_select(layout, found->begun ? names : list, columns, &found->task->reporter, error))
+        return false;
+    if (!found->begun)
+        columns_name(layout, columns, names);
+    return true;
+}
+
+bool score_columns_plan(ScoreColumns *found, const Layout *layout, Plan *plan, Error *error)
+{
+    const Options *options = &found->task->options;
+    SCOPED(indexes_free) Indexes targets = {0}, weight = {0};
+    if (!select_role(found, layout, &column_options(options)->target, &found->card->targets, &targets,
+                     error) ||
+        !select_role(found, layout, &column_options(options)->group, &found->key_names, &plan->keys, error) ||
+        !select_role(found, layout, &column_options(options)->weights, &found->weight_name, &weight, error))
+        return false;
+    const bool planned = targets.count ? plan_targets(found, layout, &targets, plan, error)
+                                       : plan_density(found, layout, plan, error);
+    if (!planned)
+        return false;
+    for (size_t j = 0; j < plan->numbers.count; j++) /* predictions are written with points */
+        if (!indexes_have(&targets, plan->numbers.at[j]))
+            indexes_add(&plan->pointed, plan->numbers.at[j]);
+    indexes_add_all(&plan->numbers, &weight);
+    plan->weighted = weight.count;
+    found->begun = true;
+    return columns_check_unique(layout, &plan->numbers, error) &&
+           columns_check_unique(layout, &plan->labels, error) &&
+           columns_check_unique(layout, &plan->keys, error);
+}
+
+void score_columns_free(ScoreColumns *found)
+{
+    names_free(&found->key_names);
+    names_free(&found->weight_name);
+    names_free(&found->probable);
+}
