@@ -45,9 +45,10 @@ static bool predicts_classes(const ScoreColumns *found, const Layout *layout, si
 {
     SCOPED(buffer_free) Buffer name = {0};
     const Text component = name_of(found, "component", "", &name);
-    for (size_t column = predicted + 1;
-         column < layout->names.count && !text_equal(names_text(&layout->names, column), component);
-         column++) {
+    size_t end = predicted + 1;
+    while (end < layout->names.count && !text_equal(names_text(&layout->names, end), component))
+        end++;
+    for (size_t column = predicted + 1; column < end; column++) {
         const char *label = label_after(found, layout, column, "p_");
         if (!label)
             label = label_after(found, layout, column, "score_");
