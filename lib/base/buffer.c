@@ -42,3 +42,8 @@ void buffer_free(Buffer *buffer)
     free(buffer->bytes);
     *buffer = (Buffer){0};
 }
+
+char *arena_text(Arena *arena, Text text)
+{
+    return memcpy(ARENA_NEW(arena, char, text.length + 1), text.bytes, text.length);
+}

@@ -73,3 +73,6 @@ void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The contents as a C string, valid until the buffer next changes. */
 const char *buffer_string(Buffer *buffer);
 void buffer_free(Buffer *buffer);
+
+/* A copy as a C string, which lives as long as the arena. */
+char *arena_text(Arena *arena, Text text);
