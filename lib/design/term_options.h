@@ -10,29 +10,35 @@ typedef enum {
     BASIS_SIGMOID,
     BASIS_TANH,
     BASIS_FOURIER
-} BasisKind;
+} BasisName;
 
 typedef struct {
-    BasisKind kind;
+    BasisName name;
     size_t size;
-} Basis;
+} BasisOption;
 
-/* Whether its functions have centres and a width. */
-static inline bool basis_is_placed(Basis basis)
-{
-    return basis.kind >= BASIS_GAUSSIAN && basis.kind <= BASIS_TANH;
-}
+/* A basis's word in --basis and in models, and the reverse. */
+const char *basis_option_word(BasisName name);
+bool basis_option_named(const char *word, BasisName *name);
 
 typedef struct {
-    Basis basis;
+    BasisOption basis;
     bool interactions;
     Numbers range;
     OptionalReal width, period;
     Names factor;
     bool no_intercept;
+    size_t variable_count, factor_count; /* no options: the driver sets them once it knows the columns */
 } TermOptions;
 
 DECLARE_OPTIONS(term, TermOptions);
+
+/* --formula stands apart, since prml-lda takes it without the others. */
+typedef struct {
+    char *text; /* in one spelling */
+} FormulaOptions;
+
+DECLARE_OPTIONS(formula, FormulaOptions);
 
 /* Refuses a basis that lacks an option which it needs. */
 bool term_options_check(const Options *options, Error *error);

@@ -2,18 +2,31 @@
 
 #include <math.h>
 
+static void name_new_columns(const Appender *appender, Names *names)
+{
+    names_add_all(names, &appender->ensemble.outputs);
+    const Names *targets = appender->observed ? schema_targets(appender->observed) : NULL;
+    for (size_t t = 0; targets && t < targets->count; t++) {
+        if (targets->count > 1)
+            names_add_format(names, "observed_%s", names_at(targets, t));
+        else
+            names_add(names, "observed");
+    }
+}
+
 static bool write_header(Appender *appender, const Layout *layout, Error *error)
 {
     const Task *task = appender->task;
     const AppendingOptions *appending = appending_options(&task->options);
     const Style *style = task_style(task);
-    const Names *outputs = &appender->ensemble.outputs;
+    SCOPED(names_free) Names outputs = {0};
     SCOPED(buffer_free) Buffer text = {0}, name = {0};
+    name_new_columns(appender, &outputs);
     if (!appending->bare)
         write_names(&text, style, task_reading(task)->names.count ? &layout->names : &layout->header);
-    for (size_t j = 0; j < outputs->count; j++) {
+    for (size_t j = 0; j < outputs.count; j++) {
         name.length = 0;
-        buffer_printf(&name, "%s%s", appending->prefix ? appending->prefix : "", names_at(outputs, j));
+        buffer_printf(&name, "%s%s", appending->prefix ? appending->prefix : "", names_at(&outputs, j));
         if (!appending->bare && layout->named &&
             names_find_text(&layout->names, buffer_text(&name)) != NOT_FOUND)
             return fail(error,
@@ -118,7 +131,7 @@ static void pass_cells(const Appender *appender, const Block *block, size_t row,
     const Style *style = task_style(appender->task);
     for (size_t j = 0; j < appender->passed.count; j++) {
         const size_t column = appender->passed.at[j];
-        const double value = imputed(appender, member, rows_at(&block->batch.rows, row),
+        const double value = imputed(appender, member, rows_at(&block->batch.cells, row),
                                      sheet->workspace.query.numbers, column);
         if (isnan(value))
             write_text(&sheet->text, style, grid_cell(&block->grid, block->batch.records[row], column));
@@ -143,7 +156,7 @@ static const Member *answer(Appender *appender, const Batch *batch, size_t row, 
         return NULL;
     }
     const Member *member = &appender->ensemble.members[index];
-    if (!gather(appender, member, &batch->rows, row, &sheet->workspace)) {
+    if (!gather(appender, member, &batch->cells, row, &sheet->workspace)) {
         note_row(&sheet->lacking, row);
         return NULL;
     }
@@ -156,6 +169,20 @@ static const Member *answer(Appender *appender, const Batch *batch, size_t row, 
         return member;
     note_row(status == QUERY_FAILED ? &sheet->failed : &sheet->unknown, row);
     return NULL;
+}
+
+static void write_observed(const Schema *schema, const Batch *batch, size_t row, const Style *style,
+                           Buffer *out)
+{
+    const size_t count = schema_targets(schema)->count;
+    if (batch->incomplete[row])
+        write_key(out, style, text_of(""), count);
+    else if (schema_has_classes(schema))
+        write_text(out, style,
+                   rows_label(&batch->rows, row, schema_place(schema, ROLE_TARGET, COLUMN_LABEL)));
+    else
+        write_numbers(out, style,
+                      rows_at(&batch->rows, row) + schema_place(schema, ROLE_TARGET, COLUMN_NUMBER), count);
 }
 
 void appender_format(Appender *appender, const Block *block, const uint32_t *members, Sheet *sheet)
@@ -179,6 +206,8 @@ void appender_format(Appender *appender, const Block *block, const uint32_t *mem
             pass_cells(appender, block, row, member, sheet);
         }
         ensemble_write(&appender->ensemble, member, query->out, style, &sheet->text);
+        if (appender->observed)
+            write_observed(appender->observed, batch, row, style, &sheet->text);
         write_row_end(&sheet->text, start);
     }
 }

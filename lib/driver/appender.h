@@ -10,6 +10,8 @@ typedef struct {
     Ensemble ensemble;
     const Generator *generator; /* set for draws, which are made in order */
     uint64_t draws;
+    const Schema
+        *observed;  /* if set, the batches' derived rows have this schema, and their targets are added */
     Names columns;  /* of the first input */
     Indexes passed; /* by output column: this input's */
     size_t *filled; /* --impute: by this input's column, its place among the numbers, or NOT_FOUND */

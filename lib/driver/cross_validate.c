@@ -3,18 +3,14 @@
  * deal the rows to the same folds. A fold's model merges the other folds' summaries; a family without
  * summaries that merge is fitted to the stored rows less the fold's.
  */
-#include <unistd.h>
-
 #include "base/labels.h"
 #include "driver/appender.h"
+#include "driver/copies.h"
 #include "driver/drivers.h"
 #include "driver/fit.h"
 #include "driver/folds.h"
 #include "driver/provenance.h"
 #include "family/registry.h"
-#include "io/file.h"
-
-enum { COPY_BYTES = 1 << 18 };
 
 /* The rows of one group that are in one fold. */
 typedef struct {
@@ -26,8 +22,7 @@ typedef struct {
     Fit fit;
     Folds folds;
     Appender appender;
-    int *copies;
-    size_t copy_count;
+    InputCopies copies;
     Names pairs; /* each the bytes of a group's index and a fold's */
     Share *shares;
     size_t shares_capacity;
@@ -36,39 +31,16 @@ typedef struct {
 
 static void run_free(Run *run)
 {
-    for (size_t i = 0; i < run->copy_count; i++)
-        close(run->copies[i]);
     for (size_t i = 0; i < run->pairs.count; i++)
         if (run->shares[i].rows.summary)
             run->fit.estimator->destroy(run->shares[i].rows.summary);
-    free(run->copies);
+    input_copies_free(&run->copies);
     free(run->shares);
     names_free(&run->pairs);
     folds_free(&run->folds);
     sheet_free(&run->sheet);
     appender_free(&run->appender);
     fit_free(&run->fit);
-}
-
-static bool copy_inputs(Run *run, Error *error)
-{
-    const Task *task = run->fit.task;
-    SCOPED(buffer_free) Buffer bytes = {0};
-    run->copies = NEW(int, task_input_count(task));
-    while (run->copy_count < task_input_count(task)) {
-        SCOPED(source_close) Source source = {0};
-        if (!source_open(&source, task_input(task, run->copy_count), error))
-            return false;
-        const int copy = temporary_open(error);
-        if (copy < 0)
-            return false;
-        run->copies[run->copy_count++] = copy;
-        for (; !source.ended; bytes.length = 0)
-            if (!source_read(&source, &bytes, COPY_BYTES, WAIT_FOREVER, error) ||
-                !temporary_write(copy, buffer_text(&bytes), error))
-                return false;
-    }
-    return true;
 }
 
 /* Sets by row the index of its share, or NO_LABEL for an incomplete row. */
@@ -172,15 +144,10 @@ static bool fit_without(Run *run, size_t index, void *others, Error *error)
         pile_store(&fit->spool, all->pile, (uint32_t)held_out, rest.rows, (double)rest.weight);
     SCOPED(table_free) Table table = {0}, scratch = {0};
     Job job;
-    bool ok = fit_job(fit, key, NULL, &scratch, &job, error) &&
-              fit_solve_group(fit, &job, &rest, &store.store, &table, error);
-    if (ok) {
-        for (size_t j = 0; j < schema_targets(job.schema)->count; j++)
-            table_put_text(&table, "target", names_at(schema_targets(job.schema), j));
-        provenance_put(&table, fit->estimator, job.schema, &fit->task->options);
-        ok = ensemble_add(&run->appender.ensemble, names_text(&run->pairs, index), &table, job.options,
-                          USE_PREDICT, error);
-    }
+    const bool ok = fit_job(fit, key, NULL, &scratch, &job, error) &&
+                    fit_table_to_use(fit, &job, &rest, &store.store, &table, error) &&
+                    ensemble_add(&run->appender.ensemble, names_text(&run->pairs, index), &table, job.options,
+                                 USE_PREDICT, error);
     if (ok || error->status == STATUS_USAGE)
         return ok;
     SCOPED(buffer_free) Buffer shown = {0};
@@ -232,6 +199,8 @@ static bool fit_folds(Run *run, Error *error)
     if (!run->appender.ensemble.keys.count)
         return false;
     ensemble_finish(&run->appender.ensemble);
+    if (run->fit.job.formula && formula_transforms_targets(run->fit.job.formula))
+        run->appender.observed = run->fit.job.schema;
     const Family *family = run->appender.ensemble.members->model.family;
     const OptionSet *taken =
         OPTIONS(run->fit.estimator->options, family->options, FITTING_OPTIONS, APPENDING_OPTIONS);
@@ -271,11 +240,11 @@ bool run_cross_validation(Task *task, const Estimator *estimator, Error *error)
         return false;
     if (run.fit.passes == PASS_SEQUENTIAL)
         run.fit.passes = PASS_STORED;
-    if (!copy_inputs(&run, error) || !fit_read(&run.fit, &learner, run.copies, NULL, error) ||
-        !fit_folds(&run, error))
+    if (!input_copies_make(&run.copies, task, NULL, error) ||
+        !fit_read(&run.fit, &learner, run.copies.descriptors, NULL, error) || !fit_folds(&run, error))
         return false;
     folds_rewind(&run.folds);
-    if (!fit_read(&run.fit, &predictor, run.copies, open_for_output, error))
+    if (!fit_read(&run.fit, &predictor, run.copies.descriptors, open_for_output, error))
         return false;
     appender_report(&run.appender);
     return true;

@@ -10,6 +10,9 @@ bool run_cross_validation(Task *task, const Estimator *estimator, Error *error);
 bool run_predict(Task *task, const char *model, const OptionSet *taken, Error *error);
 bool run_boundaries(Task *task, const char *model, Error *error);
 bool run_sample(Task *task, const char *model, Error *error);
+/* prml-terms, of a formula or of a fitted model. */
+bool run_terms(Task *task, const char *formula, Error *error);
+bool run_model_terms(Task *task, const char *model, Error *error);
 bool run_merge(Task *task, Error *error);
 /* --joint, --given and --marginal. */
 bool run_condition(Task *task, Error *error);

@@ -23,17 +23,24 @@ static size_t *place_inputs(Model *model, const Schema *all, ColumnType type)
     return places;
 }
 
+static bool check_outputs(const Names *outputs, Error *error)
+{
+    for (size_t j = 0; j < outputs->count; j++)
+        if (names_find_text(outputs, names_text(outputs, j)) != j)
+            return fail(error, "two columns would be called \"%.60s\"; rename the variable",
+                        names_at(outputs, j));
+    return true;
+}
+
 bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Options *options, Use use,
                   Error *error)
 {
-    Member member = {0};
+    Member member = {.model.family = ensemble->family};
     Model *model = &member.model;
-    bool ok = model_load(model, table, options, use, error);
     const Names *outputs = &model->outputs.names;
-    for (size_t j = 0; ok && j < outputs->count; j++)
-        ok = names_find_text(outputs, names_text(outputs, j)) == j ||
-             fail(error, "two columns would be called \"%.60s\"; rename the variable", names_at(outputs, j));
-    if (!ok) {
+    if (ensemble->keys.count)
+        model->sibling = ensemble->members[ensemble->keys.count - 1].model.formula;
+    if (!model_finish_loading(model, table, options, use, error) || !check_outputs(outputs, error)) {
         model_free(model);
         return false;
     }
@@ -92,9 +99,17 @@ bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Options *opt
     return true;
 }
 
-void ensemble_free(Ensemble *ensemble)
+void ensemble_warn(const Ensemble *ensemble, const Reporter *reporter)
 {
     for (size_t i = 0; i < ensemble->keys.count; i++)
+        if (ensemble->members[i].model.warning)
+            report_warning(reporter, "%s", ensemble->members[i].model.warning);
+}
+
+void ensemble_free(Ensemble *ensemble)
+{
+    /* Later members may borrow from earlier ones. */
+    for (size_t i = ensemble->keys.count; i-- > 0;)
         model_free(&ensemble->members[i].model);
     free(ensemble->members);
     names_free(&ensemble->keys);

@@ -14,6 +14,7 @@ typedef struct {
 
 /* An all-zero Ensemble is empty. */
 typedef struct {
+    const Family *family; /* if set, it loads every table, whatever family that names */
     Names keys;
     Member *members;
     size_t capacity;
@@ -28,6 +29,8 @@ bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Option
 void ensemble_finish(Ensemble *ensemble);
 /* Adds each group in the order of the keys, and finishes. */
 bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Options *options, Use use, Error *error);
+/* Passes on what the members want their user told. */
+void ensemble_warn(const Ensemble *ensemble, const Reporter *reporter);
 void ensemble_free(Ensemble *ensemble);
 
 /* One thread's memory for queries. An all-zero Workspace is ready for workspace_query. */

@@ -14,23 +14,27 @@ typedef struct {
     size_t rows;
     void *summary; /* NULL until it is needed */
     Pile *pile;    /* PASS_STORED */
+    Pile *gaps;    /* the variables of the rows with a missing cell, where splines need them */
     Table *given;  /* merging: the prior or --init model, where it is not the fit's `first` */
 } Group;
 
 typedef struct {
     Task *task;
-    const Estimator *estimator;
+    const Estimator *estimator; /* `adapted`, once the options are known */
+    Estimator adapted;
     Job job;
     PassKind passes;
     Roles roles;
     bool has_roles;
+    Schema frame;       /* the job's, if there is a formula */
+    double *placements; /* as far as the formula gives them */
     bool nameless; /* an empty input, and no option or prior, left a posterior's variables without names */
     const char *source; /* the input's name, if there is just one */
 
     Names keys;
     Group *groups;
     size_t capacity;
-    Spool spool;
+    Spool spool, gap_spool;
     Tally dropped;
 
     ModelFile given; /* --prior or --init */
@@ -43,6 +47,8 @@ typedef struct {
 /* fit_groups.c: the groups, and adding rows to them. */
 
 void fit_init(Fit *fit, Task *task, const Estimator *estimator);
+/* Lets the estimator suit itself to the options. */
+void fit_adapt(Fit *fit);
 void fit_free(Fit *fit);
 /* Finds the group or adds it. NULL past the limit. */
 Group *fit_group(Fit *fit, Text key, Error *error);
@@ -68,6 +74,20 @@ bool delivery_prepare(Delivery *delivery, const Fit *fit, const Rows *rows, cons
 bool delivery_commit(Delivery *delivery, Fit *fit, const Names *keys, Error *error);
 void delivery_free(Delivery *delivery, const Fit *fit);
 
+/* fit_terms.c: the formula. */
+
+/* Takes over the options that a --prior or --init model carries, and withdraws those that it overrules. */
+bool fit_carry_options(Fit *fit, const Table *model, Error *error);
+/* Leaves out the chosen variables that the --init model has no terms for. */
+void fit_limit_variables(Fit *fit);
+/* With the columns chosen, gives the job its formula if it has terms. `source` is the model that it
+ * continues, or NULL. */
+bool fit_settle_formula(Fit *fit, const Table *source, Error *error);
+/* Whether each group's rows must be stored to place the bases. */
+bool fit_places_by_rows(const Fit *fit);
+/* Why shards of this fit cannot merge, or NULL. */
+const char *fit_unmergeable(const Fit *fit);
+
 /* fit_given.c: priors and --init models. */
 
 /* Reads --prior or --init, takes over the options that it carries, and checks the options. */
@@ -77,8 +97,8 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error);
 
 /* fit_solve.c: from groups to a model. */
 
-/* Adds a group's model to the table. `rows` stands in for its pile where that is not NULL. */
-bool fit_solve_group(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error);
+/* A group's model with just what loading it needs. `rows` stands in for its pile where that is not NULL. */
+bool fit_table_to_use(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error);
 /* Writes one whole model. With `skipped`, one that cannot be solved yet sets that and is no error. */
 bool fit_write(Fit *fit, bool *skipped, Error *error);
 
@@ -90,3 +110,5 @@ bool fit_write(Fit *fit, bool *skipped, Error *error);
  */
 bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
               bool (*opened)(void *context, const Layout *layout, Error *error), Error *error);
+/* Adds all the inputs' rows to their groups. */
+bool fit_summarise(Fit *fit, const int *copies, Error *error);

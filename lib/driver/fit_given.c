@@ -1,3 +1,4 @@
+#include "design/term_options.h"
 #include "driver/fit.h"
 #include "driver/model_source.h"
 #include "driver/provenance.h"
@@ -16,21 +17,25 @@ static bool read_given(Fit *fit, Error *error)
     if (table_has(fit->given.tables, "partial"))
         return fail(error, "%s: this is a partial model, with no estimates; finish it with prml-merge",
                     fit->given.name);
-    if (!provenance_options(fit->given.tables, OPTION_CARRIED, fit->estimator->options, options, error))
-        return model_file_blame(&fit->given, 0, error);
+    if (!fit_carry_options(fit, fit->given.tables, error))
+        return error->status == STATUS_FAILED && model_file_blame(&fit->given, 0, error);
     return true;
 }
 
 /* The options can ask for more passes, and later so can the columns. */
 static bool settle_passes(Fit *fit, Error *error)
 {
-    const PassKind needed = estimator_passes(fit->estimator, &fit->job);
+    const PassKind needed =
+        fit_places_by_rows(fit) ? PASS_STORED : estimator_passes(fit->estimator, &fit->job);
     if (needed > fit->passes)
         fit->passes = needed;
     FittingOptions *fitting = fitting_options_edit(&fit->task->options);
     fitting->one_pass = fit->passes != PASS_STORED;
     if (fitting->every.given && !fitting->one_pass)
         return fail_usage(error, "--every is for fits of one pass, and this one needs several");
+    const char *obstacle = fit_unmergeable(fit);
+    if (fitting->partial && obstacle)
+        return fail_usage(error, "--partial is for models that can merge, but %s", obstacle);
     return true;
 }
 
@@ -41,13 +46,11 @@ bool fit_configure(Fit *fit, Error *error)
 
     if (!read_given(fit, error) || !estimator_check(estimator, options, error))
         return false;
-    if (estimator->target && !column_options(options)->target.count &&
+    if (estimator->target && !column_options(options)->target.count && !formula_options(options)->text &&
         !(fit->given.tables && table_has(fit->given.tables, "target")))
-        return fail_usage(error, "name the %s with -y",
+        return fail_usage(error, "name the %s with -y, or give a formula with -f",
                           estimator->target == TARGET_LABEL ? "column of labels" : "target columns");
-    const char *obstacle = estimator->unmergeable ? estimator->unmergeable(options) : NULL;
-    if (fitting_options(options)->partial && obstacle)
-        return fail_usage(error, "--partial is for models that can merge, but %s", obstacle);
+    fit_adapt(fit);
     return settle_passes(fit, error);
 }
 
@@ -75,6 +78,9 @@ static void suggest(const Fit *fit, const Layout *layout, Suggestion *suggestion
     if (!table)
         return;
     provenance_schema(table, schema);
+    const char *ours = formula_options(fit->job.options)->text, *theirs = table_option(table, "formula");
+    if (ours && theirs && strcmp(ours, theirs) == 0)
+        suggestion->formula = table_text(table, "formula");
     Names *variables = &schema->numbers[ROLE_VARIABLE];
     if (table_has(table, "unnamed") && layout->names.count)
         names_clear(variables);
@@ -132,7 +138,10 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
                     !column_options(&fit->task->options)->columns.count &&
                     (!schema_variables(&suggestion.schema)->count || table_has(given->tables, "unnamed"));
     schema_free(&suggestion.schema);
-    if (!fit->has_roles || !settle_passes(fit, error))
+    if (!fit->has_roles)
+        return false;
+    fit_limit_variables(fit);
+    if (!fit_settle_formula(fit, given->tables, error) || !settle_passes(fit, error))
         return false;
     options_warn_idle(fit->job.options, fit->estimator->options, fit->job.reporter);
     if (given->key_names.count && given->key_names.count != fit->roles.key_names.count)

@@ -16,6 +16,15 @@ void fit_init(Fit *fit, Task *task, const Estimator *estimator)
                  .spool = {.budget = fitting_options(options)->memory,
                            .threads = run_options(options)->threads,
                            .descriptor = -1}};
+    fit->gap_spool = fit->spool;
+}
+
+void fit_adapt(Fit *fit)
+{
+    fit->adapted = *fit->estimator;
+    if (fit->adapted.adapt)
+        fit->adapted.adapt(&fit->adapted, fit->job.options);
+    fit->estimator = &fit->adapted;
 }
 
 void fit_free(Fit *fit)
@@ -26,6 +35,9 @@ void fit_free(Fit *fit)
             fit->estimator->destroy(group->summary);
         if (group->pile)
             pile_free(group->pile);
+        if (group->gaps)
+            pile_free(group->gaps);
+        free(group->gaps);
         if (group->given)
             table_free(group->given);
         free(group->pile);
@@ -34,7 +46,10 @@ void fit_free(Fit *fit)
     free(fit->groups);
     names_free(&fit->keys);
     roles_free(&fit->roles);
+    schema_free(&fit->frame);
+    free(fit->placements);
     spool_free(&fit->spool);
+    spool_free(&fit->gap_spool);
     model_file_free(&fit->given);
     table_free(&fit->first);
 }

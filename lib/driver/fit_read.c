@@ -1,3 +1,4 @@
+#include "design/model_frame.h"
 #include "driver/drivers.h"
 #include "driver/fit.h"
 
@@ -25,6 +26,16 @@ static const char *reject_row(const void *context, const double *numbers, size_t
     return fit->estimator->reject(fit->job.options, fit->job.schema, numbers, column);
 }
 
+static bool derive_frame(const void *context, void *state, const Rows *cells, const bool *incomplete,
+                         Rows *rows, Error *error)
+{
+    return model_frame_compute(state, ((const Fit *)context)->job.formula, cells, incomplete, rows, error);
+}
+
+static void release_frame(void *state) { model_frame_free(state); }
+
+static const Derivation frame_derivation = {sizeof(ModelFrame), derive_frame, release_frame};
+
 bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
               bool (*opened)(void *context, const Layout *layout, Error *error), Error *error)
 {
@@ -45,12 +56,26 @@ bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
             !roles_bind(&fit->roles, &reader.layout, &plan, &task->reporter, error))
             return false;
         plan.reject = fit->estimator->reject ? reject_row : NULL;
+        plan.derivation =
+            fit->job.formula && !model_frame_is_plain(fit->job.formula) ? &frame_derivation : NULL;
         plan.context = fit;
         if ((opened && !opened(consumer->context, &reader.layout, error)) ||
             !reader_run(&reader, &plan, consumer, error))
             return false;
     }
     return true;
+}
+
+/* A spline's knots come from every row that has its variable. */
+static bool keep_gap(Fit *fit, Group *group, const Rows *rows, size_t row, Error *error)
+{
+    if (!fit_places_by_rows(fit) || fit->job.formula->recipe || !(rows_weight(rows, row) > 0))
+        return true;
+    Rows numbers = rows_slice(rows, row, 1);
+    numbers.label_columns = 0;
+    if (!group->gaps)
+        group->gaps = NEW(Pile, 1);
+    return spool_add(&fit->gap_spool, group->gaps, &numbers, error);
 }
 
 /* A row without a key belongs to no group. */
@@ -60,9 +85,10 @@ static bool count_dropped(Fit *fit, const Batch *batch, size_t row, Error *error
         return true;
     Group *group =
         fit_group(fit, batch->groups ? names_text(&batch->keys, batch->groups[row]) : text_of(""), error);
-    if (group)
-        group->dropped++;
-    return group;
+    if (!group)
+        return false;
+    group->dropped++;
+    return keep_gap(fit, group, &batch->rows, row, error);
 }
 
 static bool blame_file(const Block *block, Error *error)
@@ -73,14 +99,14 @@ static bool blame_file(const Block *block, Error *error)
 static bool summarise_block(void *context, Block *block, Error *error)
 {
     const Batch *batch = &block->batch;
-    return delivery_prepare(block->state, &((Run *)context)->fit, &batch->rows, batch->groups,
-                            batch->keys.count, batch->incomplete_count ? batch->incomplete : NULL, error) ||
+    return delivery_prepare(block->state, context, &batch->rows, batch->groups, batch->keys.count,
+                            batch->incomplete_count ? batch->incomplete : NULL, error) ||
            blame_file(block, error);
 }
 
 static bool merge_block(void *context, Block *block, Error *error)
 {
-    Fit *fit = &((Run *)context)->fit;
+    Fit *fit = context;
     const Batch *batch = &block->batch;
     tally_add_incomplete(&fit->dropped, block);
     for (size_t row = 0; batch->incomplete_count && row < batch->rows.count; row++)
@@ -89,7 +115,14 @@ static bool merge_block(void *context, Block *block, Error *error)
     return delivery_commit(block->state, fit, &batch->keys, error) || blame_file(block, error);
 }
 
-static void release_delivery(void *context, void *state) { delivery_free(state, &((Run *)context)->fit); }
+static void release_delivery(void *context, void *state) { delivery_free(state, context); }
+
+bool fit_summarise(Fit *fit, const int *copies, Error *error)
+{
+    const Consumer consumer = {fit,         task_threads(fit->task), false, sizeof(Delivery), summarise_block,
+                               merge_block, release_delivery};
+    return fit_read(fit, &consumer, copies, NULL, error);
+}
 
 static bool deliver_waiting(Fit *fit, Waiting *waiting, Error *error)
 {
@@ -163,12 +196,9 @@ bool run_fit(Task *task, const Estimator *estimator, Error *error)
     Run run = {.waiting = fitting_options(&task->options)->every.given ? NEW(Waiting, 1) : NULL};
     Waiting *waiting = run.waiting;
     fit_init(&run.fit, task, estimator);
-    const size_t threads = task_threads(task);
-    const Consumer whole = {&run,        threads,         false, sizeof(Delivery), summarise_block,
-                            merge_block, release_delivery};
-    const Consumer snapshots = {&run, threads, true, .commit = snapshot_block};
+    const Consumer snapshots = {&run, task_threads(task), true, .commit = snapshot_block};
     if (!fit_configure(&run.fit, error) ||
-        !fit_read(&run.fit, waiting ? &snapshots : &whole, NULL, NULL, error))
+        !(waiting ? fit_read(&run.fit, &snapshots, NULL, NULL, error) : fit_summarise(&run.fit, NULL, error)))
         return false;
     tally_report(&run.fit.dropped, "left out for a missing cell", &task->reporter);
     if (waiting && run.fit.snapshots && !waiting->since_snapshot && !waiting->skipped)

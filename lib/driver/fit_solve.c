@@ -1,6 +1,8 @@
 #include "base/labels.h"
+#include "design/placement.h"
 #include "driver/fit.h"
 #include "driver/provenance.h"
+#include "family/stored.h"
 #include "table/embed.h"
 
 /* Passes a group's warnings on with its key. */
@@ -21,30 +23,88 @@ static void show_group_progress(void *context, const char *message)
     report_progress(((const GroupReporter *)context)->outer, "%s", message);
 }
 
-bool fit_solve_group(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error)
+static bool solve_stored(const Estimator *estimator, const Job *job, const Store *rows, Table *out,
+                         Error *error)
 {
-    const Estimator *estimator = fit->estimator;
-    const bool partial = fitting_options(job->options)->partial;
-    if (!group->weight && !partial && !estimator->adopt)
-        return fail(error, "no data rows%s; give some",
-                    group->dropped > 0 ? " that have every used cell" : "");
-    if (fit->passes == PASS_STORED && group->weight) {
-        const PileStore own =
-            pile_store(&fit->spool, group->pile, HOLD_OUT_NONE, group->rows, (double)group->weight);
-        return estimator->iterate(job, rows ? rows : &own.store, out, error);
-    }
-    if (partial)
+    if (estimator->iterate)
+        return estimator->iterate(job, rows, out, error);
+    void *summary = summary_of_store(estimator, job, rows, error);
+    if (!summary)
+        return false;
+    const bool ok = estimator->solve(job, summary, out, error);
+    estimator->destroy(summary);
+    return ok;
+}
+
+static bool solve_placed(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error)
+{
+    if (rows)
+        return solve_stored(fit->estimator, job, rows, out, error);
+    if (fitting_options(job->options)->partial)
         return true;
     const void *summary = fit_summary(fit, group, error);
-    return (summary && estimator->solve(job, summary, out, error)) ||
-           (!group->weight && fail_within(error, "no data rows: "));
+    if (summary && fit->estimator->solve(job, summary, out, error))
+        return true;
+    if (!group->weight)
+        error_prefix(error, "no data rows: ");
+    return false;
+}
+
+/* The placements of a group's bases, from the model that it continues or else from its rows. NULL on failure.
+ */
+static double *place_bases(const Fit *fit, const Job *job, const Group *group, const Store *rows,
+                           Error *error)
+{
+    const PileStore gaps = pile_store(&fit->gap_spool, group->gaps, HOLD_OUT_NONE, 0, 0);
+    const PlacingRows placing = {rows, group->gaps ? &gaps.store : NULL};
+    double *placements = placements_choose(job->formula, job->given, rows ? &placing : NULL, error);
+    if (!placements || placements_are_known(job->formula, placements))
+        return placements;
+    free(placements);
+    error_set(error, STATUS_FAILED,
+              "no data rows: the basis has no range; give --range, or a formula's range or knots");
+    return NULL;
+}
+
+/* `rows` stands in for the group's pile where it is not NULL. */
+static bool solve_group(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error)
+{
+    if (!group->weight && !fitting_options(job->options)->partial && !fit->estimator->adopt)
+        return fail(error, "no data rows%s; give some",
+                    group->dropped > 0 ? " that have every used cell" : "");
+    const PileStore own =
+        pile_store(&fit->spool, group->pile, HOLD_OUT_NONE, group->rows, (double)group->weight);
+    const Store *stored = fit->passes != PASS_STORED || !group->weight ? NULL : rows ? rows : &own.store;
+    if (!fit_places_by_rows(fit))
+        return solve_placed(fit, job, group, stored, out, error);
+    OWNED double *placements = place_bases(fit, job, group, stored, error);
+    Job placed = *job;
+    placed.placements = placements;
+    return placements && solve_placed(fit, &placed, group, stored, out, error);
+}
+
+/* The targets, and the formula unless format 1 can do without it. */
+static void put_subject(const Fit *fit, Table *out)
+{
+    const Names *targets = schema_targets(fit->job.schema);
+    for (size_t j = 0; j < targets->count; j++)
+        table_put_text(out, "target", names_at(targets, j));
+    if (fit->job.formula && !fit->job.formula->recipe)
+        table_put_text(out, "formula", fit->job.formula->syntax.text);
+}
+
+bool fit_table_to_use(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error)
+{
+    put_subject(fit, out);
+    if (!solve_group(fit, job, group, rows, out, error))
+        return false;
+    provenance_put(out, fit->estimator, &fit->roles.schema, job->options);
+    return true;
 }
 
 static void put_heading(const Fit *fit, const Group *group, Table *out)
 {
-    const Schema *schema = fit->job.schema;
-    for (size_t j = 0; j < schema_targets(schema)->count; j++)
-        table_put_text(out, "target", names_at(schema_targets(schema), j));
+    put_subject(fit, out);
     table_put_value(out, "n", (double)group->weight);
     table_put_value(out, "dropped", group->dropped);
     if (fit->shards > 0)
@@ -64,13 +124,13 @@ static void put_statistics(const Fit *fit, const Job *job, const Group *group, T
     const bool partial = fitting_options(job->options)->partial;
     if (fit->nameless && !table_has(out, "unnamed"))
         table_put_value(out, "unnamed", 1);
-    provenance_put(out, estimator, job->schema, &fit->task->options);
+    provenance_put(out, estimator, &fit->roles.schema, &fit->task->options);
     if (job->given && (estimator->adopt || partial))
         table_embed(out, estimator->adopt ? "prior_" : "init_", job->given, provenance_parameter);
     if (estimator->adopt && fit->roles.key_names.count)
         table_embed(out, "first_", &fit->first, provenance_parameter);
     const bool iterative = estimator_passes(estimator, job) == PASS_STORED;
-    const bool mergeable = !iterative && !(estimator->unmergeable && estimator->unmergeable(job->options));
+    const bool mergeable = !iterative && !fit_unmergeable(fit);
     if (group->summary && group->weight && (partial || mergeable))
         estimator->save(job, group->summary, out);
 }
@@ -87,7 +147,7 @@ static bool make_table(Fit *fit, size_t index, bool quiet, Table *scratch, Table
         job.reporter = &reporter;
     table_clear(out);
     put_heading(fit, group, out);
-    if (!fit_solve_group(fit, &job, group, NULL, out, error))
+    if (!solve_group(fit, &job, group, NULL, out, error))
         return false;
     if (fit->fractional && table_has(out, "std_error"))
         report_warning(fit->job.reporter,

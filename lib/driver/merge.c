@@ -2,8 +2,10 @@
  * blocks. */
 #include <math.h>
 
+#include "design/term_options.h"
 #include "driver/drivers.h"
 #include "driver/fit.h"
+#include "driver/formula_columns.h"
 #include "driver/model_source.h"
 #include "driver/provenance.h"
 #include "family/registry.h"
@@ -11,8 +13,9 @@
 
 typedef struct {
     Fit fit;
-    char *reference;  /* the name of the first shard with rows, which the others must be like */
-    ModelFile vacant; /* the first without rows, in case all are */
+    const Estimator *estimator; /* as the registry has it */
+    char *reference;            /* the name of the first shard with rows, which the others must be like */
+    ModelFile vacant;           /* the first without rows, in case all are */
     Names vacant_keys;
     double *vacant_dropped; /* by key, for the shards without rows */
     size_t capacity;
@@ -35,6 +38,22 @@ static double count_in(const Table *table, const char *parameter, double otherwi
 
 static const char *given_prefix(const Estimator *estimator) { return estimator->adopt ? "prior_" : "init_"; }
 
+static bool check_mergeable(const Fit *fit, Error *error)
+{
+    const char *obstacle = fit_unmergeable(fit);
+    if (obstacle)
+        return fail(error, "this model cannot merge: %s", obstacle);
+    return true;
+}
+
+static bool restore_formula(Fit *fit, const Table *table, Error *error)
+{
+    if (formula_options(fit->job.options)->text &&
+        !formula_columns_restore(&fit->roles, table_text(table, "formula"), fit->estimator->target, error))
+        return false;
+    return fit_settle_formula(fit, table, error) && check_mergeable(fit, error);
+}
+
 static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
 {
     Fit *fit = &merge->fit;
@@ -55,16 +74,17 @@ static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
                   &fit->first);
     if (!provenance_options(table, OPTION_RECORDED, estimator->options, options, error))
         return false;
-    const char *obstacle = estimator->unmergeable ? estimator->unmergeable(options) : NULL;
-    if (obstacle)
-        return fail(error, "this model cannot merge: %s", obstacle);
+    fit_adapt(fit);
+    estimator = fit->estimator;
+    if (!check_mergeable(fit, error))
+        return false;
     const bool whole = (estimator->target == TARGET_NONE) == !schema_targets(schema)->count &&
                        (!estimator->adopt || fit->first.family[0]) &&
                        (estimator->variables == VARIABLES_LABEL
                             ? schema_factors(schema)->count == 1
                             : estimator->variables == VARIABLES_FACTORS || schema_variables(schema)->count);
     if (whole && estimator_check(estimator, options, error))
-        return true;
+        return restore_formula(fit, table, error);
     return fail(error, "the rows that tell how the model was fitted are damaged; fit the shard again");
 }
 
@@ -100,6 +120,18 @@ static bool same_options(const Merge *merge, const Table *table, Error *error)
     return true;
 }
 
+/* The same options give other terms in format 1 where they cross factors. */
+static bool same_format(const Merge *merge, const Table *table, Error *error)
+{
+    const bool crosses = term_options(merge->fit.job.options)->interactions;
+    if (crosses && table_has(table, "formula") != !merge->fit.job.formula->recipe)
+        return fail(
+            error,
+            "its terms differ from those of %s, which has another format; fit all shards with one release",
+            merge->reference);
+    return true;
+}
+
 static bool same_given(const Merge *merge, const Table *ours, const Table *theirs, Error *error)
 {
     const char *parameter = tables_differ(ours, theirs);
@@ -118,6 +150,7 @@ static bool check_alike(const Merge *merge, const ModelFile *file, Error *error)
     return same_options(merge, file->tables, error) &&
            same_names(merge, "variables", schema_variables(ours), schema_variables(&theirs), false, error) &&
            same_names(merge, "text variables", schema_factors(ours), schema_factors(&theirs), false, error) &&
+           same_format(merge, file->tables, error) &&
            same_names(merge, "targets", schema_targets(ours), schema_targets(&theirs), false, error) &&
            same_names(merge, "group columns", &fit->roles.key_names, &file->key_names, true, error) &&
            (!table_extract(file->tables, "first_", &first) || same_given(merge, &fit->first, &first, error));
@@ -207,13 +240,14 @@ static bool take_shard(Merge *merge, ModelFile *file, Error *error)
             error,
             "%s: snapshots of --every share their rows, which a merge would count twice; fit without --every",
             file->name);
-    if (fit->estimator && estimator != fit->estimator)
+    if (merge->estimator && estimator != merge->estimator)
         return fail(
             error,
             "%s: its family (%s %s) differs from the first model's (%s %s); merge models of one family",
             file->name, command_name(estimator->command), estimator->name,
             command_name(fit->estimator->command), fit->estimator->name);
-    fit->estimator = estimator;
+    if (!merge->estimator)
+        merge->estimator = fit->estimator = estimator;
     fit->shards += count_in(table, "shards", 1);
     report_progress(&fit->task->reporter, "%.0f shards", fit->shards);
     for (size_t i = 0; i < file->keys.count; i++)

@@ -67,44 +67,66 @@ static const char *reject_row(const void *context, const double *numbers, size_t
                                                             &appender->ensemble.inputs, numbers, column);
 }
 
-bool append_results(Task *task, const ModelFile *file, const Generator *generator, Error *error)
+static bool append_to_input(Appender *appender, const Needs *needs, Reader *reader, Error *error)
 {
-    const Options *options = &task->options;
-    SCOPED(appender_free) Appender appender = {task, .generator = generator};
-    if (!ensemble_load(&appender.ensemble, file, options, generator ? USE_DRAW : USE_PREDICT, error))
+    const Task *task = appender->task;
+    const Consumer consumer = {.context = appender,
+                               .threads = task_threads(task),
+                               .live = true,
+                               .state_size = sizeof(State),
+                               .work = appender->generator ? NULL : format_block,
+                               .commit = write_block,
+                               .release = release_state,
+                               .row_output = appender->ensemble.outputs.count * NUMBER_ROOM / 2};
+    SCOPED(plan_free) Plan plan = {0};
+    if (!needs_bind(needs, &reader->layout, &task->options, &plan, &task->reporter, error))
         return false;
-    const Model *model = &appender.ensemble.members->model;
-    const Needs needs = {&appender.ensemble.inputs, &file->key_names, file->tables, model->unnamed,
+    plan.reject = appender->ensemble.members->model.family->reject ? reject_row : NULL;
+    plan.context = appender;
+    return appender_open(appender, &reader->layout, &plan.numbers, error) &&
+           reader_run(reader, &plan, &consumer, error);
+}
+
+static bool append_to_inputs(Appender *appender, const ModelFile *file, const RowSource *source, Error *error)
+{
+    const Task *task = appender->task;
+    if (!ensemble_load(&appender->ensemble, file, &task->options,
+                       appender->generator ? USE_DRAW : USE_PREDICT, error))
+        return false;
+    ensemble_warn(&appender->ensemble, &task->reporter);
+    const Model *model = &appender->ensemble.members->model;
+    const Needs needs = {&appender->ensemble.inputs, &file->key_names, file->tables, model->unnamed,
                          model->labels};
     SCOPED(names_free) Names names = {0};
-    const Expectation expected = needs_expectation(&needs, options, &names);
-    const Consumer consumer = {&appender,
-                               run_options(options)->threads,
-                               true,
-                               sizeof(State),
-                               generator ? NULL : format_block,
-                               write_block,
-                               release_state,
-                               appender.ensemble.outputs.count * NUMBER_ROOM / 2};
+    /* Copies have been read for a fit, and must be laid out as they were then. */
+    const Expectation expected = source->copies ? (Expectation){.sample_rows = SAMPLE_ROWS}
+                                                : needs_expectation(&needs, &task->options, &names);
     for (size_t i = 0; i < task_input_count(task); i++) {
-        SCOPED(reader_close) Reader reader = {&reading_options(options)->dialect, &task->reporter};
-        SCOPED(plan_free) Plan plan = {0};
-        if (!reader_open(&reader, task_input(task, i), -1, &expected, error))
+        SCOPED(reader_close) Reader own = {task_reading(task), &task->reporter};
+        Reader *reader = i == 0 && source->first ? source->first : &own;
+        if (reader == &own && !reader_open(&own, task_input(task, i), source->copies ? source->copies[i] : -1,
+                                           &expected, error))
             return false;
-        if (!reader.layout.names.count && !appender.begun && i + 1 == task_input_count(task))
-            return fail(error, "%s: no data rows, and no header; give some", reader.layout.file);
-        if (!reader.layout.names.count)
-            continue;
-        if (!needs_bind(&needs, &reader.layout, options, &plan, &task->reporter, error))
-            return false;
-        plan.reject = model->family->reject ? reject_row : NULL;
-        plan.context = &appender;
-        if (!appender_open(&appender, &reader.layout, &plan.numbers, error) ||
-            !reader_run(&reader, &plan, &consumer, error))
+        if (!reader->layout.names.count && !appender->begun && i + 1 == task_input_count(task))
+            return fail(error, "%s: no data rows, and no header; give some", reader->layout.file);
+        if (reader->layout.names.count && !append_to_input(appender, &needs, reader, error))
             return false;
     }
-    appender_report(&appender);
+    appender_report(appender);
     return true;
+}
+
+bool append_results(Task *task, const ModelFile *file, const Generator *generator, Error *error)
+{
+    SCOPED(appender_free) Appender appender = {task, .generator = generator};
+    return append_to_inputs(&appender, file, &(RowSource){0}, error);
+}
+
+bool append_results_from(Task *task, const ModelFile *file, const Family *family, const RowSource *source,
+                         Error *error)
+{
+    SCOPED(appender_free) Appender appender = {task, .ensemble.family = family};
+    return append_to_inputs(&appender, file, source, error);
 }
 
 bool run_predict(Task *task, const char *model, const OptionSet *taken, Error *error)

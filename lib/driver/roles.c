@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "design/term_options.h"
+#include "driver/formula_columns.h"
 
 typedef struct {
     const Layout *layout;
@@ -47,7 +48,7 @@ static const Option *list_claimed(const Estimator *estimator, const Options *opt
             return option;
         }
     }
-    if (role != ROLE_TARGET || estimator->target == TARGET_NONE)
+    if (role != ROLE_TARGET || estimator->target == TARGET_NONE || formula_options(options)->text)
         return NULL;
     names_add_all(list, schema_targets(&suggested->schema));
     return option_row(OPTION(column, target));
@@ -242,8 +243,8 @@ static bool record_choice(Roles *roles, const Layout *layout, const Estimator *e
 }
 
 /* An empty file has no columns to choose from, so the options' words stand for them. */
-static void assume_columns(Schema *schema, const Estimator *estimator, const Options *options,
-                           const Suggestion *suggested)
+static void assume_variables(Schema *schema, const Estimator *estimator, const Options *options,
+                             const Suggestion *suggested)
 {
     const ColumnType type = roles_type(estimator, ROLE_VARIABLE);
     schema_add_names(schema, &column_options(options)->columns, ROLE_VARIABLE, type);
@@ -254,6 +255,11 @@ static void assume_columns(Schema *schema, const Estimator *estimator, const Opt
     }
     if (!schema_has(schema, ROLE_VARIABLE))
         schema_add(schema, "x", ROLE_VARIABLE, type);
+}
+
+static void assume_claims(Schema *schema, const Estimator *estimator, const Options *options,
+                          const Suggestion *suggested)
+{
     for (ColumnRole role = ROLE_VARIABLE + 1; role < ROLE_COUNT; role++) {
         SCOPED(names_free) Names list = {0};
         list_claimed(estimator, options, suggested, role, &list);
@@ -261,26 +267,66 @@ static void assume_columns(Schema *schema, const Estimator *estimator, const Opt
     }
 }
 
+static bool choose_by_formula(Roles *roles, Choice *choice, const Suggestion *suggested, Error *error)
+{
+    const Layout *layout = choice->layout;
+    const Names *exclude = &column_options(choice->options)->exclude;
+    if (layout->names.count && !columns_select(layout, exclude, &choice->excluded, choice->reporter, error))
+        return false;
+    const ColumnOffer offer = {layout, choice->uses, &choice->excluded, suggested, choice->reporter};
+    return formula_columns_choose(roles, formula_options(choice->options)->text, choice->estimator->target,
+                                  &offer, error);
+}
+
+static bool claim_roles(Roles *roles, Choice *choice, const Suggestion *suggested, const Names *keys,
+                        Error *error)
+{
+    for (ColumnRole role = ROLE_VARIABLE + 1; role < ROLE_COUNT; role++)
+        if (!claim_role(choice, suggested, role, error))
+            return false;
+    return claim(choice, keys, "-g", &roles->keys, error);
+}
+
 bool roles_choose(Roles *roles, const Layout *layout, const Estimator *estimator, const Options *options,
                   const Suggestion *suggested, const Reporter *reporter, Error *error)
 {
     const ColumnOptions *named = column_options(options);
     const Names *keys = named->group.count ? &named->group : suggested->key_names;
-    schema_set_success(&roles->schema, named->success);
-    if (!layout->names.count) {
-        assume_columns(&roles->schema, estimator, options, suggested);
-        names_add_all(&roles->key_names, keys);
-        return true;
-    }
+    const bool has_formula = formula_options(options)->text != NULL;
     SCOPED(choice_free) Choice choice = {layout, estimator, options, reporter, &roles->columns};
     choice.uses = NEW(const char *, layout->names.count);
-    for (ColumnRole role = ROLE_VARIABLE + 1; role < ROLE_COUNT; role++)
-        if (!claim_role(&choice, suggested, role, error))
-            return false;
-    if (!claim(&choice, keys, "-g", &roles->keys, error) ||
-        !choose_variables(&choice, &suggested->schema, error))
+    schema_set_success(&roles->schema, named->success);
+    if (!layout->names.count) {
+        if (!has_formula)
+            assume_variables(&roles->schema, estimator, options, suggested);
+        assume_claims(&roles->schema, estimator, options, suggested);
+        names_add_all(&roles->key_names, keys);
+    } else if (!claim_roles(roles, &choice, suggested, keys, error) ||
+               (!has_formula && !choose_variables(&choice, &suggested->schema, error)) ||
+               !record_choice(roles, layout, estimator, error)) {
         return false;
-    return record_choice(roles, layout, estimator, error);
+    }
+    return !has_formula || choose_by_formula(roles, &choice, suggested, error);
+}
+
+static void keep_listed(Names *names, Indexes *columns, const Names *listed, Names *others)
+{
+    SCOPED(names_free) Names all = *names;
+    *names = (Names){0};
+    for (size_t j = 0; j < all.count; j++) {
+        const bool kept = names_find_text(listed, names_text(&all, j)) != NOT_FOUND;
+        if (kept && j < columns->count)
+            columns->at[names->count] = columns->at[j];
+        names_append(kept ? names : others, names_text(&all, j));
+    }
+    columns->count = smaller(columns->count, names->count);
+}
+
+void roles_keep_variables(Roles *roles, const Names *listed, Names *others)
+{
+    keep_listed(&roles->schema.numbers[ROLE_VARIABLE], &roles->columns.numbers[ROLE_VARIABLE], listed,
+                others);
+    keep_listed(&roles->schema.labels[ROLE_VARIABLE], &roles->columns.labels[ROLE_VARIABLE], listed, others);
 }
 
 /* Replaces the first file's columns by this one's. */
@@ -318,4 +364,7 @@ void roles_free(Roles *roles)
     names_free(&roles->names);
     role_columns_free(&roles->columns);
     indexes_free(&roles->keys);
+    if (roles->formula)
+        formula_free(roles->formula);
+    free(roles->formula);
 }

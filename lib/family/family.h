@@ -24,6 +24,7 @@ typedef struct {
     /* This group's prior, as `adopt` wrote it, or its --init model; or NULL. Not for `add` or `merge`. */
     const Table *given;
     const struct Formula *formula; /* of a fit with terms, whose schema and rows are its model frame */
+    const double *placements;      /* of its bases, from this group's rows if they need those */
 } Job;
 
 typedef enum { COMMAND_FIT, COMMAND_POSTERIOR, COMMAND_LDA } CommandKind;
@@ -64,11 +65,11 @@ typedef struct Estimator {
     bool init_has_terms; /* an --init model brings its terms, so no option can change them */
 
     /* Optional. */
-    const struct Estimator *(*variant)(const Options *options); /* another that does the work, or NULL */
-    bool (*check)(const Options *options, Error *error);        /* what the options' rows cannot say */
-    PassKind (*passes)(const Job *job);                         /* asked again once the schema is known */
-    const char *(*unmergeable)(const Options *options);         /* the reason, or NULL */
-    double (*summary_size)(const Job *job);                     /* in doubles; otherwise one a variable */
+    void (*adapt)(struct Estimator *copy, const Options *options); /* swaps in the verbs that they call for */
+    bool (*check)(const Options *options, Error *error);           /* what the options' rows cannot say */
+    PassKind (*passes)(const Job *job);                            /* asked again once the schema is known */
+    const char *(*unmergeable)(const Options *options);            /* the reason, or NULL */
+    double (*summary_size)(const Job *job);                        /* in doubles; otherwise one a variable */
     Rejection *reject;
     /*
      * Posteriors: writes the prior in the form that `solve` reads, from the user's model or, with NULL, the
@@ -135,7 +136,8 @@ typedef struct {
     Outputs outputs;
     size_t scratch;                /* the doubles that a query needs */
     const Planes *planes;          /* if it is a linear classifier */
-    const struct Formula *formula; /* of its terms, if it has any. Before `load`, another group's or NULL */
+    const struct Formula *formula; /* of its terms, if it has any */
+    const struct Formula *sibling; /* another group's formula, which it may borrow; or NULL */
     const char *warning;           /* what its user should be told, or NULL */
     const Names *variables;        /* those that have marginals, or NULL */
     /* If it was loaded to draw unknowns, not data, what is unknown of each variable, such as "mean". */

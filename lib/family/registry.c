@@ -1,6 +1,7 @@
 #include "family/registry.h"
 
 #include "base/limits.h"
+#include "family/terms.h"
 
 /*
  * A row names the `NAME_estimator`, `NAME_family` or `NAME_parameters` that some file defines. --help keeps
@@ -117,6 +118,9 @@ bool model_finish_loading(Model *model, const Table *table, const Options *optio
     if (use == USE_DRAW && !model->family->draw)
         return fail(error, "a %s model gives no distribution to draw from; fit another kind", table->family);
     if (!model->family->load(model, table, options, use, error))
+        return false;
+    const bool needs_terms = use == USE_PREDICT && !model->formula && table_has(table, "formula");
+    if (needs_terms && !model_put_over_terms(model, table, error))
         return false;
     if (schema_variables(&model->inputs)->count > MOST_VARIABLES)
         return fail(error, "the model passes the limit of 10,000 variables");

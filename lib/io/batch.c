@@ -46,8 +46,11 @@ void plan_free(Plan *plan)
 
 void batch_free(Batch *batch)
 {
-    for (size_t j = 0; batch->levels && j < batch->rows.label_columns; j++)
+    for (size_t j = 0; batch->levels && j < batch->cells.label_columns; j++)
         names_free(&batch->levels[j]);
+    if (batch->derived)
+        batch->derivation->release(batch->derived);
+    free(batch->derived);
     names_free(&batch->keys);
     names_free(&batch->outcomes);
     free(batch->levels);
@@ -325,20 +328,33 @@ static void check_rows(const Decoder *decoder)
 {
     Batch *batch = decoder->batch;
     const Plan *plan = decoder->plan;
-    batch->incomplete_count = 0;
     for (size_t row = 0; row < batch->rows.count; row++) {
         const double *numbers = rows_at(&batch->rows, row);
         const char *cause = NULL;
         size_t j = batch->rows.stride - 1;
-        if (plan->weighted && (batch->weights[row] = numbers[j]) < 0)
+        if (plan->weighted)
+            batch->weights[row] = numbers[j];
+        if (plan->weighted && numbers[j] < 0)
             cause = "is a negative weight; weights count copies of a row, so they are 0 or more";
         else if (plan->reject && !batch->incomplete[row])
             cause = plan->reject(plan->context, numbers, &j);
         if (cause)
             refuse_cell(decoder, row, plan->numbers.at[j], cause);
-        else
-            batch->incomplete_count += batch->incomplete[row];
     }
+}
+
+static void derive_rows(const Decoder *decoder)
+{
+    Batch *batch = decoder->batch;
+    const Derivation *derivation = decoder->plan->derivation;
+    if (!batch->derived)
+        batch->derived = allocate(1, derivation->state_size);
+    batch->derivation = derivation;
+    if (derivation->derive(decoder->plan->context, batch->derived, &batch->cells, batch->incomplete,
+                           &batch->rows, &batch->fault))
+        return;
+    batch->cells.count = batch->rows.count;
+    batch->fault_offset = grid_bounds(decoder->grid, batch->records[batch->rows.count])[0] + 1;
 }
 
 void batch_decode(Batch *batch, const Grid *grid, const Layout *layout, const ReadOptions *options,
@@ -355,6 +371,14 @@ void batch_decode(Batch *batch, const Grid *grid, const Layout *layout, const Re
     for (size_t j = 0; j < plan->labels.count; j++)
         decode_labels(&decoder, j);
     decode_keys(&decoder);
-    check_rows(&decoder);
+    if (plan->weighted || plan->reject)
+        check_rows(&decoder);
+    batch->cells = batch->rows;
+    if (plan->derivation)
+        derive_rows(&decoder);
+    size_t incomplete = 0;
+    for (size_t row = 0; row < batch->rows.count; row++)
+        incomplete += batch->incomplete[row];
+    batch->incomplete_count = incomplete;
     buffer_free(&decoder.scratch);
 }

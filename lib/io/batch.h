@@ -9,6 +9,14 @@
 #define NO_LABEL UINT32_MAX
 enum { MOST_OUTCOMES = 100 };
 
+/* Computes other rows from those that were read. On failure they end before the bad row. */
+typedef struct {
+    size_t state_size; /* the state is zeroed at first, and used again for later blocks */
+    bool (*derive)(const void *context, void *state, const Rows *cells, const bool *incomplete, Rows *rows,
+                   Error *error);
+    void (*release)(void *state);
+} Derivation;
+
 /* Which of a file's columns are wanted, and as what. */
 typedef struct {
     Indexes numbers; /* the weight last, if there is one */
@@ -20,6 +28,7 @@ typedef struct {
     const char *success; /* or else: this label is 1, and any other is 0 */
     /* Optional: the cause for refusing a complete row, and which of its numbers is at fault; else NULL. */
     const char *(*reject)(const void *context, const double *numbers, size_t *column);
+    const Derivation *derivation; /* optional */
     const void *context;
 } Plan;
 
@@ -29,7 +38,8 @@ void plan_free(Plan *plan);
 
 /* An all-zero Batch is ready for use. */
 typedef struct {
-    Rows rows;         /* a missing number is NaN, a missing label NO_LABEL */
+    Rows cells;        /* as read: a missing number is NaN, a missing label NO_LABEL */
+    Rows rows;         /* the same, or what the plan derives from them */
     uint32_t *records; /* by row: its record in the grid */
     uint32_t *groups;  /* by row: an index into `keys`, or NO_LABEL; NULL without keys */
     bool *incomplete;  /* by row: whether it lacks a wanted cell */
@@ -42,6 +52,8 @@ typedef struct {
     size_t fault_offset; /* in the grid's text, or 0 */
     Error fault;         /* without the file and line */
 
+    const Derivation *derivation;
+    void *derived;
     size_t capacity;
     Span *spans;
     double *numbers, *weights;

@@ -6,7 +6,8 @@
 
 typedef struct {
     Source source;
-    Buffer ahead; /* read from the source; what lies from `position` on is not yet consumed */
+    Buffer ahead; /* read from the source; what lies from `position` on is not yet consumed. It is whole until
+                     the first block */
     size_t position;
     size_t line;   /* of the first byte that stream_skip has not consumed, from 1 */
     bool after_cr; /* the last byte consumed was a CR, so an LF that follows belongs to it */

@@ -2,13 +2,15 @@
 
 #include "design/term_options.h"
 
+static bool lacks_intercept(const Options *options) { return term_options(options)->no_intercept; }
+
 #define ANY_PENALTY OPTIONS(OPTION(penalty, ridge), OPTION(penalty, lasso), OPTION(penalty, bridge))
 
 /* clang-format off */
 static const Option penalty_rows[] = {
     {"penalize-intercept", 0, NULL, &option_flag, "penalise the constant term too",
      OPTION_AT(penalty, penalize_intercept), .record = OPTION_CARRIED, .requires = ANY_PENALTY,
-     .excludes = OPTION(term, no_intercept)},
+     .excludes = OPTION(term, no_intercept), .idle_with = OPTION_CASE(lacks_intercept, "no intercept")},
     {"standardize", 0, NULL, &option_flag, "penalise terms at unit variance",
      OPTION_AT(penalty, standardize), .record = OPTION_CARRIED, .idle_unless = ANY_PENALTY},
     {"ridge", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum w^2 to the error",

@@ -26,15 +26,29 @@ void table_free(Table *table)
     *table = (Table){0};
 }
 
-static uint32_t intern(Table *table, const char *text)
+uint32_t table_intern(Table *table, const char *text)
 {
     return (uint32_t)names_add(&table->own_strings, text ? text : "");
 }
 
-static void append(Table *table, Entry entry)
+void table_append(Table *table, Entry entry)
 {
     RESERVE(table->entries, table->capacity, table->count + 1);
     table->entries[table->count++] = entry;
+}
+
+uint32_t *table_intern_all(Table *table, const Names *names)
+{
+    uint32_t *indexes = NEW(uint32_t, names->count);
+    for (size_t i = 0; i < names->count; i++)
+        indexes[i] = table_intern(table, names_at(names, i));
+    return indexes;
+}
+
+Entry table_entry(Table *table, const char *parameter)
+{
+    const uint32_t empty = table_intern(table, NULL);
+    return (Entry){{table_intern(table, parameter), empty, empty, empty}, NAN};
 }
 
 void table_put(Table *table, const char *parameter, const char *component, const char *row,
@@ -43,8 +57,8 @@ void table_put(Table *table, const char *parameter, const char *component, const
     Entry entry = {.value = value};
     const char *const fields[FIELD_COUNT] = {parameter, component, row, column};
     for (size_t field = 0; field < FIELD_COUNT; field++)
-        entry.fields[field] = intern(table, fields[field]);
-    append(table, entry);
+        entry.fields[field] = table_intern(table, fields[field]);
+    table_append(table, entry);
 }
 
 void table_put_value(Table *table, const char *parameter, double value)
@@ -132,18 +146,18 @@ void table_put_array(Table *table, const char *parameter, Axes axes, const doubl
 {
     OWNED uint32_t *columns = NEW(uint32_t, axis_length(axes.columns));
     for (size_t j = 0; j < axis_length(axes.columns); j++)
-        columns[j] = intern(table, axis_name(axes.columns, j));
-    Entry entry = {.fields[FIELD_PARAMETER] = intern(table, parameter)};
+        columns[j] = table_intern(table, axis_name(axes.columns, j));
+    Entry entry = {.fields[FIELD_PARAMETER] = table_intern(table, parameter)};
     for (size_t k = 0; k < axis_length(axes.components); k++) {
-        entry.fields[FIELD_COMPONENT] = intern(table, axis_name(axes.components, k));
+        entry.fields[FIELD_COMPONENT] = table_intern(table, axis_name(axes.components, k));
         for (size_t i = 0; i < axis_length(axes.rows); i++) {
-            entry.fields[FIELD_ROW] = intern(table, axis_name(axes.rows, i));
+            entry.fields[FIELD_ROW] = table_intern(table, axis_name(axes.rows, i));
             const size_t end = axes.form == MATRIX_DIAGONAL ? i + 1 : axis_length(axes.columns);
             for (size_t j = axes.form == MATRIX_GENERAL ? 0 : i; j < end; j++) {
                 entry.fields[FIELD_COLUMN] = columns[j];
                 entry.value = values[offset_of(axes, k, i, j)];
                 if (!axes.sparse || entry.value != 0)
-                    append(table, entry);
+                    table_append(table, entry);
             }
         }
     }
@@ -187,17 +201,53 @@ static bool refuse_entry(const Table *table, size_t entry, const char *cause, Er
                 table_field(table, entry, FIELD_ROW), table_field(table, entry, FIELD_COLUMN), cause);
 }
 
-static bool place_entry(const Table *table, size_t entry, Axes axes, Names *const keys[3], double *values,
+/* By axis: its product keys, once they are needed. */
+typedef struct {
+    Names of[AXIS_COUNT];
+} AxisKeys;
+
+static void axis_keys_free(AxisKeys *keys)
+{
+    for (size_t axis = 0; axis < AXIS_COUNT; axis++)
+        names_free(&keys->of[axis]);
+}
+
+static bool locate_entry(const Table *table, size_t entry, Axes axes, AxisKeys *keys,
+                         size_t place[AXIS_COUNT], Error *error)
+{
+    const Names *const names[AXIS_COUNT] = {axes.components, axes.rows, axes.columns};
+    for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
+        place[axis] = axis_index(names[axis], table_field(table, entry, (Field)(FIELD_COMPONENT + axis)),
+                                 &keys->of[axis]);
+        if (place[axis] == NOT_FOUND)
+            return refuse_entry(table, entry, "names something that the rest of the model lacks", error);
+    }
+    if (isnan(table->entries[entry].value) && !axes.empty_is_absent)
+        return refuse_entry(table, entry, "has no value", error);
+    return true;
+}
+
+bool table_visit(const Table *table, const char *parameter, Axes axes, EntryVisitor *visit, void *context,
+                 Error *error)
+{
+    SCOPED(axis_keys_free) AxisKeys keys = {0};
+    FOR_ENTRIES (entry, table, parameter) {
+        size_t place[AXIS_COUNT];
+        if (!locate_entry(table, entry, axes, &keys, place, error))
+            return false;
+        visit(context, place, table->entries[entry].value);
+    }
+    return true;
+}
+
+static bool place_entry(const Table *table, size_t entry, Axes axes, AxisKeys *keys, double *values,
                         Error *error)
 {
-    const size_t k = axis_index(axes.components, table_field(table, entry, FIELD_COMPONENT), keys[0]);
-    const size_t i = axis_index(axes.rows, table_field(table, entry, FIELD_ROW), keys[1]);
-    const size_t j = axis_index(axes.columns, table_field(table, entry, FIELD_COLUMN), keys[2]);
+    size_t at[AXIS_COUNT];
+    if (!locate_entry(table, entry, axes, keys, at, error))
+        return false;
+    const size_t k = at[AXIS_COMPONENT], i = at[AXIS_ROW], j = at[AXIS_COLUMN];
     const double value = table->entries[entry].value;
-    if (k == NOT_FOUND || i == NOT_FOUND || j == NOT_FOUND)
-        return refuse_entry(table, entry, "names something that the rest of the model lacks", error);
-    if (isnan(value))
-        return refuse_entry(table, entry, "has no value", error);
     if (axes.form == MATRIX_DIAGONAL && i != j)
         return value == 0 || refuse_entry(table, entry, "should be 0 in a diagonal matrix", error);
     double *place = &values[offset_of(axes, k, i, j)];
@@ -219,10 +269,9 @@ bool table_get_array(const Table *table, const char *parameter, Axes axes, doubl
     const size_t size = axis_length(axes.components) * rows * columns;
     for (size_t at = 0; at < size; at++)
         values[at] = NAN;
-    SCOPED(names_free) Names component_keys = {0}, row_keys = {0}, column_keys = {0};
+    SCOPED(axis_keys_free) AxisKeys keys = {0};
     FOR_ENTRIES (entry, table, parameter)
-        if (!place_entry(table, entry, axes, (Names *[]){&component_keys, &row_keys, &column_keys}, values,
-                         error))
+        if (!place_entry(table, entry, axes, &keys, values, error))
             return false;
     for (size_t at = 0; at < size; at++) {
         if (!isnan(values[at]))

@@ -48,6 +48,13 @@ void table_put_entry(Table *table, const char *parameter, const Table *from, siz
 /* Appends the entries whose parameter is in a space-separated list; all of them if it is NULL. */
 void table_copy(Table *table, const Table *from, const char *parameters);
 
+/* For many entries with few names: a string's index, those of a list (to be freed), an entry with only a
+ * parameter. */
+uint32_t table_intern(Table *table, const char *text);
+uint32_t *table_intern_all(Table *table, const Names *names);
+Entry table_entry(Table *table, const char *parameter);
+void table_append(Table *table, Entry entry);
+
 /* The index of the next entry of a parameter at or after `from`; table->count if there is none. */
 size_t table_next(const Table *table, const char *parameter, size_t from);
 #define FOR_ENTRIES(i, table, parameter)                                   \
@@ -72,7 +79,8 @@ typedef enum {
 typedef struct {
     const Names *components, *rows, *columns;
     MatrixForm form;
-    bool sparse; /* zeros are not written, and what is absent reads as 0 */
+    bool sparse;          /* zeros are not written, and what is absent reads as 0 */
+    bool empty_is_absent; /* a row without a value is no error */
 } Axes;
 
 /* The axes of a covariance or scatter, for each component if there are any. */
@@ -80,6 +88,14 @@ Axes axes_of_shape(Shape shape, const Names *components, const Names *variables)
 void table_put_array(Table *table, const char *parameter, Axes axes, const double *values);
 /* Fails on an entry that is missing, empty, off the axes, or given twice with two values. */
 bool table_get_array(const Table *table, const char *parameter, Axes axes, double *values, Error *error);
+
+enum { AXIS_COMPONENT, AXIS_ROW, AXIS_COLUMN, AXIS_COUNT };
+typedef void EntryVisitor(void *context, const size_t place[AXIS_COUNT], double value);
+
+/* For an array too sparse to hold whole: visits each entry that there is. Fails on one that is empty or off
+ * the axes. */
+bool table_visit(const Table *table, const char *parameter, Axes axes, EntryVisitor *visit, void *context,
+                 Error *error);
 
 /*
  * Adds the variables that a parameter's rows name. Returns false if they have no names of the user's: a typed

@@ -13,6 +13,8 @@ FITS = {
     "posterior": "prml-posterior linear -y y --alpha 2 --beta 4",
 }
 SCALED_FITS = ["prml-fit linear -y y -x x", "prml-fit linear -y x -x z"]
+# Values this small are within any tolerance of 0.
+MARK_ZEROS = "awk -F, '$1 == \"std_error\" { print $3, ($5 == 0 ? \"zero\" : \"positive\") }'"
 EXPONENTIAL = "prml-sample -n 3000 --seed 1 gamma:shape=1:rate=1"
 ADD_SINE = "awk -v OFS=, '{ print $1, (NR == 1 ? \"y\" : sin($1)) }'"
 NARROW_FIT = "prml-fit linear -y y --basis gaussian:60 --ridge 1"
@@ -36,7 +38,7 @@ def cases() -> Iterator[Case]:
     yield Case("corrected/narrow-basis", [f"{EXPONENTIAL} | {ADD_SINE} | {NARROW_FIT}"])
     for scale in "e-170", "e170":
         scaled = f"awk -F, -v OFS=, 'NR > 1 {{ $1 = sprintf(\"%f{scale}\", $1) }} 1' regression.csv"
-        yield Case(f"corrected/scale/1{scale}", [f"{scaled} | {fit}" for fit in SCALED_FITS])
+        yield Case(f"corrected/scale/1{scale}", [f"{scaled} | {fit} | {MARK_ZEROS}" for fit in SCALED_FITS])
     again = f"{FITS['logistic']} --init m --basis polynomial:2 --interactions --no-intercept regression.csv"
     start = f"{FITS['logistic']} -x x,z regression.1.csv"
     yield Case("corrected/init-options", [again], {"m": start}, ITERATIVE)

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 class Correction(NamedTuple):
     reason: str
-    # The correction is not made yet, so the case must still be the same.
-    pending: bool = False
     # The release's own models or shards give another result too.
     old_files: bool = False
 
@@ -21,20 +19,20 @@ INIT = "a logistic model recorded term options that --init had made it ignore"
 
 # The keys are names of cases. Those made for this table are in corrected_cases.py.
 CORRECTIONS = {
-    "corrected/interactions/linear": Correction(INTERACTIONS, pending=True),
-    "corrected/interactions/logistic": Correction(INTERACTIONS, pending=True),
-    "corrected/interactions/posterior": Correction(INTERACTIONS, pending=True),
-    "corrected/interactions/shards": Correction(INTERACTIONS, pending=True, old_files=True),
-    "corrected/no-intercept/linear": Correction(NO_INTERCEPT, pending=True),
-    "corrected/no-intercept/logistic": Correction(NO_INTERCEPT, pending=True),
-    "corrected/no-intercept/posterior": Correction(NO_INTERCEPT, pending=True),
-    "corrected/no-intercept/shards": Correction(NO_INTERCEPT, pending=True, old_files=True),
-    "corrected/no-residual-dof": Correction(NO_DOF, pending=True),
-    "corrected/edited-coefficient/linear": Correction(EDITED, pending=True),
-    "corrected/edited-coefficient/logistic": Correction(EDITED, pending=True),
-    "corrected/edited-coefficient/posterior": Correction(EDITED, pending=True),
-    "corrected/narrow-basis": Correction(OVERFLOW, pending=True),
-    "corrected/scale/1e-170": Correction(SCALES, pending=True),
-    "corrected/scale/1e170": Correction(SCALES, pending=True),
-    "corrected/init-options": Correction(INIT, pending=True),
+    "corrected/interactions/linear": Correction(INTERACTIONS),
+    "corrected/interactions/logistic": Correction(INTERACTIONS),
+    "corrected/interactions/posterior": Correction(INTERACTIONS),
+    "corrected/interactions/shards": Correction(INTERACTIONS, old_files=True),
+    "corrected/no-intercept/linear": Correction(NO_INTERCEPT),
+    "corrected/no-intercept/logistic": Correction(NO_INTERCEPT),
+    "corrected/no-intercept/posterior": Correction(NO_INTERCEPT),
+    "corrected/no-intercept/shards": Correction(NO_INTERCEPT, old_files=True),
+    "corrected/no-residual-dof": Correction(NO_DOF),
+    "corrected/edited-coefficient/linear": Correction(EDITED),
+    "corrected/edited-coefficient/logistic": Correction(EDITED),
+    "corrected/edited-coefficient/posterior": Correction(EDITED),
+    "corrected/narrow-basis": Correction(OVERFLOW),
+    "corrected/scale/1e-170": Correction(SCALES),
+    "corrected/scale/1e170": Correction(SCALES),
+    "corrected/init-options": Correction(INIT),
 }

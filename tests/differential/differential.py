@@ -65,7 +65,7 @@ def main() -> int:
             print(f"FAILED {case.name}", textwrap.indent("\n".join(problems), "    "), sep="\n", flush=True)
     if judge.later_formats:
         print("written in a later format:", ", ".join(judge.later_formats))
-    corrected = sum(not CORRECTIONS[case.name].pending for case in cases if case.name in CORRECTIONS)
+    corrected = sum(case.name in CORRECTIONS for case in cases)
     print(f"{len(cases)} cases, {corrected} listed as corrected, {failed} failed")
     return 1 if failed else 0
 

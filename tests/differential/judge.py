@@ -82,8 +82,6 @@ class Judge:
         new_uses = self.use(self.new, self.new_folder, case)
 
         correction = CORRECTIONS.get(case.name)
-        if correction and correction.pending:
-            correction = None
         changes = differences("each build by itself", case, old_fits + old_uses, new_fits + new_uses)
         if not correction:
             yield from changes

@@ -37,6 +37,9 @@ days <- function(time) {
 
 FUNCTIONS <- list2env(list(
     I = as.numeric,
+    # prml leaves out a row that lacks a cell, even where the other operand decides.
+    `&` = function(a, b) (a & b) + 0 * (a + b),
+    `|` = function(a, b) (a | b) + 0 * (a + b),
     factor = function(x, ref = NULL) base::factor(x, unique(c(ref, sort(x)))),
     poly = function(x, degree) outer(x, seq_len(degree), "^"),
     ns = splines::ns,

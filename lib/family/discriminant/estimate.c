@@ -7,10 +7,12 @@
 #include <math.h>
 
 #include "base/labels.h"
+#include "design/term_options.h"
 #include "family/component/gaussian.h"
 #include "family/discriminant/classes.h"
 #include "family/discriminant/decision.h"
 #include "family/discriminant/dependency.h"
+#include "family/discriminant/over_terms.h"
 #include "num/matrix.h"
 
 /* clang-format off */
@@ -420,8 +422,9 @@ const Estimator lda_estimator = {
     .command = COMMAND_LDA,
     .name = "lda",
     .options = OPTIONS(SUPERVISED_OPTIONS, OPTION(classifier, method), OPTION_GROUP(covariance),
-                       OPTION_GROUP(classifier)),
+                       OPTION_GROUP(classifier), OPTION_GROUP(formula), OPTION(fitting, memory)),
     .target = TARGET_LABEL,
+    .adapt = lda_adapt_to_formula,
     .check = check,
     .summary_size = covariance_summary_size,
     .start = start,

@@ -1,15 +1,21 @@
 /*
- * Bayesian linear regression (PRML 3.3 and 3.5): S⁻¹ = S₀⁻¹ + βΦᵀΦ and m = S(S₀⁻¹m₀ + βΦᵀt). A posterior
- * keeps the sums of all its rows as past_*, and the next run adds its own to them and starts again from the
- * first prior. So new levels and distant data update as in one run, and a run's evidence is the whole's over
- * the past's.
+ * Bayesian linear regression (PRML 3.3 and 3.5): S⁻¹ = S₀⁻¹ + βΦᵀΦ and m = S(S₀⁻¹m₀ + βΦᵀt).
+ *
+ * A posterior keeps the sums of all its rows, as past_* rows. A run that takes it as its prior adds the new
+ * rows' sums to those, and solves again from the very first prior. So new levels and distant data give just
+ * what one run would. The evidence of the new rows is p(new | past) = p(past, new) / p(past), so its
+ * logarithm is the difference of two that are computed alike.
  */
-#include "family/covariance.h"
-#include "family/regression/evidence.h"
+#include "design/agreement.h"
+#include "design/design_table.h"
+#include "design/placement.h"
+#include "design/weights.h"
 #include "family/regression/summary.h"
 #include "num/matrix.h"
 #include "num/normal.h"
 #include "num/special.h"
+#include "solve/evidence.h"
+#include "solve/spread.h"
 
 /* clang-format off */
 const Parameter linear_posterior_parameters[] = {
@@ -42,7 +48,7 @@ static void prior_free(Prior *prior)
 {
     free(prior->active);
     free(prior->units);
-    free(prior->precision);
+    wide_matrix_free(&prior->precision);
     free(prior->means);
 }
 
@@ -53,11 +59,12 @@ static bool read_written_prior(const Job *job, const Design *design, Prior *prio
     const size_t count = prior->written = terms.count, n = design_width(design),
                  targets = schema_targets(job->schema)->count;
     OWNED size_t *columns = NEW(size_t, count);
-    for (size_t i = 0; i < count; i++)
-        if ((columns[i] = names_find_text(&design->names, names_text(&terms, i))) == NOT_FOUND ||
-            !prior->active[columns[i]])
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = names_find_text(&design->names, names_text(&terms, i));
+        if (columns[i] == NOT_FOUND || !prior->active[columns[i]])
             return fail(error, "the prior has the term \"%.60s\", which this fit lacks; use the same terms",
                         names_at(&terms, i));
+    }
     OWNED double *covariance = NEW(double, (2 * count + targets) * count);
     double *precision = covariance + count * count, *means = precision + count * count;
     if (!table_get_array(job->given, "base_coefficient", (Axes){schema_targets(job->schema), &terms}, means,
@@ -72,7 +79,7 @@ static bool read_written_prior(const Job *job, const Design *design, Prior *prio
     for (size_t i = 0; i < count; i++) {
         prior->units[columns[i]] = 0;
         for (size_t j = 0; j <= i; j++)
-            prior->precision[packed_at(columns[i], columns[j])] = wide(precision[i * count + j]);
+            *wide_matrix_at(&prior->precision, columns[i], columns[j]) = wide(precision[i * count + j]);
         for (size_t t = 0; t < targets; t++)
             prior->means[t * n + columns[i]] = wide(means[t * count + i]);
     }
@@ -88,28 +95,28 @@ static bool prior_init(Prior *prior, const Job *job, const System *system, Error
                      fixed->beta.given ? fixed->beta.value : table_value(job->given, "beta"),
                      memset(NEW(bool, n), true, n),
                      NEW(double, n),
-                     NEW(Wide, packed_row(n)),
+                     wide_matrix_new(n, NULL),
                      NEW(Wide, n * system->targets)};
-    prior->active[0] = !term_options(options)->no_intercept;
-    return system_penalty_units(system, options, prior->units, error) &&
+    prior->active[0] = job->formula->intercept;
+    return system_penalty_units(system, penalty_options(options), prior->units, error) &&
            read_written_prior(job, system->design, prior, error);
 }
 
 static void put_intervals(const Job *job, const System *system, const Prior *prior, const Wide *weights,
-                          const double *spread, Table *out)
+                          const double *spread, const double *deviations, Table *out)
 {
     static const char *const kinds[] = {"estimate", "mode", "sd", "lower", "upper"};
     const Names *targets = schema_targets(job->schema), *terms = &system->design->names;
     const size_t n = system->width;
     const double level = prediction_options(job->options)->interval.value;
-    const double quantile = student_quantile((1 - level) / 2, INFINITY, true);
+    const double quantile = student_quantile((1 - level) / 2, INFINITY, TAIL_UPPER);
     for (size_t i = 0; i < n; i++)
         for (size_t j = i; prior->active[i] && j < n; j++)
             table_put(out, "covariance", NULL, names_at(terms, i), names_at(terms, j),
                       dot(spread + i * n, spread + j * n, n));
     for (size_t at = 0; at < n * targets->count; at++) {
         const size_t j = at % n;
-        const double mean = weights[at].high, deviation = sqrt(dot(spread + j * n, spread + j * n, n));
+        const double mean = weights[at].high, deviation = deviations[j];
         const double figures[] = {mean, mean, deviation, mean - quantile * deviation,
                                   mean + quantile * deviation};
         for (size_t kind = 0; prior->active[j] && kind < COUNT_OF(kinds); kind++)
@@ -124,7 +131,7 @@ static bool log_evidence_of(const Gram *past, const Gram *all, const System *who
     SCOPED(system_free) System system = {0};
     SCOPED(posterior_free) Posterior posterior = {0};
     if (gram_weight(past) > 0) {
-        system_init(&system, whole->design, past, all, kind);
+        system_init(&system, whole->design, past, all, kind, COLUMNS_IN_ORDER);
         if (!posterior_at(&system, prior, &posterior, error))
             return false;
     }
@@ -132,21 +139,39 @@ static bool log_evidence_of(const Gram *past, const Gram *all, const System *who
     return true;
 }
 
+/* Chooses α and β by the evidence, where neither the options nor the prior give them. */
+static bool settle_precisions(const Job *job, const System *system, Prior *prior, Table *out, Error *error)
+{
+    if (!isnan(prior->alpha) && !isnan(prior->beta))
+        return true;
+    Convergence convergence;
+    if (!evidence_maximise(system, has_free_intercept(job->formula, penalty_options(job->options)), prior,
+                           &convergence, error))
+        return false;
+    table_put_value(out, "iterations", (double)convergence.iterations);
+    table_put_value(out, "converged", convergence.converged);
+    if (!convergence.converged)
+        report_warning(job->reporter, "the evidence did not converge; give --alpha and --beta");
+    return true;
+}
+
 static bool solve_all(const Job *job, const Gram *past, const Gram *all, Table *out, Error *error)
 {
-    const FrameKind kind = table_has(job->given, "base_coefficient") ? FRAME_RAW : raw_kind(job->options);
+    const FrameKind kind = table_has(job->given, "base_coefficient")
+                               ? FRAME_RAW
+                               : penalised_frame(job->formula, penalty_options(job->options));
     SCOPED(design_free) Design design = {0};
     SCOPED(system_free) System system = {0};
     SCOPED(prior_free) Prior prior = {0};
     SCOPED(posterior_free) Posterior posterior = {0};
-    if (!design_from_gram(&design, all, job, error))
+    if (!gram_design(all, &design, job->reporter, error))
         return false;
-    system_init(&system, &design, all, all, kind);
+    system_init(&system, &design, all, all, kind, COLUMNS_IN_ORDER);
     table_set_family(out, "linear-posterior");
     table_put_text(out, "likelihood", "linear");
     double earlier;
     if (!system_is_finite(&system, error) || !prior_init(&prior, job, &system, error) ||
-        ((isnan(prior.alpha) || isnan(prior.beta)) && !maximise_evidence(job, &system, &prior, out, error)) ||
+        !settle_precisions(job, &system, &prior, out, error) ||
         !posterior_at(&system, &prior, &posterior, error) ||
         !log_evidence_of(past, all, &system, kind, &prior, &earlier, error))
         return false;
@@ -155,25 +180,23 @@ static bool solve_all(const Job *job, const Gram *past, const Gram *all, Table *
     table_put_value(out, "beta", prior.beta);
     table_put_value(out, "log_evidence",
                     gram_weight(all) > gram_weight(past) ? posterior.log_evidence - earlier : 0);
-    design_put_weights(&design, system.frame, prior.active, schema_targets(job->schema), posterior.weights,
-                       out);
-    OWNED double *spread = NEW(double, system.width *system.width);
-    system_put_spread(&system, posterior.factor, spread, out);
-    put_intervals(job, &system, &prior, posterior.weights, spread, out);
+    weights_put(&design, system.frame, prior.active, schema_targets(job->schema), posterior.weights, out);
+    OWNED double *spread = NEW(double, (system.width + 1) * system.width);
+    double *deviations = spread + system.width * system.width;
+    spread_put(&system, &posterior.factor, deviations, spread, out);
+    put_intervals(job, &system, &prior, posterior.weights, spread, deviations, out);
     design_save(&design, NULL, out);
     table_copy(out, job->given, "base_coefficient base_covariance");
     if (gram_weight(all) > 0)
-        gram_save(all, job->schema, "past_", out);
+        gram_save(all, "past_", out);
     return true;
 }
 
 /* The sums of the rows that the prior has seen; empty if it has seen none. NULL on failure. */
 static Gram *past_of(const Job *job, Error *error)
 {
-    OWNED Placement *placements = placements_choose(job, NULL, error);
-    Gram *past = placements ? gram_new(job, placements, error) : NULL;
-    if (!past || !table_has(job->given, "past_product") ||
-        gram_restore(past, job->schema, "past_", job->given, error))
+    Gram *past = gram_new(job->formula, job->placements, error);
+    if (!past || !table_has(job->given, "past_product") || gram_restore(past, "past_", job->given, error))
         return past;
     error_prefix(error, "the prior has other terms or targets: ");
     gram_destroy(past);
@@ -183,38 +206,27 @@ static Gram *past_of(const Job *job, Error *error)
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Gram *fresh = ((const Grams *)summary)->grams[0];
-    if (needs_data_range(job->options) && !(gram_weight(fresh) > 0) &&
-        !table_has(job->given, "term_basis_at"))
-        return fail(error, "the basis has no range; give --range");
     SCOPED(gram_release) Gram *past = past_of(job, error);
     SCOPED(gram_release) Gram *all = past ? gram_copy(past) : NULL;
     return all && gram_merge(all, fresh, error) && solve_all(job, past, all, out, error);
 }
 
-/* The options that shape the terms come from the prior unless they are given, and then they must agree with
- * it. */
+/* The sums of a posterior's rows serve only for the terms that they were taken for. */
 static bool check_same_terms(const Job *job, const Table *model, Error *error)
 {
-    const Options *options = job->options;
     SCOPED(design_free) Design design = {0};
-    if (!design_load(&design, model, error))
+    SCOPED(names_free) Names targets = {0};
+    table_names(model, "coefficient", FIELD_COMPONENT, &targets);
+    if (!design_load(&design, model, NULL, error))
         return false;
-    const Recipe *recipe = &design.terms.recipe;
-    const TermOptions *terms = term_options(options);
-    bool same = recipe->basis.kind == terms->basis.kind && recipe->basis.size == terms->basis.size &&
-                recipe->interactions == terms->interactions &&
-                (!terms->period.given || recipe->period == terms->period.value) &&
-                names_same_set(&design.variables, schema_variables(job->schema));
-    for (size_t j = 0; same && design.terms.placements && j < design.variables.count; j++) {
-        const Placement old = design.terms.placements[j];
-        const double *range = terms->range.values;
-        const Placement now = place_basis(options, range ? range[0] : old.low, range ? range[1] : old.high);
-        same = now.low == old.low && now.high == old.high && now.width == old.width;
-    }
-    return same || (recipe->basis.kind == BASIS_POLYNOMIAL && !recipe->basis.size && !terms->basis.size) ||
-           fail(
-               error,
-               "the prior has other variables or another basis; leave out the options that change its terms");
+    OWNED double *weights = NEW(double, targets.count *design_width(&design));
+    if (!weights_get(&design, model, &targets, weights, error))
+        return false;
+    OWNED double *placements = placements_choose(job->formula, model, NULL, error);
+    if (placements && formulas_agree(design.formula, design.placements, job->formula, placements))
+        return true;
+    return fail(
+        error, "the prior has other variables or another basis; leave out the options that change its terms");
 }
 
 static bool adopt(const Job *job, const Table *model, Table *prior, Error *error)
@@ -229,7 +241,7 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     if (!(table_value(model, "alpha") > 0 && table_value(model, "beta") > 0))
         return fail(error, "the prior's \"alpha\" and \"beta\" must be above 0; correct it");
     table_copy(prior, model, "alpha beta");
-    if (table_has(model, "term_basis")) {
+    if (design_is_fitted(model)) {
         table_copy(prior, model,
                    "base_coefficient base_covariance term_basis_at past_frame past_level past_product "
                    "past_product_low");
@@ -242,17 +254,6 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     return true;
 }
 
-static PassKind passes(const Job *job)
-{
-    return needs_data_range(job->options) ? PASS_STORED : PASS_PARALLEL;
-}
-
-static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
-{
-    SCOPED(grams_release) Grams *grams = grams_of_store(job, rows, error);
-    return grams && solve(job, grams, out, error);
-}
-
 const Estimator linear_posterior_estimator = {
     .command = COMMAND_POSTERIOR,
     .name = "linear",
@@ -263,16 +264,7 @@ const Estimator linear_posterior_estimator = {
     .variables = VARIABLES_FACTORS,
     .target = TARGET_NUMBERS,
     .check = term_options_check,
-    .passes = passes,
-    .unmergeable = basis_unmergeable,
     .adopt = adopt,
-    .summary_size = covariance_summary_size,
-    .start = grams_start,
-    .add = grams_add,
-    .merge = grams_merge,
-    .destroy = grams_destroy,
+    GRAM_VERBS,
     .solve = solve,
-    .save = grams_save,
-    .restore = grams_restore,
-    .iterate = iterate,
 };

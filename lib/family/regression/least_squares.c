@@ -1,8 +1,14 @@
 /* Least squares (PRML 3.1), plain or penalised. The residual deviation and the standard errors are R's. */
 #include "family/regression/least_squares.h"
 
+#include <float.h>
+
+#include "design/design_table.h"
+#include "design/weights.h"
 #include "num/matrix.h"
 #include "num/normal.h"
+#include "solve/screening.h"
+#include "solve/spread.h"
 
 /* clang-format off */
 const Parameter linear_parameters[] = {
@@ -11,41 +17,58 @@ const Parameter linear_parameters[] = {
     {"residual_sd", PARAMETER_ESTIMATE, 1},
     {"lambda", PARAMETER_ESTIMATE, 1},
     {"r_squared", PARAMETER_FIGURE, 1},
+    {"r_squared_uncentred", PARAMETER_FIGURE, 1},
     {"rank", PARAMETER_FIGURE, 1},
     {"residual_dof", PARAMETER_FIGURE, 1},
     {NULL},
 };
 /* clang-format on */
 
-/* R's lm leaves out a column that keeps less than 1e-7 of its norm. */
-#define RANK_TOLERANCE 1e-14
+/* The Gaussian noise's, at its maximum; NaN where that is infinite. The covariance is in the frame's units.
+ */
+static double log_likelihood_of(const System *system, const double *covariance)
+{
+    const size_t count = system->targets;
+    OWNED double *factor = duplicate(covariance, count * count, sizeof *factor);
+    if (cholesky_revealing(factor, count, DEPENDENCE_TOLERANCE, NULL) < count)
+        return NAN;
+    double log_determinant = cholesky_log_determinant(factor, count);
+    for (size_t t = 0; t < count; t++)
+        log_determinant += 2 * log(system_target(system, t).scale);
+    return -system_weight(system) / 2 * ((double)count * (LOG_TWO_PI + 1) + log_determinant);
+}
 
+/* `residuals` is as system_residuals gives it, and is used up. */
 static void put_noise(const Job *job, const System *system, double *residuals, double dof, Table *out)
 {
     const Names *targets = schema_targets(job->schema);
     const size_t count = targets->count;
-    const double n = system_weight(system);
     for (size_t t = 0; t < count; t++)
         table_put(out, "residual_sd", names_at(targets, t), NULL, NULL,
-                  dof > 0 ? sqrt(residuals[t * count + t] / dof) : NAN);
+                  dof > 0 ? sqrt(residuals[t * count + t] / dof) * system_target(system, t).scale : NAN);
     for (size_t t = 0; t < count; t++) {
-        const size_t column = system->width + t;
-        const double scale = system_target(system, t).scale;
-        const double total = term_options(job->options)->no_intercept
-                                 ? system->products[packed_at(column, column)].high
-                                 : system_spread(system, column);
-        table_put(out, "r_squared", names_at(targets, t), NULL, NULL,
-                  1 - residuals[t * count + t] / (total * scale * scale));
+        const double total =
+            (job->formula->intercept ? system_scatter : system_squares)(system, system->width + t);
+        table_put(out, "r_squared", names_at(targets, t), NULL, NULL, 1 - residuals[t * count + t] / total);
     }
+    if (!job->formula->intercept)
+        table_put_value(out, "r_squared_uncentred", 1);
     for (size_t at = 0; at < count * count; at++)
-        residuals[at] /= n;
+        residuals[at] /= system_weight(system);
+    const double log_likelihood = log_likelihood_of(system, residuals);
+    for (size_t at = 0; at < count * count; at++) {
+        const double scaled = residuals[at];
+        residuals[at] =
+            scaled * system_target(system, at / count).scale * system_target(system, at % count).scale;
+        if (at % (count + 1) == 0 && scaled > 0 && residuals[at] < DBL_MIN)
+            report_warning(job->reporter, "the noise's variance is too small for a double, so draws will "
+                                          "have none; rescale the target");
+    }
     table_put_array(out, "noise_covariance", (Axes){NULL, targets, targets, MATRIX_SYMMETRIC}, residuals);
-    Normal noise;
-    const bool regular = normal_init(&noise, (Shape){count, false}, NULL, residuals);
-    table_put_value(out, "log_likelihood", regular ? n * normal_log_density(&noise, (double)count) : NAN);
+    table_put_value(out, "log_likelihood", log_likelihood);
 }
 
-void put_linear_model(const Job *job, const System *system, const bool *active, Wide *weights, Table *out)
+void linear_model_put(const Job *job, const System *system, const bool *active, Wide *weights, Table *out)
 {
     OWNED double *residuals = NEW(double, system->targets * system->targets);
     system_residuals(system, weights, residuals);
@@ -54,7 +77,7 @@ void put_linear_model(const Job *job, const System *system, const bool *active, 
     for (size_t j = 0; j < system->width; j++)
         rank += active[j];
     table_set_family(out, "linear");
-    design_put_weights(system->design, system->frame, active, schema_targets(job->schema), weights, out);
+    weights_put(system->design, system->frame, active, schema_targets(job->schema), weights, out);
     put_noise(job, system, residuals, system_weight(system) - rank, out);
     table_put_value(out, "rank", rank);
     table_put_value(out, "residual_dof", fmax(system_weight(system) - rank, 0));
@@ -68,20 +91,19 @@ static void solve_plain(const Job *job, const System *system, const Screening *s
     OWNED Wide *weights = NEW(Wide, n * targets->count);
     for (size_t t = 0; t < targets->count; t++) {
         system_moments(system, t, weights + t * n);
-        wide_solve(screening->factor, n, weights + t * n);
+        wide_solve(&screening->factor, weights + t * n);
     }
-    put_linear_model(job, system, screening->active, weights, out);
-    OWNED double *deviations = NEW(double, targets->count);
-    size_t t = 0;
+    linear_model_put(job, system, screening->active, weights, out);
+    OWNED double *deviations = NEW(double, targets->count + n);
+    double *norms = deviations + targets->count, *next = deviations;
     FOR_ENTRIES (i, out, "residual_sd")
-        deviations[t++] = out->entries[i].value;
-    OWNED double *spread = NEW(double, n *n);
-    system_put_spread(system, screening->factor, spread, out);
-    for (t = 0; t < targets->count; t++)
+        *next++ = out->entries[i].value;
+    spread_put(system, &screening->factor, norms, NULL, out);
+    for (size_t t = 0; t < targets->count; t++)
         for (size_t j = 0; j < n; j++)
             if (screening->active[j])
                 table_put(out, "std_error", names_at(targets, t), names_at(&system->design->names, j), NULL,
-                          deviations[t] * sqrt(dot(spread + j * n, spread + j * n, n)));
+                          deviations[t] * norms[j]);
 }
 
 static void put_penalties(const Options *options, Penalty penalty, Table *out)
@@ -100,10 +122,10 @@ static void put_penalties(const Options *options, Penalty penalty, Table *out)
 static bool excuse_lost(const Options *options, const System *centred, const bool *lost, Error *error)
 {
     SCOPED(screening_free) Screening screening = {0};
-    system_screen(centred, !term_options(options)->no_intercept, RANK_TOLERANCE, &screening);
+    screening_init(&screening, centred, RANK_TOLERANCE);
     for (size_t j = 0; j < centred->width; j++)
         if (lost[j] && screening.active[j])
-            return refuse_lost_term(centred->design, j, options, error);
+            return refuse_lost_term(centred->design, j, penalty_options(options), error);
     return true;
 }
 
@@ -112,19 +134,20 @@ static bool solve_penalised(const Job *job, const System *centred, const Gram *a
 {
     const Options *options = job->options;
     SCOPED(system_free) System system = {0};
-    system_init(&system, centred->design, all, all, raw_kind(options));
+    const FrameKind kind = penalised_frame(job->formula, penalty_options(options));
+    system_init(&system, centred->design, all, all, kind, COLUMNS_FOR_SPARSITY);
     OWNED double *units = NEW(double, system.width);
     OWNED Wide *weights = NEW(Wide, system.width * system.targets);
     OWNED bool *lost = NEW(bool, system.width);
     PenaltyProblem problem = {active, units, penalty_of(options)};
-    if (!system_is_finite(&system, error) || !system_penalty_units(&system, options, units, error) ||
-        (penalty_is_chosen(problem.penalty) &&
-         !penalty_choose(&system, all, grams->grams, raw_kind(options), &problem, error)))
+    if (!system_is_finite(&system, error) ||
+        !system_penalty_units(&system, penalty_options(options), units, error) ||
+        (problem.penalty.open && !penalty_choose(&system, all, grams->grams, kind, &problem, error)))
         return false;
     const size_t sweeps = penalty_solve(&system, &problem, weights, lost);
     if (memchr(lost, true, system.width) && !excuse_lost(options, centred, lost, error))
         return false;
-    put_linear_model(job, &system, active, weights, out);
+    linear_model_put(job, &system, active, weights, out);
     put_penalties(options, problem.penalty, out);
     if (problem.penalty.strength > 0) {
         table_put_value(out, "iterations", sweeps ? (double)sweeps : NAN);
@@ -136,9 +159,10 @@ static bool solve_penalised(const Job *job, const System *centred, const Gram *a
     return true;
 }
 
-bool least_squares_solve(const Job *job, const Grams *grams, Table *out, Error *error)
+bool least_squares_solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Options *options = job->options;
+    const Grams *grams = summary;
     SCOPED(gram_release) Gram *all = gram_copy(grams->grams[0]);
     for (size_t fold = 1; fold < grams->count; fold++)
         if (!gram_merge(all, grams->grams[fold], error))
@@ -147,16 +171,9 @@ bool least_squares_solve(const Job *job, const Grams *grams, Table *out, Error *
     SCOPED(design_free) Design design = {0};
     SCOPED(system_free) System system = {0};
     SCOPED(screening_free) Screening screening = {0};
-    if (!design_from_gram(&design, all, job, error))
-        return false;
-    system_init(&system, &design, all, all, term_options(options)->no_intercept ? FRAME_RAW : FRAME_CENTRED);
-    if (!system_is_finite(&system, error))
-        return false;
     const bool plain = penalty_is_zero(penalty_of(options));
-    system_screen(&system, !term_options(options)->no_intercept, plain ? RANK_TOLERANCE : 0, &screening);
-    if (!memchr(screening.active, true, system.width))
-        return fail(error, "no term is left to fit; give variables, or leave out --no-intercept");
-    warn_left_out(job->reporter, &screening.constant, &screening.dependent);
+    if (!screen_gram(all, plain ? RANK_TOLERANCE : 0, job->reporter, &design, &system, &screening, error))
+        return false;
     if (!plain)
         return solve_penalised(job, &system, all, grams, screening.active, out, error);
     solve_plain(job, &system, &screening, out);

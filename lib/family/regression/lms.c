@@ -1,5 +1,6 @@
 #include "family/regression/lms.h"
 
+#include "design/expansion.h"
 #include "family/regression/least_squares.h"
 #include "num/matrix.h"
 
@@ -12,9 +13,9 @@ typedef struct {
     Grams *grams; /* for the residuals of the final weights */
     const Job *job;
     Design design;
+    DesignBinding binding;
     double *weights, *initial, *average; /* by target and column */
     double *row, *scratch;
-    Text *labels;
     double decay;         /* --ridge over the total weight */
     double seen, longest; /* the weight so far, and the largest ‖φ‖² */
     bool overshot;
@@ -26,36 +27,48 @@ void lms_destroy(void *summary)
     grams_destroy(learner->grams);
     design_free(&learner->design);
     free(learner->weights);
-    free(learner->labels);
+    design_binding_free(&learner->binding);
     free(learner);
 }
 
-/* Takes over `grams`, whose levels are all that there will be. */
-static Learner *learner_new(const Job *job, Grams *grams, Error *error)
+static bool read_initial(Learner *learner, const Job *job, Error *error)
 {
-    if (!grams)
-        return NULL;
-    Learner *learner = NEW(Learner, 1);
+    const Axes axes = {schema_targets(job->schema), &learner->design.names, .sparse = true};
+    if (!table_is(job->given, "linear"))
+        return fail(error, "--init is a %s model; give a linear one", job->given->family);
+    if (!table_get_array(job->given, "coefficient", axes, learner->weights, error))
+        return fail_within(error, "--init has other terms or targets: ");
+    return true;
+}
+
+static bool learner_init(Learner *learner, const Job *job, const Names *levels, Error *error)
+{
     Design *design = &learner->design;
-    learner->grams = grams;
-    bool ok = design_from_gram(design, grams->grams[0], job, error);
+    if (!gram_design(learner->grams->grams[0], design, job->reporter, error) ||
+        !design_bind(&learner->binding, design, job->formula, levels, error))
+        return false;
     const size_t n = design_width(design), size = n * schema_targets(job->schema)->count;
     learner->weights = NEW(double, 3 * size + n + design_scratch(design));
     learner->initial = learner->weights + size;
     learner->average = learner->initial + size;
     learner->row = learner->average + size;
     learner->scratch = learner->row + n;
-    learner->labels = NEW(Text, design->factors.count);
-    if (ok && job->given)
-        ok = (table_is(job->given, "linear") ||
-              fail(error, "--init is a %s model; give a linear one", job->given->family)) &&
-             (table_get_array(job->given, "coefficient",
-                              (Axes){schema_targets(job->schema), &design->names, .sparse = true},
-                              learner->weights, error) ||
-              fail_within(error, "--init has other terms or targets: "));
+    if (job->given && !read_initial(learner, job, error))
+        return false;
     memcpy(learner->initial, learner->weights, size * sizeof(double));
     memcpy(learner->average, learner->weights, size * sizeof(double));
-    if (ok)
+    return true;
+}
+
+/* Takes over `grams`, whose levels are all that there will be. `levels` are the rows', if there are factors.
+ */
+static Learner *learner_new(const Job *job, Grams *grams, const Names *levels, Error *error)
+{
+    if (!grams)
+        return NULL;
+    Learner *learner = NEW(Learner, 1);
+    learner->grams = grams;
+    if (learner_init(learner, job, levels, error))
         return learner;
     lms_destroy(learner);
     return NULL;
@@ -70,13 +83,13 @@ static double step_size(const Learner *learner, const Options *options)
                : 1 / ((learner->longest + learner->decay) * sqrt(1 + learner->seen / full_step_rows));
 }
 
-static void update(Learner *learner, const Job *job, const double *targets, double length, double weight)
+static void update(Learner *learner, const Job *job, const double *targets, double offset, double length,
+                   double weight)
 {
     const size_t n = design_width(&learner->design);
     const double step = step_size(learner, job->options);
     const bool averaging = !stepping_options(job->options)->step.given;
-    /* More than one copy at a time only for huge weights, where the copies' steps sum as a geometric series.
-     */
+    /* Only a huge weight comes as several copies at a time. Their steps sum as a geometric series. */
     const double gain = weight <= 1 ? step * weight : (1 - pow(1 - step * length, round(weight))) / length;
     const double kept =
         weight <= 1 ? 1 - step * weight * learner->decay : pow(1 - step * learner->decay, round(weight));
@@ -84,13 +97,12 @@ static void update(Learner *learner, const Job *job, const double *targets, doub
     learner->seen += weight;
     for (size_t t = 0; t < schema_targets(job->schema)->count; t++) {
         double *w = learner->weights + t * n;
-        const double residual = targets[t] - dot(w, learner->row, n);
+        const double residual = targets[t] - offset - dot(w, learner->row, n);
         for (size_t j = !penalty_options(job->options)->penalize_intercept; learner->decay > 0 && j < n; j++)
             w[j] *= kept;
         add_scaled(w, gain * residual, learner->row, n);
     }
-    /* The normalised rule reports an average of its weights that favours the latest (Shamir and Zhang 2013).
-     */
+    /* The normalised rule reports an average that favours the latest weights (Shamir and Zhang 2013). */
     const double share = fmin(1, AVERAGING_POWER * weight / learner->seen);
     for (size_t at = 0; averaging && at < n * schema_targets(job->schema)->count; at++)
         learner->average[at] += share * (learner->weights[at] - learner->average[at]);
@@ -100,20 +112,24 @@ static void learn(Learner *learner, const Job *job, const Rows *rows)
 {
     const Design *design = &learner->design;
     for (size_t i = 0; i < rows->count; i++) {
-        for (size_t f = 0; f < design->factors.count; f++)
-            learner->labels[f] = rows_label(rows, i, f);
-        design_row(design, NULL, rows_at(rows, i), learner->labels, learner->scratch, learner->row);
-        learner->row[0] = !term_options(job->options)->no_intercept;
+        DesignRow row;
+        design_expand_bound(&learner->binding, NULL, rows, i, learner->scratch, &row);
+        design_row_spread_out(&row, design_width(design), learner->row);
+        learner->row[0] = job->formula->intercept;
         const double length = dot(learner->row, learner->row, design_width(design)),
                      weight = rows_weight(rows, i);
         const size_t copies = (size_t)fmin(ceil(weight), MOST_COPIES);
         learner->longest = fmax(learner->longest, length);
         for (size_t copy = 0; length > 0 && copy < copies; copy++)
-            update(learner, job, rows_at(rows, i) + design->variables.count, length, weight / (double)copies);
+            update(learner, job, rows_at(rows, i) + job->formula->variables.count, row.offset, length,
+                   weight / (double)copies);
     }
 }
 
-void *lms_start(const Job *job, Error *error) { return learner_new(job, grams_new(job, NULL, error), error); }
+void *lms_start(const Job *job, Error *error)
+{
+    return learner_new(job, grams_start(job, error), NULL, error);
+}
 
 static bool refuse_divergence(const Job *job, Error *error)
 {
@@ -125,7 +141,9 @@ static bool refuse_divergence(const Job *job, Error *error)
 static bool check_finite(const Learner *learner, const Job *job, Error *error)
 {
     const size_t size = design_width(&learner->design) * schema_targets(job->schema)->count;
-    return isfinite(dot(learner->weights, learner->weights, size)) || refuse_divergence(job, error);
+    if (!isfinite(dot(learner->weights, learner->weights, size)))
+        return refuse_divergence(job, error);
+    return true;
 }
 
 bool lms_add(const Job *job, void *summary, const Rows *rows, Error *error)
@@ -137,14 +155,9 @@ bool lms_add(const Job *job, void *summary, const Rows *rows, Error *error)
 
 static double squared_error(const System *system, const double *weights, Wide *widened)
 {
-    OWNED double *residuals = NEW(double, system->targets * system->targets);
     for (size_t at = 0; at < system->width * system->targets; at++)
         widened[at] = wide(weights ? weights[at] : 0);
-    system_residuals(system, widened, residuals);
-    double sum = 0;
-    for (size_t t = 0; t < system->targets; t++)
-        sum += residuals[t * system->targets + t];
-    return sum;
+    return system_squared_error(system, widened);
 }
 
 bool lms_solve(const Job *job, const void *summary, Table *out, Error *error)
@@ -152,7 +165,7 @@ bool lms_solve(const Job *job, const void *summary, Table *out, Error *error)
     const Learner *learner = summary;
     const Gram *gram = learner->grams->grams[0];
     SCOPED(system_free) System system = {0};
-    system_init(&system, &learner->design, gram, gram, FRAME_RAW);
+    system_init(&system, &learner->design, gram, gram, FRAME_RAW, COLUMNS_FOR_SPARSITY);
     if (!system_is_finite(&system, error))
         return false;
     OWNED Wide *weights = NEW(Wide, system.width * system.targets);
@@ -162,8 +175,8 @@ bool lms_solve(const Job *job, const void *summary, Table *out, Error *error)
     if (!(squared_error(&system, final, weights) <= DIVERGED * at_start) && learner->overshot)
         return refuse_divergence(job, error);
     OWNED bool *active = memset(NEW(bool, system.width), true, system.width);
-    active[0] = !term_options(job->options)->no_intercept;
-    put_linear_model(job, &system, active, weights, out);
+    active[0] = job->formula->intercept;
+    linear_model_put(job, &system, active, weights, out);
     if (options_given(job->options, OPTION(penalty, ridge)))
         table_put_value(out, "lambda", penalty_options(job->options)->ridge.value);
     table_put_value(out, "iterations", (double)stepping_options(job->options)->epochs);
@@ -178,7 +191,7 @@ static void learn_chunk(void *context, void *part, const Rows *rows)
 
 bool lms_iterate(const Job *job, const Store *rows, Table *out, Error *error)
 {
-    Learner *learner = learner_new(job, grams_of_store(job, rows, error), error);
+    Learner *learner = learner_new(job, grams_of_store(job, rows, error), rows->levels, error);
     if (!learner)
         return false;
     learner->job = job;

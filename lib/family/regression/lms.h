@@ -9,6 +9,5 @@ bool lms_add(const Job *job, void *summary, const Rows *rows, Error *error);
 bool lms_solve(const Job *job, const void *summary, Table *out, Error *error);
 void lms_destroy(void *summary);
 
-/* Any number of epochs; also for factors, weight decay and the data's range, which need a pass of their own.
- */
+/* Any number of epochs; also for factors and weight decay, which need a pass of their own. */
 bool lms_iterate(const Job *job, const Store *rows, Table *out, Error *error);

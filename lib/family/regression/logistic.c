@@ -2,12 +2,13 @@
  * Logistic and softmax regression by Newton's method (PRML 4.3.3), halving any step that lowers the penalised
  * likelihood. The sums at an --init model add over shards, so a merge of them is one exact step.
  */
-#include "base/labels.h"
-#include "family/covariance.h"
+#include "design/design_table.h"
+#include "design/weights.h"
 #include "family/regression/softmax.h"
 #include "family/regression/summary.h"
 #include "num/matrix.h"
 #include "num/normal.h"
+#include "solve/screening.h"
 
 /* clang-format off */
 const Parameter logistic_parameters[] = {
@@ -17,9 +18,9 @@ const Parameter logistic_parameters[] = {
 /* clang-format on */
 
 enum { MOST_ITERATIONS = 100, MOST_HALVINGS = 40, IDLE_STEPS_WHEN_SEPARABLE = 3, CV_STEPS = 25 };
-#define RANK_TOLERANCE 1e-11
-/* The fit has converged when a step moves no score by more than this share; the next would move it by its
- * square. */
+/* Newton's method works in doubles, so it needs more independence than least squares. */
+#define NEWTON_RANK_TOLERANCE 1e-11
+/* The fit has converged when a step moves no score by this share. The next would move it by the square. */
 #define SETTLED 1e-7
 #define LEAST_PIVOT 1e-12
 
@@ -57,48 +58,62 @@ static bool prepare(Newton *newton, const Job *job, Error *error)
     if (!memory_admits((double)(3 + run_options(job->options)->threads) * (double)size * (double)size, error))
         return false;
     newton->ridge = penalty_of(job->options).ridge;
+    const bool penalised = !penalty_is_zero(penalty_of(job->options));
     newton->sums = NEW(double, sums_length(size));
     newton->factor = NEW(double, size *size);
     newton->step = NEW(double, size);
     newton->penalty = NEW(double, n *n);
     OWNED double *images = NEW(double, n *n); /* by column: its raw weights, in their units */
-    for (size_t j = 0; newton->ridge != 0 && j < n; j++) {
+    for (size_t j = 0; penalised && j < n; j++) {
         images[j * n + j] = 1;
         design_move(design, softmax_frame(&newton->model), NULL, images + j * n, images + j * n);
         for (size_t i = 0; i < n; i++)
             images[j * n + i] *= newton->units[i];
     }
-    for (size_t j = 0; newton->ridge != 0 && j < n; j++)
+    for (size_t j = 0; penalised && j < n; j++)
         multiply(images, n, n, images + j * n, newton->penalty + j * n);
     return true;
+}
+
+static bool load_units(Newton *newton, const Job *job, Error *error)
+{
+    const Names *terms = &newton->model.design.names;
+    const PenaltyOptions *options = penalty_options(job->options);
+    newton->units = NEW(double, terms->count);
+    for (size_t j = 0; j < terms->count; j++)
+        newton->units[j] = 1;
+    if (options->standardize && options->ridge.tuning != TUNING_NONE) {
+        if (!table_has(job->given, "term_unit"))
+            return fail(error, "--standardize needs an --init model that was fitted with it");
+        if (!table_get_array(job->given, "term_unit", (Axes){.rows = terms, .sparse = true}, newton->units,
+                             error))
+            return false;
+    }
+    newton->units[0] = options->penalize_intercept;
+    return true;
+}
+
+static bool start_from_model(Newton *newton, const Job *job, Error *error)
+{
+    Softmax *model = &newton->model;
+    if (!job->given)
+        return fail(error, "a logistic step needs its --init model");
+    if (!softmax_load(model, job->given, NULL, error) || !load_units(newton, job, error))
+        return false;
+    const size_t n = design_width(&model->design);
+    model->raw = !model->active[0];
+    for (size_t k = 0; model->raw && k < model->others.count; k++) {
+        design_move(&model->design, model->design.frame, NULL, model->weights + k * n,
+                    model->weights + k * n);
+        model->weights[k * n] = 0;
+    }
+    return prepare(newton, job, error);
 }
 
 static void *start(const Job *job, Error *error)
 {
     Newton *newton = NEW(Newton, 1);
-    Softmax *model = &newton->model;
-    bool ok = job->given ? softmax_load(model, job->given, error)
-                         : fail(error, "a logistic step needs its --init model");
-    const size_t n = design_width(&model->design);
-    newton->units = NEW(double, n);
-    for (size_t j = 0; j < n; j++)
-        newton->units[j] = 1;
-    if (ok && penalty_options(job->options)->standardize &&
-        options_given(job->options, OPTION(penalty, ridge)))
-        ok = (table_has(job->given, "term_unit") ||
-              fail(error, "--standardize needs an --init model that was fitted with it")) &&
-             table_get_array(job->given, "term_unit", (Axes){.rows = &model->design.names, .sparse = true},
-                             newton->units, error);
-    if (ok) {
-        newton->units[0] = penalty_options(job->options)->penalize_intercept;
-        model->raw = !model->active[0];
-    }
-    for (size_t k = 0; ok && model->raw && k < model->others.count; k++) {
-        design_move(&model->design, model->design.frame, NULL, model->weights + k * n,
-                    model->weights + k * n);
-        model->weights[k * n] = 0;
-    }
-    if (ok && prepare(newton, job, error))
+    if (start_from_model(newton, job, error))
         return newton;
     destroy(newton);
     return NULL;
@@ -107,28 +122,32 @@ static void *start(const Job *job, Error *error)
 typedef struct {
     size_t column;
     Names seen;
-} Census;
+} ClassList;
 
 static void note_classes(void *context, void *part, const Rows *rows)
 {
     (void)part;
-    Census *census = context;
+    ClassList *list = context;
     OWNED uint32_t *ids = NEW(uint32_t, rows->count);
     Error never; /* the store has already held the labels to their limit */
-    rows_identify(rows, census->column, &census->seen, ids, &never);
+    rows_identify(rows, list->column, &list->seen, ids, &never);
 }
 
 static bool find_classes(Softmax *model, const Job *job, const Store *rows, Error *error)
 {
-    Census census = {schema_factors(job->schema)->count};
-    const bool ok = rows->run(rows, &(Pass){&census, .commit = note_classes}, error);
-    free(labels_sort(&census.seen, &model->classes, job->reporter));
-    names_free(&census.seen);
+    ClassList list = {schema_factors(job->schema)->count};
+    const bool ok =
+        rows->run(rows, &(Pass){&list, .commit = note_classes}, error) &&
+        factor_sort_levels(job->formula->label, &list.seen, &model->classes, job->reporter, error);
+    names_free(&list.seen);
+    if (!ok)
+        return false;
     for (size_t k = 1; k < model->classes.count; k++)
         names_append(&model->others, names_text(&model->classes, k));
-    return ok && (model->others.count ||
-                  fail(error, "column \"%.60s\": every row has one class; a classifier needs two or more",
-                       names_at(schema_targets(job->schema), 0)));
+    if (!model->others.count)
+        return fail(error, "column \"%.60s\": every row has one class; a classifier needs two or more",
+                    names_at(schema_targets(job->schema), 0));
+    return true;
 }
 
 /* Finds the classes, the levels, the frame and the columns worth keeping, and starts from zero. */
@@ -142,24 +161,21 @@ static bool start_from_rows(Newton *newton, const Job *job, const Store *rows, E
         return false;
     Gram *gram = grams->grams[0];
     gram_recentre(gram);
-    if (!design_from_gram(&model->design, gram, job, error))
-        return false;
     SCOPED(system_free) System system = {0}, raw = {0};
     SCOPED(screening_free) Screening screening = {0};
-    model->raw = term_options(options)->no_intercept;
-    system_init(&system, &model->design, gram, gram, model->raw ? FRAME_RAW : FRAME_CENTRED);
-    system_init(&raw, &model->design, gram, gram, FRAME_RAW);
-    if (!system_is_finite(&system, error))
+    const double tolerance = penalty_is_zero(penalty_of(options)) ? NEWTON_RANK_TOLERANCE : 0;
+    if (!screen_gram(gram, tolerance, job->reporter, &model->design, &system, &screening, error) ||
+        !softmax_check_offset(model, error))
         return false;
-    system_screen(&system, !model->raw, penalty_is_zero(penalty_of(options)) ? RANK_TOLERANCE : 0,
-                  &screening);
-    if (!memchr(screening.active, true, system.width))
-        return fail(error, "no term is left to fit; give variables, or leave out --no-intercept");
-    warn_left_out(job->reporter, &screening.constant, &screening.dependent);
+    model->raw = !job->formula->intercept;
+    system_init(&raw, &model->design, gram, gram, FRAME_RAW, COLUMNS_FOR_SPARSITY);
+    if (model->raw && !system_is_finite(&raw, error))
+        return false;
     model->active = duplicate(screening.active, system.width, sizeof(bool));
     model->weights = NEW(double, softmax_size(model));
     newton->units = NEW(double, system.width);
-    return system_penalty_units(&raw, options, newton->units, error) && prepare(newton, job, error);
+    return system_penalty_units(&raw, penalty_options(options), newton->units, error) &&
+           prepare(newton, job, error);
 }
 
 static double objective(const Newton *newton)
@@ -203,7 +219,7 @@ static bool check_pivots(const Newton *newton, const Job *job, Error *error)
     for (size_t a = 0; a < size; a++)
         if (newton->model.active[a % n] && pow(newton->factor[a * size + a], 2) <
                                                LEAST_PIVOT * newton->ridge * newton->penalty[a % n * (n + 1)])
-            return refuse_lost_term(&newton->model.design, a % n, job->options, error);
+            return refuse_lost_term(&newton->model.design, a % n, penalty_options(job->options), error);
     return true;
 }
 
@@ -231,7 +247,7 @@ static bool take_step(Newton *newton, Evaluation *evaluation, const Store *rows,
 
 /* Classes are separable if no row is mistaken, or in part if steps keep moving the scores and gain nothing.
  */
-static bool maximise(Newton *newton, const Job *job, const Store *rows, size_t held_out, Error *error)
+static bool newton_maximise(Newton *newton, const Job *job, const Store *rows, size_t held_out, Error *error)
 {
     const OptionalCount limit = iteration_options(job->options)->max_iterations;
     const size_t most = limit.given ? limit.value : MOST_ITERATIONS;
@@ -272,7 +288,7 @@ static bool choose_ridge(Newton *newton, const Job *job, const Store *rows, Erro
     for (size_t fold = 0; fold < CV_FOLDS; fold++) {
         for (size_t step = 0; step < CV_STEPS; step++) {
             newton->ridge = (1 - 1.0 / CV_FOLDS) * top * pow(10, -(double)step / 3);
-            if (!maximise(newton, job, rows, fold, error))
+            if (!newton_maximise(newton, job, rows, fold, error))
                 return false;
             fits[step] += newton->sums[SUM_HELD_OUT];
         }
@@ -287,8 +303,8 @@ static void put_errors(const Newton *newton, Table *out)
     const Softmax *model = &newton->model;
     const Design *design = &model->design;
     const size_t n = design_width(design), size = softmax_size(model);
-    OWNED double *variances = NEW(double, 2 * size);
-    double *row = variances + size;
+    OWNED double *errors = NEW(double, 2 * size);
+    double *row = errors + size;
     for (size_t a = 0; a < size; a++) { /* the rows of L⁻¹, made raw */
         memset(row, 0, size * sizeof *row);
         row[a] = 1;
@@ -296,12 +312,12 @@ static void put_errors(const Newton *newton, Table *out)
         for (size_t k = 0; k < model->others.count; k++)
             design_move(design, softmax_frame(model), NULL, row + k * n, row + k * n);
         for (size_t b = 0; b < size; b++)
-            variances[b] += row[b] * row[b];
+            errors[b] = hypot(errors[b], row[b]);
     }
     for (size_t a = 0; a < size; a++)
         if (model->active[a % n])
             table_put(out, "std_error", names_at(&model->others, a / n), names_at(&design->names, a % n),
-                      NULL, sqrt(variances[a]));
+                      NULL, errors[a]);
 }
 
 static void put_model(const Newton *newton, const Job *job, Table *out)
@@ -313,7 +329,7 @@ static void put_model(const Newton *newton, const Job *job, Table *out)
         weights[a] = wide(model->weights[a]);
     table_set_family(out, "logistic");
     table_put_text(out, "baseline", names_at(&model->classes, 0));
-    design_put_weights(design, softmax_frame(model), model->active, &model->others, weights, out);
+    weights_put(design, softmax_frame(model), model->active, &model->others, weights, out);
     if (newton->ridge == 0)
         put_errors(newton, out);
     if (options_given(job->options, OPTION(penalty, ridge)))
@@ -334,7 +350,8 @@ static void put_model(const Newton *newton, const Job *job, Table *out)
 /* Shards start from one model, so the sums need no names. */
 static Axes axes_of_sums(const Newton *newton, Names *places)
 {
-    name_spread_rows(sums_length(softmax_size(&newton->model)), places);
+    for (size_t i = 0; i < sums_length(softmax_size(&newton->model)); i++)
+        names_add_format(places, "%zu", i + 1);
     return (Axes){.rows = places, .sparse = true};
 }
 
@@ -381,8 +398,8 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 
 static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
 {
-    SCOPED(release) Newton *newton = job->given ? start(job, error) : NEW(Newton, 1);
-    if (!newton || (!job->given && !start_from_rows(newton, job, rows, error)))
+    SCOPED(release) Newton *newton = NEW(Newton, 1);
+    if (!(job->given ? start_from_model(newton, job, error) : start_from_rows(newton, job, rows, error)))
         return false;
     if (fitting_options(job->options)->partial) {
         const bool ok =
@@ -390,8 +407,8 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
         save(job, newton, out);
         return ok;
     }
-    if ((newton->ridge == CHOOSE_FOR_ME && !choose_ridge(newton, job, rows, error)) ||
-        !maximise(newton, job, rows, NOT_FOUND, error) || !check_pivots(newton, job, error))
+    if ((penalty_of(job->options).open && !choose_ridge(newton, job, rows, error)) ||
+        !newton_maximise(newton, job, rows, NOT_FOUND, error) || !check_pivots(newton, job, error))
         return false;
     put_model(newton, job, out);
     return true;
@@ -415,9 +432,10 @@ const Estimator logistic_estimator = {
     .options = OPTIONS(SUPERVISED_OPTIONS, TERM_OPTIONS, OPTION(penalty, ridge), OPTION_GROUP(iteration)),
     .variables = VARIABLES_FACTORS,
     .target = TARGET_LABEL,
+    .init_has_terms = true,
     .check = term_options_check,
     .unmergeable = unmergeable,
-    .summary_size = covariance_summary_size,
+    .summary_size = grams_size,
     .start = start,
     .merge = merge,
     .destroy = destroy,

@@ -1,17 +1,16 @@
-/* A logistic model's parameters, and one pass's sums at them: log likelihood, gradient and Hessian
- * (PRML 4.3.4). */
+/* A logistic model, and the log likelihood, gradient and Hessian that one pass sums at it (PRML 4.3.4). */
 #pragma once
 
-#include "family/regression/design.h"
+#include "design/design.h"
+#include "family/family.h"
 
 /* An all-zero Softmax is empty. */
 typedef struct {
     Design design;
-    Names classes; /* the baseline first */
-    Names others;  /* the rest */
-    bool *active;  /* by column */
-    bool raw; /* the weights are for the raw terms, as a fit without an intercept needs; else the design's
-                 frame */
+    Names classes;   /* the baseline first */
+    Names others;    /* the rest */
+    bool *active;    /* by column */
+    bool raw;        /* the weights are for the raw terms, as a fit without an intercept needs */
     double *weights; /* by other class and column */
 } Softmax;
 
@@ -24,8 +23,10 @@ static inline size_t softmax_size(const Softmax *model)
     return model->others.count * design_width(&model->design);
 }
 
-/* Call softmax_free even if this fails. */
-bool softmax_load(Softmax *model, const Table *table, Error *error);
+/* `sibling` is as for design_load. Call softmax_free even if this fails. */
+bool softmax_load(Softmax *model, const Table *table, const Formula *sibling, Error *error);
+/* Refuses an offset with more than two classes, where it would belong to none of them. */
+bool softmax_check_offset(const Softmax *model, Error *error);
 void softmax_free(Softmax *model);
 
 enum { SUM_LOG_LIKELIHOOD, SUM_MISTAKES, SUM_HELD_OUT, SUM_SCALARS };

@@ -1,6 +1,9 @@
 /* Logistic models in use: the scores are 0 for the baseline and wₖᵀφ for the other classes. */
+#include "design/design_table.h"
+#include "design/weights.h"
 #include "family/discriminant/decision.h"
 #include "family/regression/softmax.h"
+#include "family/terms.h"
 #include "num/matrix.h"
 #include "num/normal.h"
 
@@ -25,7 +28,15 @@ static const char *baseline_of(const Table *table, const Names *listed)
     return zeros ? names_at(listed, 0) : names_find(listed, "1") == 0 ? "0" : "other";
 }
 
-bool softmax_load(Softmax *model, const Table *table, Error *error)
+bool softmax_check_offset(const Softmax *model, Error *error)
+{
+    if (model->design.formula->offsets.count && model->classes.count > 2)
+        return fail(error, "an offset is for two classes, and there are %zu; leave it out",
+                    model->classes.count);
+    return true;
+}
+
+bool softmax_load(Softmax *model, const Table *table, const Formula *sibling, Error *error)
 {
     SCOPED(names_free) Names listed = {0};
     if (!table_is(table, "logistic"))
@@ -38,13 +49,13 @@ bool softmax_load(Softmax *model, const Table *table, Error *error)
         return fail(error, "the model needs \"coefficient\" rows for a class besides the baseline; add them");
     for (size_t k = 1; k < model->classes.count; k++)
         names_append(&model->others, names_text(&model->classes, k));
-    if (!design_load(&model->design, table, error))
+    if (!design_load(&model->design, table, sibling, error) || !softmax_check_offset(model, error))
         return false;
     const size_t n = design_width(&model->design);
     if (!memory_admits((double)n * (double)model->classes.count, error))
         return false;
     OWNED double *all = NEW(double, n * model->classes.count);
-    if (!design_get_weights(&model->design, table, &model->classes, all, error))
+    if (!weights_get(&model->design, table, &model->classes, all, error))
         return false;
     model->weights = duplicate(all + n, softmax_size(model), sizeof *all);
     for (size_t k = 0; k < model->others.count; k++)
@@ -78,8 +89,9 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     const Softmax *softmax = &classifier->softmax;
     const Design *design = &softmax->design;
     model->state = classifier;
-    if (!softmax_load(&classifier->softmax, table, error))
+    if (!softmax_load(&classifier->softmax, table, model->sibling, error))
         return false;
+    model->formula = design->formula;
     const size_t n = design_width(design), count = softmax->classes.count;
     double *raw = ARENA_NEW(&model->arena, double, count *n);
     for (size_t k = 1; k < count; k++)
@@ -87,11 +99,11 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     for (size_t j = 1; j < n; j++)
         names_append(&classifier->terms, names_text(&design->names, j));
     classifier->planes = (Planes){&softmax->classes, &classifier->terms, raw};
-    classifier->decision = (Decision){&softmax->classes, true, prediction_options(options)->scores,
-                                      model->planes = &classifier->planes};
-    schema_add_names(&model->inputs, &design->variables, ROLE_VARIABLE, COLUMN_NUMBER);
-    schema_add_names(&model->inputs, &design->factors, ROLE_VARIABLE, COLUMN_LABEL);
-    model->scratch = n + larger(count, design_scratch(design));
+    model->planes = &classifier->planes;
+    classifier->decision =
+        (Decision){&softmax->classes, true, prediction_options(options)->scores, model->planes};
+    model_read_inputs(model, design);
+    model->scratch = count + design_scratch(design);
     const char *target = table_text(table, "target");
     if (use == USE_DRAW)
         outputs_add(&model->outputs, "", target && *target ? target : "label", &softmax->classes);
@@ -100,35 +112,34 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     return true;
 }
 
-/* NULL for a level that the model lacks. */
-static double *scores_of(const Softmax *model, const Query *query)
+/* Leaves the classes' scores at the start of the scratch. */
+static QueryStatus score_row(const Softmax *model, const Query *query)
 {
-    const size_t n = design_width(&model->design);
-    double *scores = query->scratch + n;
-
-    if (!design_row(&model->design, model->design.frame, query->numbers, query->labels, scores,
-                    query->scratch))
-        return NULL;
+    const Design *design = &model->design;
+    double *scores = query->scratch;
+    DesignRow row;
+    const QueryStatus status =
+        query_expand(query, design, design->frame, scores + model->classes.count, &row);
     scores[0] = 0;
-    multiply(model->weights, model->others.count, n, query->scratch, scores + 1);
-    return scores;
+    for (size_t k = 0; status == QUERY_ANSWERED && k < model->others.count; k++)
+        scores[k + 1] = design_row_dot(&row, model->weights + k * design_width(design)) + row.offset;
+    return status;
 }
 
 static QueryStatus predict(const Model *model, const Query *query)
 {
     const Classifier *classifier = model->state;
-    const double *scores = scores_of(&classifier->softmax, query);
-    if (!scores)
-        return QUERY_UNKNOWN;
-    return decide(&classifier->decision, scores, 0, query->out);
+    const QueryStatus status = score_row(&classifier->softmax, query);
+    return status == QUERY_ANSWERED ? decide(&classifier->decision, query->scratch, 0, query->out) : status;
 }
 
 static QueryStatus draw(const Model *model, const Query *query)
 {
     const Softmax *parameters = &((const Classifier *)model->state)->softmax;
-    double *scores = scores_of(parameters, query);
-    if (!scores)
-        return QUERY_UNKNOWN;
+    const QueryStatus status = score_row(parameters, query);
+    double *scores = query->scratch;
+    if (status != QUERY_ANSWERED)
+        return status;
     softmax(scores, parameters->classes.count);
     for (size_t k = 1; k < parameters->classes.count; k++)
         scores[k] += scores[k - 1];

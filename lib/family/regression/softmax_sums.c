@@ -1,27 +1,27 @@
-#include "family/regression/penalty.h"
+#include "design/expansion.h"
 #include "family/regression/softmax.h"
 #include "num/matrix.h"
 #include "num/normal.h"
+#include "solve/penalty.h"
 
 typedef struct {
     Evaluation *evaluation;
-    size_t *classes;             /* by level of the stored label: its class */
-    size_t *variables, *factors; /* by the design's input: its column in the rows */
+    size_t *classes; /* by level of the stored label: its class */
+    const DesignBinding *binding;
     bool unknown_level;
-} Summing;
+} SoftmaxPass;
 
 typedef struct {
     Arena arena;
     double *sums, *blocks; /* blocks: the Hessian's, one for each pair of classes */
-    double *panel, *weighted, *probabilities, *complements, *numbers, *scratch;
-    Text *labels;
+    double *panel, *weighted, *probabilities, *complements, *scratch;
     double moved;
     bool unknown_level;
-} Part;
+} ChunkSums;
 
 static size_t block_count(const Softmax *model) { return packed_row(model->others.count); }
 
-static void part_prepare(Part *part, const Softmax *model)
+static void part_prepare(ChunkSums *part, const Softmax *model)
 {
     const Design *design = &model->design;
     const size_t n = design_width(design), panel = PANEL_ROWS * panel_stride(n),
@@ -34,36 +34,36 @@ static void part_prepare(Part *part, const Softmax *model)
         part->weighted = part->panel + panel;
         part->probabilities = ARENA_NEW(&part->arena, double, PANEL_ROWS *classes);
         part->complements = ARENA_NEW(&part->arena, double, PANEL_ROWS *classes);
-        part->numbers = ARENA_NEW(&part->arena, double, design->variables.count);
         part->scratch = ARENA_NEW(&part->arena, double, larger(design_scratch(design), classes));
-        part->labels = ARENA_NEW(&part->arena, Text, design->factors.count);
     }
     memset(part->sums, 0, summed * sizeof(double));
     part->moved = 0;
 }
 
-static void expand(const Summing *summing, Part *part, const Rows *rows, size_t row, double *columns)
+/* Returns the row's offset. */
+static double expand(const SoftmaxPass *pass, ChunkSums *part, const Rows *rows, size_t index,
+                     double *columns)
 {
-    const Softmax *model = summing->evaluation->model;
-    const Design *design = &model->design;
-    for (size_t j = 0; j < design->variables.count; j++)
-        part->numbers[j] = rows_at(rows, row)[summing->variables[j]];
-    for (size_t f = 0; f < design->factors.count; f++)
-        part->labels[f] = rows_label(rows, row, summing->factors[f]);
-    part->unknown_level |=
-        !design_row(design, softmax_frame(model), part->numbers, part->labels, part->scratch, columns);
+    const Softmax *model = pass->evaluation->model;
+    DesignRow row;
+    if (!design_expand_bound(pass->binding, softmax_frame(model), rows, index, part->scratch, &row)) {
+        part->unknown_level = true;
+        return 0;
+    }
+    design_row_spread_out(&row, design_width(&model->design), columns);
+    return row.offset;
 }
 
-/* Turns scores into probabilities, and their complements without cancelling. Returns the label's log
- * probability. */
+/* Turns scores into probabilities and their exact complements. Returns the label's log probability. */
 static double to_probabilities(double *p, double *complements, size_t classes, size_t label)
 {
     const size_t best = index_of_largest(p, classes);
     const double top = p[best], gap = p[label] - top;
     double rest = 0;
-    for (size_t k = 0; k < classes; k++)
-        rest += k == best ? 0 : (p[k] = exp(p[k] - top));
-    p[best] = 1;
+    for (size_t k = 0; k < classes; k++) {
+        p[k] = k == best ? 1 : exp(p[k] - top);
+        rest += k == best ? 0 : p[k];
+    }
     for (size_t k = 0; k < classes; k++) {
         p[k] /= 1 + rest;
         complements[k] = k == best ? rest / (1 + rest) : 1 - p[k];
@@ -72,17 +72,17 @@ static double to_probabilities(double *p, double *complements, size_t classes, s
 }
 
 /* Returns the row's weight in the Hessian. */
-static double add_row(const Summing *summing, Part *part, const Rows *rows, size_t row, size_t at)
+static double add_row(const SoftmaxPass *pass, ChunkSums *part, const Rows *rows, size_t row, size_t at)
 {
-    const Evaluation *evaluation = summing->evaluation;
+    const Evaluation *evaluation = pass->evaluation;
     const Softmax *model = evaluation->model;
     const size_t n = design_width(&model->design), classes = model->classes.count;
-    const size_t label = summing->classes[rows->labels[row * rows->label_columns +
-                                                       schema_factors(evaluation->job->schema)->count]];
+    const size_t label = pass->classes[rows->labels[row * rows->label_columns +
+                                                    schema_factors(evaluation->job->schema)->count]];
     double *columns = part->panel + at * panel_stride(n), *p = part->probabilities + at * classes;
     double *complements = part->complements + at * classes;
     const double weight = rows_weight(rows, row);
-    expand(summing, part, rows, row, columns);
+    const double offset = expand(pass, part, rows, row, columns);
     p[0] = 0;
     multiply(model->weights, classes - 1, n, columns, p + 1);
     if (evaluation->step)
@@ -93,9 +93,12 @@ static double add_row(const Summing *summing, Part *part, const Rows *rows, size
         if (k && evaluation->step && fabs(part->scratch[k - 1]) > part->moved * (1 + fabs(p[k])))
             part->moved = fabs(part->scratch[k - 1]) / (1 + fabs(p[k]));
     }
+    /* The offset comes after the test for mistakes, which asks whether the terms separate the classes. */
+    p[1] += offset;
     const double log_probability = to_probabilities(p, complements, classes, label);
     if (evaluation->held_out != NOT_FOUND &&
-        fold_of_row(evaluation->job, rows, row) == evaluation->held_out) {
+        fold_of_row(evaluation->job->formula, run_options(evaluation->job->options)->seed, rows, row) ==
+            evaluation->held_out) {
         part->sums[SUM_HELD_OUT] += weight * log_probability;
         return 0;
     }
@@ -109,16 +112,16 @@ static double add_row(const Summing *summing, Part *part, const Rows *rows, size
 
 static void sum_chunk(void *context, void *contents, const Rows *rows)
 {
-    const Summing *summing = context;
-    const Softmax *model = summing->evaluation->model;
+    const SoftmaxPass *pass = context;
+    const Softmax *model = pass->evaluation->model;
     const size_t n = design_width(&model->design), stride = panel_stride(n), classes = model->classes.count;
-    Part *part = contents;
+    ChunkSums *part = contents;
     part_prepare(part, model);
     for (size_t first = 0; first < rows->count; first += PANEL_ROWS) {
         const size_t count = smaller(PANEL_ROWS, rows->count - first);
         double weights[PANEL_ROWS];
         for (size_t i = 0; i < count; i++)
-            weights[i] = add_row(summing, part, rows, first + i, i);
+            weights[i] = add_row(pass, part, rows, first + i, i);
         for (size_t k = 1; k < classes; k++) {
             for (size_t l = 1; l <= k; l++) {
                 memset(part->weighted, 0, count * stride * sizeof(double));
@@ -138,9 +141,9 @@ static void sum_chunk(void *context, void *contents, const Rows *rows)
 static void merge_chunk(void *context, void *contents, const Rows *rows)
 {
     (void)rows;
-    Summing *summing = context;
-    Evaluation *evaluation = summing->evaluation;
-    const Part *part = contents;
+    SoftmaxPass *pass = context;
+    Evaluation *evaluation = pass->evaluation;
+    const ChunkSums *part = contents;
     const size_t n = design_width(&evaluation->model->design), size = softmax_size(evaluation->model);
     double *hessian = evaluation->sums + SUM_SCALARS + size;
     add_scaled(evaluation->sums, 1, part->sums, SUM_SCALARS + size);
@@ -149,32 +152,22 @@ static void merge_chunk(void *context, void *contents, const Rows *rows)
             hessian[a * size + b] += part->blocks[packed_at(a / n, b / n) * n * n +
                                                   smaller(a % n, b % n) * n + larger(a % n, b % n)];
     evaluation->moved = fmax(evaluation->moved, part->moved);
-    summing->unknown_level |= part->unknown_level;
+    pass->unknown_level |= part->unknown_level;
 }
 
 static void release_part(void *context, void *part)
 {
     (void)context;
-    arena_free(&((Part *)part)->arena);
-}
-
-static bool locate(const Names *wanted, const Names *among, size_t *places, Error *error)
-{
-    for (size_t j = 0; j < wanted->count; j++)
-        if ((places[j] = names_find_text(among, names_text(wanted, j))) == NOT_FOUND)
-            return fail(error, "--init has the variable \"%.60s\", which the data lacks; use the same terms",
-                        names_at(wanted, j));
-    return true;
+    arena_free(&((ChunkSums *)part)->arena);
 }
 
 static void note_unknown_class(void *context, void *part, const Rows *rows)
 {
     (void)part;
-    Summing *summing = context;
-    const size_t column = schema_factors(summing->evaluation->job->schema)->count;
+    SoftmaxPass *pass = context;
+    const size_t column = schema_factors(pass->evaluation->job->schema)->count;
     for (size_t row = 0; row < rows->count; row++)
-        summing->unknown_level |=
-            summing->classes[rows->labels[row * rows->label_columns + column]] == NOT_FOUND;
+        pass->unknown_level |= pass->classes[rows->labels[row * rows->label_columns + column]] == NOT_FOUND;
 }
 
 bool softmax_evaluate(Evaluation *evaluation, const Store *rows, Error *error)
@@ -183,22 +176,24 @@ bool softmax_evaluate(Evaluation *evaluation, const Store *rows, Error *error)
     const Design *design = &model->design;
     const Schema *schema = evaluation->job->schema;
     const Names *levels = &rows->levels[schema_factors(schema)->count];
-    OWNED size_t *places = NEW(size_t, levels->count + design->variables.count + design->factors.count);
-    Summing summing = {evaluation, places, places + levels->count,
-                       places + levels->count + design->variables.count};
+    OWNED size_t *classes = NEW(size_t, levels->count);
+    SCOPED(design_binding_free) DesignBinding binding = {0};
+    SoftmaxPass pass = {evaluation, classes, &binding};
     bool all_known = true; /* other groups' classes are among the levels too */
-    for (size_t level = 0; level < levels->count; level++)
-        all_known &=
-            (places[level] = names_find_text(&model->classes, names_text(levels, level))) != NOT_FOUND;
-    if (!locate(&design->variables, schema_variables(schema), summing.variables, error) ||
-        !locate(&design->factors, schema_factors(schema), summing.factors, error) ||
-        (!all_known && !rows->run(rows, &(Pass){&summing, .commit = note_unknown_class}, error)))
+    for (size_t level = 0; level < levels->count; level++) {
+        classes[level] = names_find_text(&model->classes, names_text(levels, level));
+        all_known &= classes[level] != NOT_FOUND;
+    }
+    if (!design_bind(&binding, design, evaluation->job->formula, rows->levels, error) ||
+        (!all_known && !rows->run(rows, &(Pass){&pass, .commit = note_unknown_class}, error)))
         return false;
     memset(evaluation->sums, 0, sums_length(softmax_size(model)) * sizeof(double));
     evaluation->moved = 0;
-    if (!summing.unknown_level &&
-        !rows->run(rows, &(Pass){&summing, sizeof(Part), sum_chunk, merge_chunk, release_part}, error))
+    if (!pass.unknown_level &&
+        !rows->run(rows, &(Pass){&pass, sizeof(ChunkSums), sum_chunk, merge_chunk, release_part}, error))
         return false;
-    return !summing.unknown_level || fail(error, "the data has a class or level that the --init model lacks; "
-                                                 "start from a fit to rows of all of them");
+    if (pass.unknown_level)
+        return fail(error, "the data has a class or level that the --init model lacks; start from a fit to "
+                           "rows of all of them");
+    return true;
 }

@@ -1,18 +1,21 @@
 /* Choosing a penalty by ten-fold cross-validation, from the folds' summaries. */
-#include "family/regression/penalty.h"
+#include "solve/penalty.h"
 
 enum { STEPS_PER_DECADE = 8, MOST_STEPS = 120 };
 
-size_t fold_of_row(const Job *job, const Rows *rows, size_t row)
+size_t fold_of_row(const Formula *formula, uint64_t seed, const Rows *rows, size_t row)
 {
-    const Schema *schema = job->schema;
-    const size_t numbers =
-        schema_variables(schema)->count + (schema_has_classes(schema) ? 0 : schema_targets(schema)->count);
-    uint64_t hash = hash_bytes((Text){(const char *)rows_at(rows, row), numbers * sizeof(double)},
-                               run_options(job->options)->seed);
-    for (size_t j = 0; j < schema_factors(schema)->count + schema_has_classes(schema); j++)
+    const size_t numbers = formula->variables.count + formula->targets.count + (formula->offsets.count > 0);
+    uint64_t hash = hash_bytes((Text){(const char *)rows_at(rows, row), numbers * sizeof(double)}, seed);
+    for (size_t j = 0; j < formula->factor_keys.count + (formula->label != NULL); j++)
         hash = hash_bytes(rows_label(rows, row, j), hash);
     return hash % CV_FOLDS;
+}
+
+static Penalty with_open_part(Penalty penalty, double value)
+{
+    return (Penalty){penalty.open == PENALTY_RIDGE ? value : penalty.ridge,
+                     penalty.open == PENALTY_STRENGTH ? value : penalty.strength, penalty.power};
 }
 
 /* The penalties at which each term alone would lose about half its weight set the range to search. */
@@ -24,8 +27,8 @@ static void search_range(const System *system, const PenaltyProblem *problem, do
     for (size_t t = 0; t < system->targets; t++) {
         system_moments(system, t, moments);
         for (size_t j = 1; j < system->width; j++) {
-            const double spread = system_spread(system, j);
-            const Wide mean = wide_divide(system->products[packed_at(j, 0)], system->products[0]);
+            const double spread = system_scatter(system, j);
+            const Wide mean = wide_divide(system_product(system, j, 0), system_product(system, 0, 0));
             const double pull = fabs(wide_add_product(moments[j], wide_negated(mean), moments[0]).high);
             const double halving = pull * pull / spread / pow(problem->units[j] * pull / spread, power);
             if (problem->active[j] && halving > 0 && isfinite(halving)) {
@@ -43,9 +46,10 @@ static bool add_fold_errors(const System *whole, const Gram *all, Gram *const *f
                             double *errors, Error *error)
 {
     SCOPED(system_free) System training = {0}, test = {0};
-    system_init(&training, whole->design, all, all, kind);
-    system_init(&test, whole->design, folds[held_out], all, kind);
-    wide_add_scaled(training.products, wide(-1), test.products, packed_row(whole->width + whole->targets));
+    system_init(&training, whole->design, all, all, kind, COLUMNS_FOR_SPARSITY);
+    system_init(&test, whole->design, folds[held_out], all, kind, COLUMNS_FOR_SPARSITY);
+    wide_add_scaled(training.products.values, wide(-1), test.products.values,
+                    wide_matrix_length(&test.products));
     const double share = system_weight(&training) / system_weight(whole);
     if (!(share > 1e-12))
         return fail(error,
@@ -53,18 +57,13 @@ static bool add_fold_errors(const System *whole, const Gram *all, Gram *const *f
     OWNED bool *active = NEW(bool, whole->width);
     for (size_t j = 0; j < whole->width; j++) /* a term may vary in the held-out rows alone */
         active[j] = problem->active[j] && (!j || !problem->active[0] ||
-                                           system_spread(&training, j) > 1e-24 * system_spread(whole, j));
+                                           system_scatter(&training, j) > 1e-24 * system_scatter(whole, j));
     OWNED Wide *weights = NEW(Wide, whole->width * whole->targets);
-    OWNED double *residuals = NEW(double, whole->targets * whole->targets);
     for (size_t step = 0; step < steps; step++) {
-        const Penalty given = problem->penalty;
-        const Penalty penalty = {share * (given.ridge == CHOOSE_FOR_ME ? grid[step] : given.ridge),
-                                 share * (given.strength == CHOOSE_FOR_ME ? grid[step] : given.strength),
-                                 given.power};
+        const Penalty full = with_open_part(problem->penalty, grid[step]);
+        const Penalty penalty = {share * full.ridge, share * full.strength, full.power};
         penalty_solve(&training, &(PenaltyProblem){active, problem->units, penalty}, weights, NULL);
-        system_residuals(&test, weights, residuals);
-        for (size_t t = 0; t < whole->targets; t++)
-            errors[step] += residuals[t * whole->targets + t];
+        errors[step] += system_squared_error(&test, weights);
     }
     return true;
 }
@@ -73,9 +72,8 @@ bool penalty_choose(const System *whole, const Gram *all, Gram *const *folds, Fr
                     PenaltyProblem *problem, Error *error)
 {
     Penalty *penalty = &problem->penalty;
-    double *chosen = penalty->ridge == CHOOSE_FOR_ME ? &penalty->ridge : &penalty->strength;
     double top, bottom, grid[MOST_STEPS], errors[MOST_STEPS] = {0};
-    search_range(whole, problem, chosen == &penalty->ridge ? 2 : penalty->power, &top, &bottom);
+    search_range(whole, problem, penalty->open == PENALTY_RIDGE ? 2 : penalty->power, &top, &bottom);
     const double wanted = STEPS_PER_DECADE * log10(top / bottom);
     const size_t steps = wanted > 2 && wanted < MOST_STEPS ? (size_t)wanted : MOST_STEPS;
     for (size_t step = 0; step < steps; step++)
@@ -88,6 +86,6 @@ bool penalty_choose(const System *whole, const Gram *all, Gram *const *folds, Fr
     for (size_t step = 1; step < steps; step++)
         if (errors[step] < errors[best])
             best = step;
-    *chosen = grid[best];
+    *penalty = with_open_part(*penalty, grid[best]);
     return true;
 }

@@ -1,4 +1,11 @@
-#include "family/regression/evidence.h"
+/*
+ * The evidence approximation (PRML 3.5). For given α and β the weights' posterior is Gaussian, and the
+ * evidence has a closed form. MacKay's re-estimates climb it in α and β. It may have several peaks, so a scan
+ * of the ratio α/β then looks for a higher one.
+ */
+#include "solve/evidence.h"
+
+#include <assert.h>
 
 #include "num/normal.h"
 
@@ -9,7 +16,7 @@ enum { MOST_ITERATIONS = 2000, MOST_RATIOS = 120 };
 
 void posterior_free(Posterior *posterior)
 {
-    free(posterior->factor);
+    wide_matrix_free(&posterior->factor);
     free(posterior->weights);
     *posterior = (Posterior){0};
 }
@@ -17,24 +24,26 @@ void posterior_free(Posterior *posterior)
 static bool factorise(const System *system, const Prior *prior, Posterior *posterior, Error *error)
 {
     const size_t n = system->width;
-    Wide *factor = posterior->factor = duplicate(prior->precision, packed_row(n), sizeof(Wide));
+    WideMatrix *factor = &posterior->factor;
     OWNED double *floors = NEW(double, n);
-    wide_add_scaled(factor, wide(prior->beta), system->products, packed_row(n));
+    assert(!system->envelope && !prior->precision.envelope);
+    *factor = wide_matrix_copy(&prior->precision, n);
+    wide_add_scaled(factor->values, wide(prior->beta), system->products.values, wide_matrix_length(factor));
     for (size_t j = 0; j < n; j++) {
-        Wide *diagonal = &factor[packed_at(j, j)];
+        Wide *diagonal = wide_matrix_diagonal(factor, j);
         if (prior->units[j] > 0)
             *diagonal = wide_add(*diagonal, wide(prior->alpha * prior->units[j] * prior->units[j]));
         floors[j] = prior->active[j] ? LOST_PIVOT * diagonal->high : INFINITY;
     }
-    wide_cholesky(factor, n, floors);
-    for (size_t j = 0; j < n; j++)
+    wide_cholesky(factor, floors);
+    if (prior->active[0] && !wide_has_pivot(factor, 0))
+        return fail(error, "the posterior needs 1 row, since the intercept's prior is flat; give one, or use "
+                           "--penalize-intercept");
+    for (size_t j = 1; j < n; j++)
         if (prior->active[j] && !wide_has_pivot(factor, j))
-            return j ? fail(
-                           error,
-                           "the term \"%.60s\" is lost in rounding; centre the data, or use a larger --alpha",
-                           names_at(&system->design->names, j))
-                     : fail(error, "the posterior needs 1 row, since the intercept's prior is flat; give "
-                                   "one, or use --penalize-intercept");
+            return fail(error,
+                        "the term \"%.60s\" is lost in rounding; centre the data, or use a larger --alpha",
+                        names_at(&system->design->names, j));
     return true;
 }
 
@@ -50,23 +59,21 @@ bool posterior_at(const System *system, const Prior *prior, Posterior *posterior
     double misfit = 0, log_ratio = prior->log_determinant - (double)prior->written * LOG_TWO_PI;
     for (size_t t = 0; t < targets; t++) {
         Wide *w = posterior->weights + t * n;
-        wide_multiply_symmetric(prior->precision, n, prior->means + t * n, w);
+        wide_multiply_symmetric(&prior->precision, prior->means + t * n, w);
         system_moments(system, t, work);
         wide_add_scaled(w, wide(prior->beta), work, n);
-        wide_solve(posterior->factor, n, w);
-        wide_add_scaled(memcpy(work, w, n * sizeof *w), wide(-1), prior->means + t * n, n);
-        wide_multiply_symmetric(prior->precision, n, work, work + n);
+        wide_solve(&posterior->factor, w);
+        memcpy(work, w, n * sizeof *w);
+        wide_add_scaled(work, wide(-1), prior->means + t * n, n);
+        wide_multiply_symmetric(&prior->precision, work, work + n);
         misfit += wide_dot(work, work + n, n).high;
         for (size_t j = 0; j < n; j++)
             posterior->squared_weights += pow(prior->units[j] * w[j].high, 2);
     }
-    OWNED double *residuals = NEW(double, targets *targets);
-    system_residuals(system, posterior->weights, residuals);
-    for (size_t t = 0; t < targets; t++)
-        posterior->squared_error += residuals[t * targets + t];
+    posterior->squared_error = system_squared_error(system, posterior->weights);
     for (size_t j = 0; j < n; j++) {
         if (prior->active[j])
-            log_ratio += LOG_TWO_PI - 2 * log(posterior->factor[packed_at(j, j)].high);
+            log_ratio += LOG_TWO_PI - 2 * log(wide_matrix_diagonal(&posterior->factor, j)->high);
         if (prior->active[j] && prior->units[j] > 0)
             log_ratio += log(prior->alpha * prior->units[j] * prior->units[j]) - LOG_TWO_PI;
     }
@@ -84,7 +91,7 @@ static double effective_parameters(const Prior *prior, const Posterior *posterio
     OWNED Wide *row = NEW(Wide, n);
     Wide gamma = {0};
     for (size_t i = 0; i < n; i++) {
-        wide_inverse_row(posterior->factor, n, i, row);
+        wide_inverse_row(&posterior->factor, i, row);
         gamma = wide_add(gamma, wide(prior->units[i] > 0));
         for (size_t j = 0; j <= i; j++)
             gamma = wide_add_product(gamma, wide(-prior->alpha * prior->units[j] * prior->units[j]),
@@ -101,37 +108,37 @@ typedef struct {
     double log_evidence;
     size_t iterations;
     bool settled;
-} Ascent;
+} EvidenceSearch;
 
 /* MacKay's re-estimates (PRML 3.92 and 3.95). */
-static bool ascend(Ascent *ascent, Error *error)
+static bool ascend(EvidenceSearch *search, Error *error)
 {
-    Prior *prior = &ascent->prior;
-    const double targets = (double)ascent->system->targets;
+    Prior *prior = &search->prior;
+    const double targets = (double)search->system->targets;
     SCOPED(posterior_free) Posterior posterior = {0};
-    for (; ascent->iterations < MOST_ITERATIONS && !ascent->settled; ascent->iterations++) {
-        if (!posterior_at(ascent->system, prior, &posterior, error))
+    for (; search->iterations < MOST_ITERATIONS && !search->settled; search->iterations++) {
+        if (!posterior_at(search->system, prior, &posterior, error))
             return false;
-        if (ascent->free_beta && !(posterior.squared_error > 1e-26 * ascent->total))
+        if (search->free_beta && !(posterior.squared_error > 1e-26 * search->total))
             return fail(error,
                         "the terms fit the targets exactly, so the evidence has no maximum; give --beta");
-        const double gamma = effective_parameters(prior, &posterior, ascent->system->width);
-        const double alpha = !ascent->free_alpha || gamma < NO_SIGNAL
+        const double gamma = effective_parameters(prior, &posterior, search->system->width);
+        const double alpha = !search->free_alpha || gamma < NO_SIGNAL
                                  ? prior->alpha
                                  : fmin(targets * gamma / posterior.squared_weights, 1e6 * prior->alpha);
         const double beta =
-            ascent->free_beta ? targets * (ascent->dof - gamma) / posterior.squared_error : prior->beta;
-        ascent->settled =
+            search->free_beta ? targets * (search->dof - gamma) / posterior.squared_error : prior->beta;
+        search->settled =
             fabs(alpha / prior->alpha - 1) <= SETTLED && fabs(beta / prior->beta - 1) <= SETTLED;
         prior->alpha = alpha;
         prior->beta = beta;
     }
-    ascent->log_evidence = posterior.log_evidence;
+    search->log_evidence = posterior.log_evidence;
     return true;
 }
 
 /* The start where α/β is `ratio`. If both are free, they are scaled together to the best for that ratio. */
-static Ascent start_at(Ascent start, double ratio)
+static EvidenceSearch start_at(EvidenceSearch start, double ratio)
 {
     Prior *prior = &start.prior;
     if (start.free_alpha)
@@ -157,16 +164,16 @@ static Ascent start_at(Ascent start, double ratio)
  * Terms in different units give the evidence several peaks in α/β. A scan of two ratios a decade finds them,
  * and comes within a tenth of a nat for each weight of a peak's top; those that may win are climbed.
  */
-static void try_other_peaks(const Ascent *start, double lowest, double highest, Ascent *best)
+static void try_other_peaks(const EvidenceSearch *start, double lowest, double highest, EvidenceSearch *best)
 {
     const size_t count = (size_t)fmin(2 * log10(highest / lowest) + 2, MOST_RATIOS);
     const double step = log(highest / lowest) / (double)(count - 1),
                  slack = 0.1 * (double)(start->system->width * start->system->targets);
-    OWNED Ascent *scan = NEW(Ascent, count);
+    OWNED EvidenceSearch *scan = NEW(EvidenceSearch, count);
     for (size_t i = 0; i < count; i++)
         scan[i] = start_at(*start, lowest * exp(step * (double)i));
     for (size_t i = 0; i < count; i++) {
-        Ascent peak = scan[i];
+        EvidenceSearch peak = scan[i];
         Error lost;
         const double apart = fabs(log(best->prior.alpha / best->prior.beta / lowest) - step * (double)i);
         if ((!i || peak.log_evidence > scan[i - 1].log_evidence) &&
@@ -177,23 +184,21 @@ static void try_other_peaks(const Ascent *start, double lowest, double highest, 
     }
 }
 
-bool maximise_evidence(const Job *job, const System *system, Prior *prior, Table *out, Error *error)
+bool evidence_maximise(const System *system, bool flat, Prior *prior, Convergence *convergence, Error *error)
 {
     const size_t n = system->width;
     const double rows = system_weight(system);
-    const bool flat = has_free_intercept(job->options);
-    Ascent start = {system, *prior, isnan(prior->alpha), isnan(prior->beta), rows - flat};
+    EvidenceSearch start = {system, *prior, isnan(prior->alpha), isnan(prior->beta), rows - flat};
     double weakest = INFINITY, strongest = 0;
     for (size_t t = 0; t < system->targets; t++)
-        start.total +=
-            (flat ? system_spread(system, n + t) : system->products[packed_at(n + t, n + t)].high) *
-            pow(system_target(system, t).scale, 2);
+        start.total += (flat ? system_scatter(system, n + t) : system_squares(system, n + t)) *
+                       pow(system_target(system, t).scale, 2);
     for (size_t j = 0; j < n; j++) {
-        const double spread = system_spread(system, j), unit = prior->units[j];
-        if (spread > 0)
-            weakest = fmin(weakest, spread / (unit * unit));
+        const double scatter = system_scatter(system, j), unit = prior->units[j];
+        if (scatter > 0)
+            weakest = fmin(weakest, scatter / (unit * unit));
         if (unit > 0)
-            strongest += (flat ? spread : system->products[packed_at(j, j)].high) / (unit * unit);
+            strongest += (flat ? scatter : system_squares(system, j)) / (unit * unit);
     }
     if (!(start.dof >= 1 && start.total > 0))
         return fail(error, "the evidence needs at least 2 rows with different targets; give more, or give "
@@ -203,15 +208,12 @@ bool maximise_evidence(const Job *job, const System *system, Prior *prior, Table
         start.prior.beta = (double)system->targets * start.dof / start.total;
     if (start.free_alpha)
         start.prior.alpha = weak * start.prior.beta;
-    Ascent best = start;
+    EvidenceSearch best = start;
     if (!ascend(&best, error))
         return false;
     if (weak > 0 && strongest > weak && isfinite(100 * strongest / weak))
         try_other_peaks(&start, weak, 100 * strongest, &best);
     *prior = best.prior;
-    table_put_value(out, "iterations", (double)best.iterations);
-    table_put_value(out, "converged", best.settled);
-    if (!best.settled)
-        report_warning(job->reporter, "the evidence did not converge; give --alpha and --beta");
+    *convergence = (Convergence){best.iterations, best.settled};
     return true;
 }

@@ -1,24 +1,23 @@
 /* Penalised least squares from the sums alone: ½Σ(t - wᵀφ)² + (ridge/2)Σw² + (strength/2)Σ|w|^power. */
 #pragma once
 
-#include "family/regression/system.h"
+#include "solve/system.h"
 
 enum { CV_FOLDS = 10 };
 
+typedef enum { PENALTY_NO_PART, PENALTY_RIDGE, PENALTY_STRENGTH } PenaltyPart;
+
 typedef struct {
     double ridge, strength, power;
+    PenaltyPart open; /* the part that cross-validation is yet to choose */
 } Penalty;
 
-/* The value of a part that is `cv`, until it is chosen. */
-#define CHOOSE_FOR_ME (-1.0)
-
-/* One part may be CHOOSE_FOR_ME. */
 Penalty penalty_of(const Options *options);
-static inline bool penalty_is_chosen(Penalty penalty)
+
+static inline bool penalty_is_zero(Penalty penalty)
 {
-    return penalty.ridge == CHOOSE_FOR_ME || penalty.strength == CHOOSE_FOR_ME;
+    return !penalty.open && penalty.ridge == 0 && penalty.strength == 0;
 }
-static inline bool penalty_is_zero(Penalty penalty) { return penalty.ridge == 0 && penalty.strength == 0; }
 
 typedef struct {
     const bool *active;
@@ -33,7 +32,7 @@ typedef struct {
 size_t penalty_solve(const System *system, const PenaltyProblem *problem, Wide *weights, bool *lost);
 
 /* The fold of a row, by its contents, so that copies of a row fall together and the order does not matter. */
-size_t fold_of_row(const Job *job, const Rows *rows, size_t row);
-/* Replaces the part that is CHOOSE_FOR_ME by the value that predicts held-out folds best. */
+size_t fold_of_row(const Formula *formula, uint64_t seed, const Rows *rows, size_t row);
+/* Gives the open part the value that predicts held-out folds best. */
 bool penalty_choose(const System *whole, const Gram *all, Gram *const *folds, FrameKind kind,
                     PenaltyProblem *problem, Error *error);

@@ -1,0 +1,8 @@
+/* A summary of one pass, made from stored rows. */
+#pragma once
+
+#include "family/family.h"
+
+/* Uses the estimator's start, add and merge, in parallel. The caller destroys the result, which is NULL on
+ * failure. */
+void *summary_of_store(const Estimator *estimator, const Job *job, const Store *rows, Error *error);

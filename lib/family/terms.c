@@ -1,0 +1,95 @@
+#include "family/terms.h"
+
+#include "design/design_table.h"
+
+Design *model_load_design(Model *model, const Table *table, Error *error)
+{
+    Design *design = arena_design(&model->arena);
+    if (!design_load(design, table, model->sibling, error))
+        return NULL;
+    model->formula = design->formula;
+    return design;
+}
+
+void model_read_inputs(Model *model, const Design *design)
+{
+    schema_add_names(&model->inputs, &design->formula->inputs.numbers, ROLE_VARIABLE, COLUMN_NUMBER);
+    schema_add_names(&model->inputs, &design->formula->inputs.labels, ROLE_VARIABLE, COLUMN_LABEL);
+}
+
+QueryStatus query_expand(const Query *query, const Design *design, const Frame *frame, double *scratch,
+                         DesignRow *row)
+{
+    const Cells cells = {query->numbers, query->labels};
+    const ExpansionStatus status = design_expand(design, frame, &cells, scratch, row, query->error);
+    return status == EXPANSION_DONE     ? QUERY_ANSWERED
+           : status == EXPANSION_FAILED ? QUERY_FAILED
+                                        : QUERY_UNKNOWN;
+}
+
+size_t chosen_terms_scratch(const ChosenTerms *terms)
+{
+    return design_width(terms->design) + design_scratch(terms->design);
+}
+
+QueryStatus chosen_terms_evaluate(const ChosenTerms *terms, const Query *query, double *out)
+{
+    const size_t width = design_width(terms->design);
+    DesignRow row;
+    const QueryStatus status = query_expand(query, terms->design, NULL, query->scratch + width, &row);
+    if (status != QUERY_ANSWERED)
+        return status;
+    design_row_spread_out(&row, width, query->scratch);
+    for (size_t j = 0; j < terms->count; j++) {
+        out[j] = query->scratch[terms->columns[j]];
+        if (!isfinite(out[j])) {
+            error_set(query->error, STATUS_FAILED, "the term %.100s overflows in this row; rescale the data",
+                      names_at(&terms->design->names, terms->columns[j]));
+            return QUERY_FAILED;
+        }
+    }
+    return QUERY_ANSWERED;
+}
+
+typedef struct {
+    ChosenTerms terms;
+    Model inner; /* it borrows all that it has from the outer one, but for its inputs */
+    Family family;
+} OverTerms;
+
+static void release_over_terms(void *state) { schema_free(&((OverTerms *)state)->inner.inputs); }
+
+static QueryStatus predict_over_terms(const Model *model, const Query *query)
+{
+    const OverTerms *over = model->state;
+    Query inner = *query;
+    inner.numbers = query->scratch + chosen_terms_scratch(&over->terms);
+    inner.scratch = inner.numbers + over->terms.count;
+    const QueryStatus status = chosen_terms_evaluate(&over->terms, query, inner.numbers);
+    return status == QUERY_ANSWERED ? over->inner.family->predict(&over->inner, &inner) : status;
+}
+
+bool model_put_over_terms(Model *model, const Table *table, Error *error)
+{
+    OverTerms *over = arena_object(&model->arena, sizeof *over, release_over_terms);
+    over->inner = *model;
+    model->inputs = (Schema){0};
+    const Names *variables = schema_variables(&over->inner.inputs);
+    const Design *design = model_load_design(model, table, error);
+    if (!design)
+        return false;
+    over->terms = (ChosenTerms){design, variables->count, ARENA_NEW(&model->arena, size_t, variables->count)};
+    for (size_t j = 0; j < variables->count; j++) {
+        over->terms.columns[j] = names_find_text(&design->names, names_text(variables, j));
+        if (over->terms.columns[j] == NOT_FOUND)
+            return fail(error, "\"%.60s\" is none of the formula's terms; correct the model",
+                        names_at(variables, j));
+    }
+    over->family = *model->family;
+    over->family.predict = predict_over_terms;
+    model->family = &over->family;
+    model->state = over;
+    model->scratch += chosen_terms_scratch(&over->terms) + variables->count;
+    model_read_inputs(model, design);
+    return true;
+}

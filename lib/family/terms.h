@@ -1,0 +1,26 @@
+/* What the families with terms share when they are loaded. */
+#pragma once
+
+#include "design/expansion.h"
+#include "family/family.h"
+
+/* Loads a table's design into the model's arena, and gives the model its formula. NULL on failure. */
+Design *model_load_design(Model *model, const Table *table, Error *error);
+/* Makes the formula's inputs the model's. */
+void model_read_inputs(Model *model, const Design *design);
+/* Expands the query's row into design_scratch doubles. */
+QueryStatus query_expand(const Query *query, const Design *design, const Frame *frame, double *scratch,
+                         DesignRow *row);
+
+/* Some of a design's raw columns. */
+typedef struct {
+    const Design *design;
+    size_t count, *columns;
+} ChosenTerms;
+
+/* Evaluating them takes so many doubles from the start of the query's scratch. */
+size_t chosen_terms_scratch(const ChosenTerms *terms);
+QueryStatus chosen_terms_evaluate(const ChosenTerms *terms, const Query *query, double *out);
+
+/* Turns a loaded model whose variables are a formula's terms into one that reads the formula's inputs. */
+bool model_put_over_terms(Model *model, const Table *table, Error *error);

@@ -1,0 +1,203 @@
+#include "solve/system.h"
+
+/* Less variance than this share of the sum of squares is double-double rounding. */
+#define WIDE_ROUNDING 1e-28
+/* The same for a residual sum of squares, as a share of the largest that its parts could add up to. */
+#define RESIDUAL_ROUNDING 1e-31
+
+/* A block of fewer columns is factored faster than it is reordered. */
+enum { FEWEST_REORDERED_COLUMNS = 48 };
+
+/* The block with the most columns, or 0 if none has enough. */
+static size_t largest_block(const Design *design)
+{
+    if (design_width(design) < FEWEST_REORDERED_COLUMNS)
+        return 0;
+    OWNED size_t *counts = NEW(size_t, design->formula->block_count);
+    size_t largest = 0;
+    for (size_t j = 0; j < design_width(design); j++) {
+        const size_t block = design->columns[j].block;
+        if (block && ++counts[block] > counts[largest])
+            largest = block;
+    }
+    return counts[largest] >= FEWEST_REORDERED_COLUMNS ? largest : 0;
+}
+
+/*
+ * No row is in two cells of one block, so that block's columns have sums only with those of their own cell.
+ * Putting them first, cell by cell, makes the matrix block diagonal with a dense border. For L such columns
+ * and m others, its factor then takes Lm numbers and Lm² steps, in place of L² and L³.
+ */
+static Envelope *envelope_of(const Design *design, size_t block, size_t size)
+{
+    size_t cells = 0;
+    for (size_t j = 0; j < design_width(design); j++)
+        if (design->columns[j].block == block)
+            cells = larger(cells, design->columns[j].cell + 1);
+    OWNED uint32_t *ids = NEW(uint32_t, size);
+    for (size_t j = 0; j < size; j++) {
+        const bool inside = j < design_width(design) && design->columns[j].block == block;
+        ids[j] = (uint32_t)(inside ? design->columns[j].cell : cells);
+    }
+    OWNED size_t *starts = NEW(size_t, cells + 2);
+    OWNED uint32_t *order = order_by_id(ids, size, cells + 1, starts);
+    Envelope *envelope = allocate(1, sizeof *envelope + (4 * size + 1) * sizeof(size_t));
+    size_t *arrays = (size_t *)(envelope + 1);
+    *envelope = (Envelope){.indexes = arrays,
+                           .places = arrays + size,
+                           .firsts = arrays + 2 * size,
+                           .offsets = arrays + 3 * size};
+    for (size_t place = 0; place < size; place++) {
+        const size_t j = order[place];
+        envelope->indexes[place] = j;
+        envelope->places[j] = place;
+        envelope->firsts[place] = ids[j] < cells ? starts[ids[j]] : 0;
+        envelope->offsets[place + 1] = envelope->offsets[place] + place + 1 - envelope->firsts[place];
+    }
+    return envelope;
+}
+
+typedef struct {
+    const WideMatrix *products;
+    const size_t *columns;
+} Gathering;
+
+static void gather_sum(void *context, size_t row, size_t column, Wide sum)
+{
+    const Gathering *gathering = context;
+    const size_t i = gathering->columns[row], j = gathering->columns[column];
+    Wide *product = i == NOT_FOUND || j == NOT_FOUND ? NULL : wide_matrix_at(gathering->products, i, j);
+    if (product)
+        *product = sum;
+}
+
+static Frame frame_of_kind(Frame own, FrameKind kind, bool is_target)
+{
+    if (kind == FRAME_CENTRED || (kind == FRAME_CENTRED_TARGET && is_target))
+        return own;
+    return kind == FRAME_UNCENTRED ? (Frame){0, own.scale} : RAW_FRAME;
+}
+
+void system_init(System *system, const Design *design, const Gram *gram, const Gram *whole, FrameKind kind,
+                 ColumnOrder order)
+{
+    const Formula *formula = gram->formula;
+    const size_t features = formula_features(formula), size = design_width(design) + formula->targets.count;
+    *system = (System){design, design_width(design), formula->targets.count,
+                       NEW(Frame, formula_frame_size(formula))};
+    for (size_t feature = 0; feature < formula_frame_size(formula); feature++) {
+        const bool is_target = feature >= features;
+        system->frame[feature] =
+            frame_of_kind(is_target ? whole->frame[feature] : design->frame[feature], kind, is_target);
+    }
+    const size_t block = order == COLUMNS_FOR_SPARSITY ? largest_block(design) : 0;
+    system->envelope = block ? envelope_of(design, block, size) : NULL;
+    system->products = wide_matrix_new(size, system->envelope);
+
+    SCOPED(gram_release) Gram *moved = NULL;
+    if (frames_differ(gram->frame, system->frame, formula_frame_size(formula))) {
+        moved = gram_copy(gram);
+        gram_move(moved, system->frame);
+    }
+    OWNED size_t *columns = gram_design_columns(gram, design);
+    gram_visit(moved ? moved : gram, gather_sum, &(Gathering){&system->products, columns});
+}
+
+void system_free(System *system)
+{
+    wide_matrix_free(&system->products);
+    free(system->frame);
+    free(system->envelope);
+    *system = (System){0};
+}
+
+bool system_is_finite(const System *system, Error *error)
+{
+    for (size_t j = 0; j < system->width; j++)
+        if (!isfinite(system_squares(system, j)))
+            return fail(error, "the squares of the term %.60s overflow; rescale the data",
+                        names_at(&system->design->names, j));
+    for (size_t t = 0; t < system->targets; t++) {
+        const double scale = system_target(system, t).scale;
+        if (!isfinite(system_squares(system, system->width + t) * scale * scale))
+            return fail(error, "the squares of a target overflow; rescale the data");
+    }
+    return true;
+}
+
+double system_scatter(const System *system, size_t column)
+{
+    const Wide sum = system_product(system, column, 0), squares = system_product(system, column, column);
+    const Wide mean = wide_divide(sum, system_product(system, 0, 0));
+    const double scatter = wide_add_product(squares, wide_negated(sum), mean).high;
+    return scatter > WIDE_ROUNDING * squares.high ? scatter : 0;
+}
+
+void system_moments(const System *system, size_t t, Wide *moments)
+{
+    const Wide scale = wide(system_target(system, t).scale);
+    for (size_t j = 0; j < system->width; j++)
+        moments[j] = wide_multiply(system_product(system, system->width + t, j), scale);
+}
+
+bool system_penalty_units(const System *raw, const PenaltyOptions *options, double *units, Error *error)
+{
+    units[0] = options->penalize_intercept;
+    for (size_t j = 1; j < raw->width; j++) {
+        const double scatter = options->standardize ? system_scatter(raw, j) : 0;
+        if (scatter > 0 && system_weight(raw) <= 1 + 1e-9)
+            return fail(error,
+                        "--standardize divides by N - 1, and the weights sum to %g; scale them to count rows",
+                        system_weight(raw));
+        const double deviation = sqrt(scatter / (system_weight(raw) - 1));
+        units[j] = deviation > 0 && isfinite(deviation) ? deviation : 1;
+    }
+    return true;
+}
+
+bool refuse_lost_term(const Design *design, size_t term, const PenaltyOptions *options, Error *error)
+{
+    return fail(error,
+                "the term \"%.60s\" is lost in rounding, since the penalty is on raw terms far from 0; "
+                "centre the data%s",
+                names_at(&design->names, term), options->standardize ? "" : ", or use --standardize");
+}
+
+void system_residuals(const System *system, const Wide *weights, double *products)
+{
+    const size_t n = system->width, count = system->targets, all = n + count;
+    OWNED Wide *vectors = NEW(Wide, (count + 1) * all);
+    Wide *image = vectors + count * all;
+    for (size_t t = 0; t < count; t++) {
+        Wide *vector = vectors + t * all;
+        wide_add_scaled(vector, wide(1 / system_target(system, t).scale), weights + t * n, n);
+        vector[n + t] = wide(-1);
+        wide_multiply_symmetric(&system->products, vector, image);
+        for (size_t s = 0; s <= t; s++)
+            products[s * count + t] = products[t * count + s] = wide_dot(vectors + s * all, image, all).high;
+        double reach = 0;
+        for (size_t j = 0; j < all; j++)
+            reach += fabs(vector[j].high) * sqrt(system_squares(system, j));
+        if (products[t * count + t] < RESIDUAL_ROUNDING * reach * reach)
+            products[t * count + t] = 0;
+    }
+}
+
+double system_squared_error(const System *system, const Wide *weights)
+{
+    OWNED double *residuals = NEW(double, system->targets * system->targets);
+    system_residuals(system, weights, residuals);
+    double sum = 0;
+    for (size_t t = 0; t < system->targets; t++) {
+        const double scale = system_target(system, t).scale;
+        sum += residuals[t * system->targets + t] * scale * scale;
+    }
+    return sum;
+}
+
+void system_uncentre(const System *system, Wide *weights)
+{
+    for (size_t t = 0; t < system->targets; t++)
+        weights[t * system->width] =
+            wide_add(weights[t * system->width], wide(system_target(system, t).centre));
+}
