@@ -1,9 +1,14 @@
 #!/usr/bin/env bats
 # Models as earlier releases wrote them. NAME.csv has the predictions of NAME.model, and NAME.shard the partial
 # models that merge to it. Add to these files, and never write them again.
+# The predictions in format-2 and format-1-factors were checked against R 4.5; their rows were `staff 40`.
 load helpers
+load staff
 
 KEPT=$ROOT/tests/compatibility/format-1
+FORMULAS=$ROOT/tests/compatibility/format-2
+# Format 1's terms for a factor under --interactions and --no-intercept, which later fits no longer have.
+FACTORS=$ROOT/tests/compatibility/format-1-factors
 
 # agrees MODEL PREDICTIONS [TOLERANCE]: the model gives the new columns of that file from its old ones.
 agrees() {
@@ -24,7 +29,7 @@ agrees() {
 }
 
 @test "kept models predict as they did, and are shown and drawn" {
-    for model in "$KEPT"/*.model; do
+    for model in {"$KEPT","$FORMULAS","$FACTORS"}/*.model; do
         agrees "$model" "${model%.model}.csv"
         prml-show "$model" | grep -q "$(sed -n 's/^family,\([a-z-]*\).*/\1/p' "$model" | head -n 1)"
         prml-plot -q "$model" --no-data -T gnuplot | grep -q '^plot '
@@ -32,15 +37,15 @@ agrees() {
 }
 
 @test "the statistics of kept models give their estimates again" {
-    for model in "$KEPT"/*.model; do
-        [[ $model != */@(mixture|logistic|linear-lms|inverse-gamma|wishart).model ]] || continue
+    for model in {"$KEPT","$FORMULAS"}/*.model; do
+        [[ $model != */@(mixture|logistic|linear-lms|linear-splines|inverse-gamma|wishart).model ]] || continue
         prml-merge -q "$model" >again.model
         same_model "$model" again.model
     done
 }
 
 @test "kept posteriors serve as priors" {
-    for model in "$KEPT"/posterior-*.model; do
+    for model in {"$KEPT","$FORMULAS"}/posterior-*.model; do
         read -ra fit < <(awk -F, '$1 == "estimator" { print $2, $3; exit }' "$model")
         "${fit[@]}" --prior "$model" /dev/null >again.model
         agrees again.model "${model%.model}.csv"
@@ -48,9 +53,44 @@ agrees() {
 }
 
 @test "kept shards merge" {
-    for shards in "$KEPT"/*.shard; do
+    for shards in {"$KEPT","$FORMULAS"}/*.shard; do
         prml-merge "$shards" >merged.model
         # A mixture's shards take one more step of EM.
         agrees merged.model "${shards%.shard}.csv" "$([[ $shards == */mixture.shard ]] && echo 1e-3)"
+    done
+}
+
+@test "only a formula, or a factor under --interactions or --no-intercept, takes format 2" {
+    staff 40 >d
+    while read -r format options; do
+        read -ra words <<<"$options"
+        prml-fit linear "${words[@]}" d >m
+        assert_equal "$(all m format) $(grep -c ^formula, m)" "$format $((format - 1))"
+    done <<'CASES'
+1 -y wage -x age,site --basis polynomial:2
+1 -y wage -x age,hours --interactions --no-intercept
+2 -y wage -x age,site --interactions
+2 -y wage -x age,site --no-intercept
+2 -f wage~age
+CASES
+    sed 's/^format,.*/format,,,,3/' m >later
+    refuses 1 'format 3' prml-fit --predict later d
+}
+
+@test "format 1's interactions lack the sums for a factor, so merges keep their terms and say so" {
+    for kept in "$FACTORS"/interactions.{shard,model}; do
+        warns 'format 1.*--interactions' prml-merge "$kept" >merged
+        same_model "$FACTORS/interactions.model" merged
+    done
+    staff 40 | prml-fit linear -y wage -x age,hours,site --interactions --partial >new
+    refuses 1 'another format' prml-merge "$FACTORS/interactions.shard" new
+    refuses 1 'another format' prml-merge new "$FACTORS/interactions.shard"
+}
+
+@test "format 1 has the sums for a first level without an intercept, so merges gain it" {
+    sed '/^end/q' "$FACTORS/no-intercept.shard" >old
+    staff 40 | sed 2,21d | prml-fit linear -y wage -x age,site --no-intercept --partial >new
+    for merged in "$(prml-merge "$FACTORS/no-intercept.shard")" "$(prml-merge old new)" "$(prml-merge new old)"; do
+        near "$(all - coefficient <<<"$merged")" "0.600316236842 17.5531738947 13.9596260243 23.6128775877" # R
     done
 }
