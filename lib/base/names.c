@@ -25,14 +25,38 @@ uint64_t hash_bytes(Text text, uint64_t seed)
     return hash ^ hash >> 32;
 }
 
-static uint32_t hash_of(Text text) { return (uint32_t)hash_bytes(text, 0); }
+/* All of a text of up to eight bytes, as a word that tells it from any other of its length. */
+static inline uint64_t short_word(Text text)
+{
+    const unsigned char *bytes = (const unsigned char *)text.bytes;
+    uint32_t start, end;
+    if (text.length < sizeof start)
+        return text.length ? (uint64_t)(bytes[0] | bytes[text.length / 2] << 8 | bytes[text.length - 1] << 16)
+                           : 0;
+    memcpy(&start, bytes, sizeof start);
+    memcpy(&end, bytes + text.length - sizeof end, sizeof end);
+    return (uint64_t)end << 32 | start;
+}
+
+static inline bool is_short(Text text) { return text.length <= sizeof(uint64_t); }
+
+static inline uint32_t hash_of(Text text)
+{
+    return (uint32_t)(is_short(text) ? mix(short_word(text) + text.length) >> 32 : hash_bytes(text, 0));
+}
+
+/* Most labels are short, and a call to memcmp would be much of the time to find one. */
+static inline bool is_same(Text a, Text b)
+{
+    return is_short(a) ? a.length == b.length && short_word(a) == short_word(b) : text_equal(a, b);
+}
 
 /* The slot that holds `text`, or the empty one where it belongs. */
-static uint64_t *slot_for(const Names *names, Text text, uint32_t hash)
+static inline uint64_t *slot_for(const Names *names, Text text, uint32_t hash)
 {
     for (size_t at = hash;; at++) {
         uint64_t *slot = &names->slots[at & (names->slot_count - 1)];
-        if (!*slot || (*slot >> 32 == hash && text_equal(names_text(names, (uint32_t)*slot - 1), text)))
+        if (!*slot || (*slot >> 32 == hash && is_same(text, names_text(names, (uint32_t)*slot - 1))))
             return slot;
     }
 }
@@ -51,7 +75,7 @@ size_t names_find_text(const Names *names, Text text)
     if (names->slots)
         return (size_t)(uint32_t)*slot_for(names, text, hash_of(text)) - 1;
     for (size_t i = 0; i < names->count; i++)
-        if (text_equal(names_text(names, i), text))
+        if (is_same(text, names_text(names, i)))
             return i;
     return NOT_FOUND;
 }

@@ -13,6 +13,8 @@ bool variables_append(Variables *variables, Node *node, Arena *arena, const Scop
     SCOPED(buffer_free) Buffer name = {0};
     spell_plainly(inside, &name);
     RESERVE(variables->at, variables->capacity, variables->count + 1);
+    variables->plain += variables->plain == variables->count && inside->kind == NODE_NAME &&
+                        inside->input == variables->count;
     variables->at[variables->count++] = (Variable){inside, arena_text(arena, buffer_text(&name))};
     return true;
 }

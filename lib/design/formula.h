@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     Variable *at;
     size_t count, capacity;
+    size_t plain; /* the first so many are the first inputs, in order */
 } Variables;
 
 /* One column of a numeric atom, such as the x^2 of poly(x, 3). */

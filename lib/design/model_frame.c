@@ -6,12 +6,16 @@
 static bool variable_evaluate(const Variable *variable, const Cells *cells, double *value, Error *error)
 {
     *value = expression_value(variable->node, cells);
-    return isfinite(*value) || expression_refuse(variable->node, variable->name, cells, error);
+    if (!isfinite(*value))
+        return expression_refuse(variable->node, variable->name, cells, error);
+    return true;
 }
 
 bool variables_evaluate(const Variables *variables, const Cells *cells, double *out, Error *error)
 {
-    for (size_t j = 0; j < variables->count; j++)
+    if (variables->plain)
+        memcpy(out, cells->numbers, variables->plain * sizeof *out);
+    for (size_t j = variables->plain; j < variables->count; j++)
         if (!variable_evaluate(&variables->at[j], cells, &out[j], error))
             return false;
     return true;
@@ -154,7 +158,8 @@ bool model_frame_compute(ModelFrame *frame, const Formula *formula, const Rows *
     assert(inputs->stride >= formula->inputs.numbers.count && inputs->label_columns >= text_inputs);
     const size_t passing = inputs->stride - formula->inputs.numbers.count,
                  stride = own_numbers(formula) + passing;
-    const size_t columns = frame->label_columns = own_labels(formula) + inputs->label_columns - text_inputs;
+    const size_t columns = own_labels(formula) + inputs->label_columns - text_inputs;
+    frame->label_columns = columns;
     if (!frame->levels)
         frame->levels = NEW(Names, columns);
     for (size_t j = 0; j < columns; j++) {

@@ -31,6 +31,8 @@ size_t monomials_add(Monomials *list, uint32_t tag, Monomial monomial)
     RESERVE(list->ends, list->ends_capacity, index + 1);
     memcpy(list->words + start, words, key.length);
     list->ends[index] = end;
+    list->plain += list->plain == index &&
+                   (index ? monomial.degree == 1 && monomial.features[0] == index - 1 : !monomial.degree);
     list->count++;
     list->degree = larger(list->degree, monomial.degree);
     return index;
@@ -121,7 +123,12 @@ void monomials_free(Monomials *list)
 
 void monomials_evaluate(const Monomials *list, size_t count, const double *features, double *out)
 {
-    for (size_t index = 0; index < count; index++) {
+    const size_t plain = smaller(list->plain, count);
+    assert(plain > 0);
+    out[0] = 1;
+    if (plain > 1)
+        memcpy(out + 1, features, (plain - 1) * sizeof *out);
+    for (size_t index = plain; index < count; index++) {
         const Monomial monomial = monomials_at(list, index);
         double product = 1;
         for (size_t i = 0; i < monomial.degree; i++)

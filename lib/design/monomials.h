@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     size_t count;
     size_t degree; /* the highest */
+    size_t plain;  /* the first so many are the constant, and then the features in order */
     Names keys;
     uint32_t *words; /* for each monomial, its tag and then its features */
     size_t *ends;    /* by monomial: of its words */
@@ -69,7 +70,8 @@ void monomials_limit_moves(const Monomials *list, bool in_order, bool *movable);
 void monomials_plan_moves(Monomials *list, const bool *movable);
 void monomials_free(Monomials *list);
 
-/* The first `count` of them, from features that are in their frame already. */
+/* The first `count` of a list that starts with the constant, from features that are in their frame already.
+ */
 void monomials_evaluate(const Monomials *list, size_t count, const double *features, double *out);
 /* Appends a name such as x^2*z; nothing for the constant. */
 void monomial_name(Monomial monomial, const Names *features, Buffer *out);

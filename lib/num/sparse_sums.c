@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-enum { FEWEST_SLOTS = 64, SLOT_GROWTH = 4 };
+enum { FEWEST_SLOTS = 64, SLOT_GROWTH = 4, SLOTS_PER_ENTRY = 3, ADDED_TOGETHER = 64 };
 
 static size_t packed_length(const SparseSums *sums)
 {
@@ -59,7 +59,7 @@ Wide *sparse_sums_insert(SparseSums *sums, uint32_t row, uint32_t column)
     assert(column < row && row < sums->size);
     if (sums->count == sums->capacity)
         RESERVE(sums->entries, sums->capacity, sums->count + 1);
-    if (2 * sums->count >= sums->slot_count) {
+    if (SLOTS_PER_ENTRY * sums->count >= sums->slot_count) {
         free(sums->slots);
         sums->slot_count = larger(FEWEST_SLOTS, SLOT_GROWTH * sums->slot_count);
         sums->slots = NEW(uint32_t, sums->slot_count);
@@ -71,7 +71,8 @@ Wide *sparse_sums_insert(SparseSums *sums, uint32_t row, uint32_t column)
     return &sums->entries[sums->count++].sum;
 }
 
-static inline void visit_all(const SparseSums *sums, SumVisitor *visit, void *context)
+/* The sums that are not among the entries. */
+static void visit_stored(const SparseSums *sums, SumVisitor *visit, void *context)
 {
     for (size_t row = 0; row < sums->size; row++) {
         const bool packed = row < sums->packed_limit;
@@ -81,14 +82,14 @@ static inline void visit_all(const SparseSums *sums, SumVisitor *visit, void *co
                 visit(context, row, column, sum);
         }
     }
-    for (size_t index = 0; index < sums->count; index++)
-        if (sums->entries[index].sum.high != 0)
-            visit(context, sums->entries[index].row, sums->entries[index].column, sums->entries[index].sum);
 }
 
 void sparse_sums_visit(const SparseSums *sums, SumVisitor *visit, void *context)
 {
-    visit_all(sums, visit, context);
+    visit_stored(sums, visit, context);
+    for (size_t index = 0; index < sums->count; index++)
+        if (sums->entries[index].sum.high != 0)
+            visit(context, sums->entries[index].row, sums->entries[index].column, sums->entries[index].sum);
 }
 
 typedef struct {
@@ -103,7 +104,30 @@ static void add_sum(void *context, size_t row, size_t column, Wide sum)
     *total = wide_add(*total, sum);
 }
 
+/* Finding a sum waits for its slot and then for its entry. Here the waits of several overlap. */
+static void add_together(SparseSums *sums, const SparseSum *entries, size_t count, const size_t *indexes)
+{
+    uint32_t rows[ADDED_TOGETHER], columns[ADDED_TOGETHER];
+    size_t slots[ADDED_TOGETHER];
+    for (size_t i = 0; i < count; i++) {
+        const size_t a = indexes[entries[i].row], b = indexes[entries[i].column];
+        rows[i] = (uint32_t)larger(a, b);
+        columns[i] = (uint32_t)smaller(a, b);
+        slots[i] = sparse_sums_hash(sums, rows[i], columns[i]);
+        if (sums->slots)
+            __builtin_prefetch(&sums->slots[slots[i]]);
+    }
+    for (size_t i = 0; sums->slots && i < count; i++)
+        __builtin_prefetch(&sums->entries[larger(sums->slots[slots[i]], 1) - 1].sum);
+    for (size_t i = 0; i < count; i++) {
+        Wide *total = sparse_sums_at(sums, rows[i], columns[i]);
+        *total = wide_add(*total, entries[i].sum);
+    }
+}
+
 void sparse_sums_add(SparseSums *sums, const SparseSums *other, const size_t *indexes)
 {
-    visit_all(other, add_sum, &(Addition){sums, indexes});
+    visit_stored(other, add_sum, &(Addition){sums, indexes});
+    for (size_t first = 0; first < other->count; first += ADDED_TOGETHER)
+        add_together(sums, other->entries + first, smaller(ADDED_TOGETHER, other->count - first), indexes);
 }

@@ -79,9 +79,10 @@ static void choose_frame(Gram *gram, const Rows *rows)
 static bool is_plain(const Gram *gram)
 {
     const Formula *formula = gram->formula;
-    bool plain = rows_are_features(formula) && gram_dense_count(gram) == formula_frame_size(formula) + 1;
+    bool plain = rows_are_features(formula) && gram_dense_count(gram) == formula_frame_size(formula) + 1 &&
+                 formula->blocks[0].monomials.plain == gram_dense_count(gram);
     for (size_t j = 0; j < formula_frame_size(formula); j++)
-        plain &= gram->frame[j].scale == 1 && formula->lone_monomials[j] == j + 1;
+        plain &= gram->frame[j].scale == 1;
     return plain;
 }
 
@@ -165,19 +166,18 @@ static bool add_quickly(Gram *gram, const Rows *rows)
 
 /* The memory for summing panels exactly. */
 typedef struct {
-    double *numbers; /* owns the features and the panels */
-    double *features;
+    double *features; /* by row; it owns the two panels */
     WidePanel plain, weighted;
-    Wide *framed;                   /* one row's features in the frame; it owns the next three */
-    Wide *dense;                    /* its weighted monomials of block 0 */
-    Wide *values, *weighted_values; /* its indicators that are not 0 */
-    size_t *indicators;             /* and which those are */
-    uint32_t *cells;                /* by row and block: the first indicator of its cell */
+    Wide *framed;       /* by row: the features in the frame; it owns the next two */
+    Wide *dense;        /* by row: the weighted panel again, as the border has its rows */
+    Wide *values;       /* one row's indicators that are not 0, weighted */
+    size_t *indicators; /* which those are */
+    uint32_t *cells;    /* by row and block: the first indicator of its cell */
 } ExactPanel;
 
 static void exact_panel_free(ExactPanel *panel)
 {
-    free(panel->numbers);
+    free(panel->features);
     free(panel->framed);
     free(panel->indicators);
     free(panel->cells);
@@ -191,15 +191,14 @@ static void exact_panel_init(ExactPanel *panel, const Gram *gram, const Rows *ro
     size_t indicators = 0;
     for (size_t b = 1; b < formula->block_count; b++)
         indicators += formula->blocks[b].monomials.count;
-    panel->features = panel->numbers =
-        NEW(double, count *features + (rows->weights ? 4 : 2) * size + PANEL_ALIGNMENT);
+    panel->features = NEW(double, count *features + (rows->weights ? 4 : 2) * size + PANEL_ALIGNMENT);
     double *start = panel_aligned(panel->features + count * features);
     panel->plain = (WidePanel){start, start + size};
     panel->weighted = rows->weights ? (WidePanel){start + 2 * size, start + 3 * size} : panel->plain;
-    panel->framed = NEW(Wide, features + gram_border_stride(gram) + 2 * indicators);
-    panel->dense = panel->framed + features;
-    panel->values = panel->dense + gram_border_stride(gram);
-    panel->weighted_values = rows->weights ? panel->values + indicators : panel->values;
+    const size_t border = indicators ? count * gram_border_stride(gram) : 0;
+    panel->framed = NEW(Wide, count * features + border + indicators);
+    panel->dense = indicators ? panel->framed + count * features : NULL;
+    panel->values = panel->framed + count * features + border;
     panel->indicators = indicators ? NEW(size_t, indicators) : NULL;
 }
 
@@ -269,50 +268,60 @@ static inline Wide monomial_value(Monomial monomial, const Wide *features)
     return product;
 }
 
-/* Fills one row of the panel, and leaves its features and weighted monomials for add_indicators. */
-static void evaluate_exactly(const Gram *gram, ExactPanel *panel, const Rows *rows, size_t row)
+static void frame_exactly(const Gram *gram, ExactPanel *panel, size_t count)
+{
+    const size_t width = formula_frame_size(gram->formula);
+    for (size_t j = 0; j < width; j++) {
+        const double centre = gram->frame[j].centre, shrink = 1 / gram->frame[j].scale;
+        for (size_t at = j; at < count * width; at += width) {
+            const Wide gap = wide_sum_of(panel->features[at], -centre);
+            panel->framed[at] = (Wide){gap.high * shrink, gap.low * shrink};
+        }
+    }
+}
+
+/* Fills the panels with the monomials of block 0, a column at a time. */
+static void evaluate_exactly(const Gram *gram, const ExactPanel *panel, const Rows *rows)
 {
     const Monomials *monomials = &gram->formula->blocks[0].monomials;
-    const size_t width = formula_frame_size(gram->formula), at = row * panel_stride(monomials->count);
-    for (size_t j = 0; j < width; j++) {
-        const Frame frame = gram->frame[j];
-        const Wide gap = wide_sum_of(panel->features[row * width + j], -frame.centre);
-        panel->framed[j] = frame.scale == 1 ? gap : (Wide){gap.high / frame.scale, gap.low / frame.scale};
-    }
+    const size_t width = formula_frame_size(gram->formula), stride = panel_stride(monomials->count);
+    const size_t border_stride = gram_border_stride(gram);
     for (size_t m = 0; m < monomials->count; m++) {
-        Wide value = monomial_value(monomials_at(monomials, m), panel->framed);
-        panel->plain.high[at + m] = value.high;
-        panel->plain.low[at + m] = value.low;
-        if (rows->weights) {
-            value = wide_multiply(value, wide(rows->weights[row]));
-            panel->weighted.high[at + m] = value.high;
-            panel->weighted.low[at + m] = value.low;
+        const Monomial monomial = monomials_at(monomials, m);
+        for (size_t row = 0; row < rows->count; row++) {
+            Wide value = monomial_value(monomial, panel->framed + row * width);
+            panel->plain.high[row * stride + m] = value.high;
+            panel->plain.low[row * stride + m] = value.low;
+            if (rows->weights) {
+                value = wide_multiply(value, wide(rows->weights[row]));
+                panel->weighted.high[row * stride + m] = value.high;
+                panel->weighted.low[row * stride + m] = value.low;
+            }
+            if (panel->dense)
+                panel->dense[row * border_stride + m] = value;
         }
-        panel->dense[m] = value;
     }
 }
 
 /* Adds the products of a row's indicators with its monomials of block 0, and with each other. */
-static void add_indicators(Gram *gram, ExactPanel *panel, const uint32_t *cells)
+static void add_indicators(Gram *gram, const ExactPanel *panel, size_t row, const uint32_t *cells)
 {
     const Formula *formula = gram->formula;
     const size_t stride = gram_border_stride(gram);
-    const Wide weight = panel->dense[0];
+    const Wide *dense = panel->dense + row * stride,
+               *framed = panel->framed + row * formula_frame_size(formula);
     size_t count = 0;
     for (size_t b = 1; b < formula->block_count; b++) {
         const Monomials *monomials = &formula->blocks[b].monomials;
         for (size_t m = 0; m < monomials->count; m++, count++) {
-            const Wide value = m ? monomial_value(monomials_at(monomials, m), panel->framed) : wide(1);
+            const Wide value = m ? monomial_value(monomials_at(monomials, m), framed) : wide(1);
             const size_t indicator = cells[b] + m;
             panel->indicators[count] = indicator;
-            panel->values[count] = value;
-            if (panel->weighted_values != panel->values)
-                panel->weighted_values[count] = wide_multiply(value, weight);
-            wide_add_scaled(gram->border + indicator * stride, value, panel->dense, stride);
+            panel->values[count] = m ? wide_multiply(value, dense[0]) : dense[0];
+            wide_add_scaled(gram->border + indicator * stride, value, dense, stride);
             for (size_t other = 0; other <= count; other++) {
-                const Wide theirs = panel->weighted_values[other];
                 Wide *sum = sparse_sums_at(&gram->crossed, indicator, panel->indicators[other]);
-                *sum = wide_add(*sum, m ? wide_multiply(value, theirs) : theirs);
+                *sum = wide_add(*sum, m ? wide_multiply(value, panel->values[other]) : panel->values[other]);
             }
         }
     }
@@ -334,11 +343,10 @@ static bool add_exactly(Gram *gram, const Rows *rows, Error *error)
             memmove(features, features_of(gram, rows_at(&part, row), features), width * sizeof *features);
         }
         fit_scales(gram, panel.features, part.count);
-        for (size_t row = 0; row < part.count; row++) {
-            evaluate_exactly(gram, &panel, &part, row);
-            if (blocks > 1)
-                add_indicators(gram, &panel, panel.cells + (first + row) * blocks);
-        }
+        frame_exactly(gram, &panel, part.count);
+        evaluate_exactly(gram, &panel, &part);
+        for (size_t row = 0; blocks > 1 && row < part.count; row++)
+            add_indicators(gram, &panel, row, panel.cells + (first + row) * blocks);
         DISPATCH(kernel_wide_gram)
         (panel.weighted, panel.plain, part.count, gram_dense_count(gram), gram->products);
     }

@@ -98,6 +98,18 @@ static void make_runs(Spread *spread, const Triplets *triplets, size_t width, Ar
         spread->runs[i] = runs[i];
 }
 
+/* Without factors S is a full triangle, and one product with it beats a pass down each column. */
+static void arrange(Spread *spread, const Triplets *triplets, const Design *design, Arena *arena)
+{
+    const size_t width = design_width(design);
+    make_runs(spread, triplets, width, arena);
+    if (design->formula->block_count > 1 || spread->rank * width > 4 * triplets->count)
+        return;
+    spread->whole = ARENA_NEW(arena, double, spread->rank *width);
+    for (size_t i = 0; i < triplets->count; i++)
+        spread->whole[triplets->rows[i] * width + triplets->columns[i]] = triplets->values[i];
+}
+
 static void collect(void *context, const size_t place[AXIS_COUNT], double value)
 {
     triplets_add(context, place[AXIS_COMPONENT], place[AXIS_ROW], value);
@@ -113,7 +125,7 @@ bool spread_load(Spread *spread, const Design *design, const Table *table, Arena
     if (!table_visit(table, "term_spread", (Axes){&rows, &design->names}, collect, &triplets, error))
         return false;
     spread->rank = rows.count;
-    make_runs(spread, &triplets, design_width(design), arena);
+    arrange(spread, &triplets, design, arena);
     return true;
 }
 
@@ -140,12 +152,16 @@ bool spread_of_covariance(Spread *spread, const Design *design, const Table *tab
             triplets_add(&triplets, i, j, factor[j * n + i]);
     }
     spread->rank = n;
-    make_runs(spread, &triplets, n, arena);
+    arrange(spread, &triplets, design, arena);
     return true;
 }
 
 double spread_variance(const Spread *spread, const DesignRow *row, double *scratch)
 {
+    if (spread->whole) {
+        multiply(spread->whole, spread->rank, row->count, row->values, scratch);
+        return dot(scratch, scratch, spread->rank);
+    }
     memset(scratch, 0, spread->rank * sizeof *scratch);
     for (size_t i = 0; i < row->count; i++) {
         const size_t j = design_row_column(row, i);

@@ -24,6 +24,7 @@ typedef struct {
     size_t rank;
     size_t *starts; /* by column, and one more: its first run */
     SpreadRun *runs;
+    double *whole; /* all of S by rows, where that is faster; or NULL */
 } Spread;
 
 /* These live in the arena. The second is for a hand-written model, from its `covariance`. */
