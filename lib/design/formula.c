@@ -148,8 +148,10 @@ static bool add_term(Builder *builder, size_t index, bool *intercept_made_up)
     for (size_t i = 0; i < count; i++) {
         const Node *node = builder->sets.atoms[term_atom(atoms, i)];
         const Atom *atom = &builder->atoms[term_atom(atoms, i)];
+        if (node_calls(node, "offset") && count > 1)
+            return refuse(builder, node, "an offset cannot be part of an interaction");
         if (node_calls(node, "offset"))
-            return count == 1 || refuse(builder, node, "an offset cannot be part of an interaction");
+            return true;
         const bool factor = atom->factor != NOT_FOUND;
         term.parts[i] =
             (TermPart){atom, factor && !(*intercept_made_up && term_has_margin(&builder->sets, index, i))};
@@ -204,7 +206,9 @@ static bool read_targets(Builder *builder, Node *left)
         const uint32_t feature = (uint32_t)formula_frame_size(formula) - 1;
         monomials_add(&formula->blocks[0].monomials, 0, (Monomial){1, &feature});
     }
-    return formula->targets.count || refuse(builder, left, "cbind needs a target");
+    if (!formula->targets.count)
+        return refuse(builder, left, "cbind needs a target");
+    return true;
 }
 
 static void plan_moves(Formula *formula)

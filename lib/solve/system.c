@@ -1,5 +1,7 @@
 #include "solve/system.h"
 
+#include <float.h>
+
 /* Less variance than this share of the sum of squares is double-double rounding. */
 #define WIDE_ROUNDING 1e-28
 /* The same for a residual sum of squares, as a share of the largest that its parts could add up to. */
@@ -140,8 +142,25 @@ void system_moments(const System *system, size_t t, Wide *moments)
         moments[j] = wide_multiply(system_product(system, system->width + t, j), scale);
 }
 
+bool system_keeps_digits(const System *raw, Error *error)
+{
+    const Design *design = raw->design;
+    for (size_t j = 1; j < raw->width; j++) {
+        const Monomial monomial = monomials_at(&design->monomials, j);
+        double scale = 1;
+        for (size_t i = 0; i < monomial.degree; i++)
+            scale *= design->frame[monomial.features[i]].scale;
+        if (scale * scale < DBL_MIN / DBL_EPSILON)
+            return fail(error, "the squares of the term %.60s underflow; rescale the data",
+                        names_at(&design->names, j));
+    }
+    return true;
+}
+
 bool system_penalty_units(const System *raw, const PenaltyOptions *options, double *units, Error *error)
 {
+    if (options->standardize && !system_keeps_digits(raw, error))
+        return false;
     units[0] = options->penalize_intercept;
     for (size_t j = 1; j < raw->width; j++) {
         const double scatter = options->standardize ? system_scatter(raw, j) : 0;

@@ -31,6 +31,8 @@ void system_init(System *system, const Design *design, const Gram *gram, const G
 void system_free(System *system);
 /* Refuses sums that have overflowed. */
 bool system_is_finite(const System *system, Error *error);
+/* Refuses raw sums that have underflowed, for a fit in which no penalty outweighs them. */
+bool system_keeps_digits(const System *raw, Error *error);
 
 static inline bool has_free_intercept(const Formula *formula, const PenaltyOptions *options)
 {

@@ -259,7 +259,7 @@ const Estimator linear_posterior_estimator = {
     .name = "linear",
     .summary = "the weights of a linear model, with the evidence",
     .example = "prml-posterior linear -y eruptions faithful.csv | prml-show",
-    .options = OPTIONS(OPTION(column, target), TERM_OPTIONS, OPTION(prior, prior), OPTION_GROUP(precision),
+    .options = OPTIONS(SUPERVISED_OPTIONS, TERM_OPTIONS, OPTION(prior, prior), OPTION_GROUP(precision),
                        OPTION(prediction, interval)),
     .variables = VARIABLES_FACTORS,
     .target = TARGET_NUMBERS,

@@ -169,7 +169,8 @@ static bool start_from_rows(Newton *newton, const Job *job, const Store *rows, E
         return false;
     model->raw = !job->formula->intercept;
     system_init(&raw, &model->design, gram, gram, FRAME_RAW, COLUMNS_FOR_SPARSITY);
-    if (model->raw && !system_is_finite(&raw, error))
+    if (model->raw &&
+        (!system_is_finite(&raw, error) || (tolerance > 0 && !system_keeps_digits(&raw, error))))
         return false;
     model->active = duplicate(screening.active, system.width, sizeof(bool));
     model->weights = NEW(double, softmax_size(model));
@@ -188,8 +189,8 @@ static double objective(const Newton *newton)
     return value;
 }
 
-/* Sets the step and the Hessian's factor. Returns the gain that it promises, or NaN if the Hessian is
- * singular. */
+/* Sets the step and the Hessian's factor. Returns the gain that it promises; NaN if the Hessian is singular.
+ */
 static double find_step(Newton *newton)
 {
     const Softmax *model = &newton->model;
@@ -204,15 +205,15 @@ static double find_step(Newton *newton)
         add_scaled(newton->factor + a * size + a / n * n, newton->ridge, penalty, n);
     }
     cholesky_revealing(newton->factor, size, 1e-15, floors);
-    cholesky_solve(newton->factor, size, memcpy(newton->step, gradient, size * sizeof(double)));
+    memcpy(newton->step, gradient, size * sizeof(double));
+    cholesky_solve(newton->factor, size, newton->step);
     for (size_t a = 0; newton->ridge == 0 && a < size; a++)
         if (model->active[a % n] && newton->factor[a * size + a] == 0)
             return NAN;
     return dot(gradient, newton->step, size) / 2;
 }
 
-/* After find_step. The ridge on raw powers far from 0 can be so large in this frame that it hides the data.
- */
+/* After find_step. In this frame, the ridge on raw powers far from 0 can be so large as to hide the data. */
 static bool check_pivots(const Newton *newton, const Job *job, Error *error)
 {
     const size_t n = design_width(&newton->model.design), size = softmax_size(&newton->model);
@@ -245,7 +246,9 @@ static bool take_step(Newton *newton, Evaluation *evaluation, const Store *rows,
     return false;
 }
 
-/* Classes are separable if no row is mistaken, or in part if steps keep moving the scores and gain nothing.
+/*
+ * Steps until the scores stop moving. Without a ridge there may be no maximum. The classes are separable if
+ * no row is mistaken, and some of them are if several steps in a row move the scores and gain nothing.
  */
 static bool newton_maximise(Newton *newton, const Job *job, const Store *rows, size_t held_out, Error *error)
 {
