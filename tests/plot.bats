@@ -212,3 +212,203 @@ END
     csv y,predicted 1,2 | prml-score -y y >m
     refuses 1 'no confusion matrix' prml-plot m
 }
+
+# rows HEADER COUNT CELLS: a table whose cells are awk's expressions of i, from 1.
+rows() {
+    awk -v OFS=, -v OFMT=%.17g "BEGIN { print \"$1\"; for (i = 1; i <= $2; i++) print $3 }"
+}
+
+# pieces SCRIPT PATTERN: into how many strokes blank lines part a layer.
+pieces() {
+    local name
+    name=$(grep -E -- "^    [$]layer.*$2" "$1" | awk 'NR == 1 { print $1 }')
+    awk -v name="$name" '$0 == "END" && inside { print n + 1; exit } inside && !NF { n++ } $1 == name { inside = 1 }' "$1"
+}
+
+# Each of ln x = 0, 1, 2 has errors of ±0.1, so s² = 0.06 / 4. Student's t on 4 degrees has 0.975 at 2.776445105.
+@test "a formula's curve and band lie over the raw input, against the target as written" {
+    rows x,y 6 'exp(i % 3), exp(1 + 2 * (i % 3) + (i > 3 ? 0.1 : -0.1))' >d
+    prml-fit linear -f 'log(y) ~ log(x)' d >m
+    prml-plot m d -T gnuplot >s
+    layer s '"predicted"' | holds 'off($2, 1 + 2 * log($1)) < 1e-9'
+    layer s '"data"' | holds 'off(off($2, 1 + 2 * log($1)), 0.1) < 1e-9'
+    layer s '95% predictive' |
+        holds 'off($3 - 1 - 2 * log($1), 2.776445105 * sqrt(0.015 * (7 / 6 + (log($1) - 1) ^ 2 / 4))) < 1e-8'
+    gnuplot s | drawn x 'log(y)'
+    prml-plot m --no-data -T gnuplot >s
+    near "$(layer s '"predicted"' | sed -n '1p;$p' | cut -d' ' -f1)" \
+        "$(calc 'exp(1 - 2 * sqrt(2 / 3))') $(calc 'exp(1 + 2 * sqrt(2 / 3))')"
+}
+
+@test "a target is computed unless -y holds it, and rows without one are counted" {
+    rows x,y 5 'i, exp(i)' | prml-fit linear -q -f 'log(y) ~ x' >m
+    csv x,y,held 1,1,7 2,-1,8 3,1,9 >d
+    warns 'target that has no value' prml-plot m d -T gnuplot >s
+    assert_equal "$(layer s '"data"' | xargs)" "1 0 3 0"
+    prml-plot m d -y held -T gnuplot >s
+    assert_equal "$(layer s '"data"' | xargs)" "1 7 2 8 3 9"
+    refuses 2 'computed from "y"' prml-plot m d -y y
+    csv x,v 1,1 >d
+    refuses 1 'no column "y"' prml-plot m d
+}
+
+@test "computed targets follow -x, and weights and other files do not disturb them" {
+    rows x,y 5 'i, i * i + i % 2' | prml-fit linear -q -f 'cbind(I(y / x), twice = 2 * y) ~ x' >m
+    csv w,y,u 1,6,2 0,1,1 >a
+    csv w,y,u 2,20,4 >b
+    prml-plot m a b -x u -w w -T gnuplot >s
+    sed '1,/^plot /d' s | sed -n '/<< END/,$p' >second
+    sed '/^set title/q' s >first
+    grep -qx '2 3' first
+    grep -qx '4 5' first
+    assert_equal "$(layer second '"data"' | xargs)" "2 12 4 40"
+}
+
+@test "a curve breaks at steps and poles, and stops where a term is not finite" {
+    rows x,y 9 'i, (i > 3) + 4 * (i > 6)' >d
+    prml-fit linear -q -f 'y ~ cut(x, c(0, 3, 6, Inf))' d >m
+    for source in d --no-data; do
+        prml-plot m $source -T gnuplot >s
+        layer s '"predicted"' | holds '$1 > 0 && off($2, ($1 > 3) + 4 * ($1 > 6)) < 1e-9'
+        assert_equal "$(pieces s '"predicted"')" 3
+    done
+    rows x,y 8 'i - 4.5, 3 / (i - 4.5)' >d
+    prml-fit linear -q -f 'y ~ I(1 / x)' d | prml-plot - d -T gnuplot >s
+    layer s '"predicted"' | holds 'off($1 * $2, 3) < 1e-9'
+    assert_equal "$(pieces s '"predicted"')" 2
+    echo 1,3 | cat d - | prml-fit linear -q -f 'y ~ I(1 / x)' >m
+    warns 'range is a guess' prml-plot m --no-data | drawn x
+    rows x,y 5 'i, sqrt(i)' | prml-fit linear -q -f 'y ~ sqrt(x)' | prml-plot - d -T gnuplot >s
+    layer s '"predicted"' | holds '$1 >= 0 && off($2, sqrt($1)) < 1e-9'
+    assert_equal "$(pieces s '"predicted"')" 1
+}
+
+@test "each level has its curve, with the offset, even without data" {
+    rows x,site,y 12 'i, (i % 2 ? "a" : "b"), i * i + (i % 2 ? 1 + i : 5 - 2 * i)' >d
+    for terms in 'x * site' 'site / x'; do
+        prml-fit linear -q -f "y ~ $terms + offset(x^2)" d >m
+        for source in d --no-data; do
+            prml-plot m $source -T gnuplot >s 2>messages
+            [[ ! -s messages ]]
+            layer s '"site = a"' | holds 'off($2, $1 * $1 + 1 + $1) < 1e-9'
+            layer s '"site = b"' | holds 'off($2, $1 * $1 + 5 - 2 * $1) < 1e-9'
+        done
+    done
+}
+
+@test "a number that is a factor too, and a date, give one line through their predictions" {
+    csv x,y 10,1 2,7 1,2 10,3 2,9 1,4 >d
+    prml-fit linear -q -f 'y ~ x + factor(x)' d >m
+    for source in d --no-data; do
+        prml-plot m $source -T gnuplot >s
+        near "$(layer s '"predicted"')" "1 3 2 8 10 2"
+    done
+    csv t,y 1970-01-11,21 1970-01-02,3 1970-02-01,63 >d
+    prml-fit linear -q -f 'y ~ days(t)' d | prml-plot - d -T gnuplot >s
+    near "$(layer s '"predicted"')" "1 3 10 21 31 63"
+    near "$(layer s '"data"')" "10 21 1 3 31 63"
+}
+
+@test "more inputs, or levels that a sweep would miss, give predicted against the observed target" {
+    rows x,t,y 6 'i, "1970-01-0" (i * i % 7), exp(i + i * i % 7)' >d
+    for terms in 'x + days(t)' 'factor(x / 2)'; do
+        prml-fit linear -q -f "log(y) ~ $terms" d | prml-plot - d -T gnuplot >s
+        near "$(layer s '"data"')" "2 2 6 6 5 5 6 6 9 9 7 7"
+    done
+    prml-fit linear -q -f 'log(y) ~ log(x) + days(t)' d >m
+    echo 0,1970-01-01,1 >>d
+    warns 'not finite.*: 1$' prml-plot m d | drawn 'observed log(y)'
+}
+
+@test "groups and overlaid formulas each have their own curve" {
+    rows x,g,y 12 'i, i % 2, (1 + i % 2) * log(i)' >d
+    prml-fit linear -q -f 'y ~ log(x)' -g g d | prml-plot - d -T gnuplot >s
+    layer s '"g = 0"' | holds 'off($2, log($1)) < 1e-9'
+    layer s '"g = 1"' | holds 'off($2, 2 * log($1)) < 1e-9'
+    rows x,y 6 'i, i * i' >d
+    { prml-fit linear -q -f 'y ~ x' d; prml-fit linear -q -f 'y ~ I(x^2)' d; } >m
+    prml-plot m d -T gnuplot >s
+    layer s '"1: linear' | holds 'off($2, 7 * $1 - 28 / 3) < 1e-9'
+    layer s '"2: linear' | holds 'off($2, $1 * $1) < 1e-9'
+    prml-fit linear -q -f 'y ~ sin(x)' d >m
+    warns 'range is a guess' prml-plot m --no-data | drawn x
+}
+
+# The classes have equal shares and spreads, and mean squared radii of 2.5 and 12.5. So they part at 7.5.
+@test "a formula's boundary curves over the raw inputs, and its Gaussians are not drawn there" {
+    rows u,v,r 16 'sqrt(q = 10 * (i > 8) + 1 + 3 * (i % 2)) * cos(i), sqrt(q) * sin(i), q' >d
+    for fit in lda 'lda --method qda' 'lda --method least-squares' 'fit logistic --ridge 1'; do
+        read -ra words <<<"prml-$fit"
+        "${words[@]}" -f 'I(r > 6) ~ I(u^2 + v^2)' d >m
+        prml-plot m d -T gnuplot >s
+        layer s '"boundary"' | holds 'off($1 * $1 + $2 * $2, 7.5) < 0.001'
+        layer s '"0"' | holds '$1 * $1 + $2 * $2 < 4.1'
+        layer s '"1"' | holds '$1 * $1 + $2 * $2 > 10.9'
+        assert_equal "$(grep -c 'with lines' s)" 1
+    done
+}
+
+# The classes' means of ln x are 1 and 5, with variance 1, so the log odds are 4 (ln x - 3).
+@test "one input gives a formula's probabilities, and the end of its domain is no boundary" {
+    rows x,y 4 'exp(2 * i - 2), i' >d
+    prml-lda -f 'cut(y, c(0, 2, 4)) ~ log(x)' d >m
+    for source in d --no-data; do
+        prml-plot m $source -T gnuplot >s
+        layer s '"boundary"' | holds 'off($1, exp(3)) < 0.01'
+        layer s 'with lines' | holds '$1 > 0 && off($2, 1 / (1 + exp(4 * (log($1) - 3)))) < 1e-9'
+    done
+    prml-plot m d -T gnuplot >s
+    near "$(layer s '"[(]2,4]"' | cut -d' ' -f1)" "$(calc 'exp(4)') $(calc 'exp(6)')"
+    cut -d, -f1 d | prml-plot m -T gnuplot | cmp - s
+    prml-lda -f 'cut(y, c(0, 2, 9)) ~ log(x)' d >>m
+    refuses 1 'different targets' prml-plot m d
+}
+
+@test "a formula of plain columns keeps its ellipses and Fisher's plane" {
+    for columns in Petal.Length,Petal.Width Sepal.Length,Sepal.Width,Petal.Length; do
+        prml-lda -y Species -x $columns "$DATA/iris.csv" | prml-plot - "$DATA/iris.csv" -T gnuplot >plain
+        prml-lda -f "Species ~ ${columns//,/+}" "$DATA/iris.csv" | prml-plot - "$DATA/iris.csv" -T gnuplot >s
+        near "$(layer s 'with lines')" "$(layer plain 'with lines')"
+        near "$(layer s '"setosa"')" "$(layer plain '"setosa"')"
+    done
+    prml-lda -f 'Species ~ log(Sepal.Length) + Sepal.Width + Petal.Length' "$DATA/iris.csv" |
+        prml-plot - "$DATA/iris.csv" | drawn 'a plane through 3 variables' 'regions are a slice, points a projection'
+}
+
+@test "a classifier's factors are held at a level of its own group" {
+    rows x,site,g,k 32 'i, "s" (i % 2 + 2 * (i > 16)), (i > 16), (i % 16 > 7)' >d
+    prml-lda -f 'k ~ x + site' -g g d >m
+    prml-plot m d | drawn 'g = 0, at site = s1' 'g = 1, at site = s3' boundary
+    prml-plot m --no-data | drawn 'g = 0, at site = s0' 'g = 1, at site = s2' boundary
+}
+
+# Class a has site=s in one row of four, so that term has mean 1/4 and variance 3/16.
+@test "a classifier without regions says why, and shows its terms" {
+    csv site,x,k n,1,a n,1,a n,2,a s,3,a s,1,b s,3,b n,2,b s,3,b >d
+    prml-lda --method qda -f 'k ~ site' d >m
+    warns 'need a numeric input' prml-plot m d -T gnuplot >s
+    near "$(layer s xerrorbars)" "0.25 0 $(calc '0.25 - sqrt(3) / 2') $(calc '0.25 + sqrt(3) / 2')"
+    prml-fit logistic -q -f 'k ~ x + factor(x)' d >m
+    warns 'is a factor too' prml-plot m d | drawn x=2
+}
+
+@test "a formula's names, texts and levels appear as typed, and nothing in them is run" {
+    cat >d <<'END'
+a_b^c @m,$(touch ran),y & z
+1,`touch ran`,2
+2,`touch ran`,3
+4,`touch ran`,9
+1,"it's ""q""",1
+3,"it's ""q""",7
+5,"it's ""q""",8
+END
+    prml-fit linear -f 'log(`y & z`) ~ sqrt(`a_b^c @m`) * `$(touch ran)`' --header d >m
+    for source in d --no-data; do
+        prml-plot m $source | drawn 'a_b^c @m' 'log(y &amp; z)' '$(touch ran) = `touch ran`' "\$(touch ran) = it's \"q\""
+    done
+    prml-fit linear -f '`y & z` ~ I(`$(touch ran)` == "`touch ran`")' --header d | prml-plot - --no-data |
+        drawn '$(touch ran)=="`touch ran`"'
+    prml-lda -f 'I(`y & z` > 2) ~ log(`a_b^c @m`) + `$(touch ran)`' --header d | prml-plot - d -T gnuplot | gnuplot |
+        drawn 'at $(touch ran) = `touch ran`'
+    [[ ! -e ran ]]
+}

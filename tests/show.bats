@@ -110,3 +110,13 @@ END
     assert_line --index 0 'poisson model'
     assert_line --index 1 'formula: log(y) ~ x + \x1bsite'
 }
+
+# ln y = 1 + 2 ln x at x = 1 and e, with errors of ±0.5: the slope has variance 0.5 (1/2 + 1/2).
+@test "a formula's figures are those of its terms and its target" {
+    awk 'BEGIN { print "x,y"; for (i = 0; i < 4; i++) printf "%.17g,%.17g\n", exp(i > 1), exp(0.5 + 2 * (i > 1) + i % 2) }' >d
+    prml-fit linear -f 'log(y) ~ log(x)' d | prml-show --digits 3 >t
+    grep -qxF 'coefficients of log(y):' t
+    assert_equal "$(line 'log(x)' <t)" "log(x) 2 0.707 2.83 0.106"
+    csv x,y 1,1 100,2 1000,8 100000,9 | prml-lda -f 'I(y > 3) ~ log10(x)' | prml-show >t
+    assert_equal "$(sed -n '/^mean/,$p' t | line 'log10(x)')" "log10(x) 1 4"
+}

@@ -12,6 +12,7 @@
 #include "family/distribution/distribution.h"
 #include "family/fit_options.h"
 #include "family/use_options.h"
+#include "num/normal.h"
 #include "num/random.h"
 #include "option/column_options.h"
 #include "option/common.h"
@@ -97,16 +98,47 @@ bool estimator_check(const Estimator *estimator, const Options *options, Error *
 /* Without `passes`, it is PASS_PARALLEL or, if there is no `add`, PASS_STORED. */
 PassKind estimator_passes(const Estimator *estimator, const Job *job);
 
+/* What an output column means. There is one column of a kind for each target, or for each class. */
+typedef enum {
+    OUTPUT_PREDICTION, /* of a number */
+    OUTPUT_LOWER,      /* the bounds of its interval */
+    OUTPUT_UPPER,
+    OUTPUT_PROBABILITY,
+    OUTPUT_SCORE,
+    OUTPUT_KINDS
+} OutputKind;
+
+/* Evenly spaced columns. */
+typedef struct {
+    size_t first, step, count;
+} OutputSeries;
+
 /* The columns that a model writes. */
 typedef struct {
     Names names;
     const Names **labels; /* by column: NULL for numbers, else the labels that its values index */
     size_t capacity;
+    OutputSeries series[OUTPUT_KINDS];
 } Outputs;
 
 /* Appends a column named `prefix` then `name`. */
 void outputs_add(Outputs *outputs, const char *prefix, const char *name, const Names *labels);
 void outputs_add_each(Outputs *outputs, const char *prefix, const Names *names);
+
+/* The column of a kind for one of the model's targets or classes, or NOT_FOUND. */
+static inline size_t outputs_find(const Outputs *outputs, OutputKind kind, size_t index)
+{
+    const OutputSeries *series = &outputs->series[kind];
+    return index < series->count ? series->first + index * series->step : NOT_FOUND;
+}
+
+/* A classifier's Gaussian for each class. */
+typedef struct {
+    const Names *classes, *variables;
+    const Normal *normals;
+    const double *priors; /* as the table has them */
+    bool of_terms;        /* the variables are a formula's terms, and not just its inputs */
+} ClassGaussians;
 
 /* A linear classifier's discriminants δₖ = coefficients[k] · (1, terms). */
 typedef struct {
@@ -134,12 +166,15 @@ typedef struct {
     bool unnamed;        /* the inputs have no names of the user's, so they bind in order */
     const Names *labels; /* the categories, if its one input is a label */
     Outputs outputs;
-    size_t scratch;                /* the doubles that a query needs */
-    const Planes *planes;          /* if it is a linear classifier */
-    const struct Formula *formula; /* of its terms, if it has any */
-    const struct Formula *sibling; /* another group's formula, which it may borrow; or NULL */
-    const char *warning;           /* what its user should be told, or NULL */
-    const Names *variables;        /* those that have marginals, or NULL */
+    size_t scratch;                  /* the doubles that a query needs */
+    const Planes *planes;            /* if it is a linear classifier */
+    const ClassGaussians *gaussians; /* if its classes have them */
+    const Names *targets;            /* of a regression */
+    const struct Formula *formula;   /* of its terms, if it has any */
+    const Names *levels;             /* by the formula's factor, unless the model leaves them open */
+    const struct Formula *sibling;   /* another group's formula, which it may borrow; or NULL */
+    const char *warning;             /* what its user should be told, or NULL */
+    const Names *variables;          /* those that have marginals, or NULL */
     /* If it was loaded to draw unknowns, not data, what is unknown of each variable, such as "mean". */
     const char *unknowns[MOST_UNKNOWNS];
     size_t unknown_count;
@@ -204,6 +239,10 @@ typedef struct Family {
 
 void model_add_unknown(Model *model, const char *name);
 void model_free(Model *model);
+/* Whether its terms come from a `formula` row. Any others are continuous, and finite everywhere. */
+bool model_has_formula(const Model *model);
+/* The levels of a text input that is a factor as it stands. NULL if it is none, or they are not known. */
+const Names *model_levels(const Model *model, const char *input);
 
 /*
  * The distribution of one variable in new data. A posterior that was loaded to draw without --predictive

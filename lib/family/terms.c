@@ -2,13 +2,31 @@
 
 #include "design/design_table.h"
 
+void model_adopt_design(Model *model, const Design *design)
+{
+    model->formula = design->formula;
+    model->levels = design->open_levels ? NULL : design->levels;
+}
+
 Design *model_load_design(Model *model, const Table *table, Error *error)
 {
     Design *design = arena_design(&model->arena);
     if (!design_load(design, table, model->sibling, error))
         return NULL;
-    model->formula = design->formula;
+    model_adopt_design(model, design);
     return design;
+}
+
+bool model_has_formula(const Model *model) { return model->formula && !model->formula->recipe; }
+
+const Names *model_levels(const Model *model, const char *input)
+{
+    for (size_t f = 0; model->levels && f < model->formula->factor_keys.count; f++) {
+        const Node *node = model->formula->factors[f].node;
+        if (node->kind == NODE_NAME && node->is_text && strcmp(node->text, input) == 0)
+            return model->levels[f].count ? &model->levels[f] : NULL;
+    }
+    return NULL;
 }
 
 void model_read_inputs(Model *model, const Design *design)
@@ -55,6 +73,7 @@ typedef struct {
     ChosenTerms terms;
     Model inner; /* it borrows all that it has from the outer one, but for its inputs */
     Family family;
+    ClassGaussians gaussians;
 } OverTerms;
 
 static void release_over_terms(void *state) { schema_free(&((OverTerms *)state)->inner.inputs); }
@@ -91,5 +110,11 @@ bool model_put_over_terms(Model *model, const Table *table, Error *error)
     model->state = over;
     model->scratch += chosen_terms_scratch(&over->terms) + variables->count;
     model_read_inputs(model, design);
+    if (model->gaussians) {
+        over->gaussians = *model->gaussians;
+        over->gaussians.of_terms = schema_factors(&model->inputs)->count ||
+                                   !names_equal(variables, schema_variables(&model->inputs));
+        model->gaussians = &over->gaussians;
+    }
     return true;
 }

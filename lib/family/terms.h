@@ -4,7 +4,9 @@
 #include "design/expansion.h"
 #include "family/family.h"
 
-/* Loads a table's design into the model's arena, and gives the model its formula. NULL on failure. */
+/* Gives the model the design's formula and levels. */
+void model_adopt_design(Model *model, const Design *design);
+/* Loads a table's design into the model's arena, and adopts it. NULL on failure. */
 Design *model_load_design(Model *model, const Table *table, Error *error);
 /* Makes the formula's inputs the model's. */
 void model_read_inputs(Model *model, const Design *design);

@@ -236,6 +236,19 @@ static void set_priors(Model *model, Classifier *classifier, const double *prior
     classifier->cumulative_priors = totals;
 }
 
+static bool expose_gaussians(Model *model, const Classifier *classifier, const Names *variables,
+                             const Table *table, Error *error)
+{
+    const Names *classes = classifier->decision.classes;
+    ClassGaussians *gaussians = ARENA_NEW(&model->arena, ClassGaussians, 1);
+    Names *names = arena_names(&model->arena);
+    double *priors = doubles(model, classes->count);
+    names_add_all(names, variables);
+    *gaussians = (ClassGaussians){classes, names, classifier->normals, priors};
+    model->gaussians = gaussians;
+    return table_get_array(table, "prior", (Axes){classes}, priors, error);
+}
+
 static bool load_gaussians(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Classifier *classifier = begin_loading(model, table, "prior", options, error);
@@ -253,6 +266,8 @@ static bool load_gaussians(Model *model, const Table *table, const Options *opti
     if (!normals)
         return false;
     classifier->normals = normals;
+    if (!expose_gaussians(model, classifier, variables, table, error))
+        return false;
     if (table_has(table, "coefficient") && !coefficients_agree(table, classes, variables, normals, priors))
         model->warning =
             "the \"coefficient\" rows disagree with the \"prior\", \"mean\" and \"covariance\" rows, "

@@ -41,13 +41,19 @@ void bayes_rule_at(const BayesRule *rule, Observation row, double *scratch, doub
         scores[k] = rule->log_priors[k] + methods->log_density(rule->densities, k, row, scratch);
 }
 
+static void add_series(Outputs *outputs, OutputKind kind, const char *prefix, const Names *classes)
+{
+    outputs->series[kind] = (OutputSeries){outputs->names.count, 1, classes->count};
+    outputs_add_each(outputs, prefix, classes);
+}
+
 void decision_columns(const Decision *decision, Outputs *outputs)
 {
     outputs_add(outputs, "", "predicted", decision->classes);
     if (decision->probabilities)
-        outputs_add_each(outputs, "p_", decision->classes);
+        add_series(outputs, OUTPUT_PROBABILITY, "p_", decision->classes);
     if (decision->scores)
-        outputs_add_each(outputs, "score_", decision->classes);
+        add_series(outputs, OUTPUT_SCORE, "score_", decision->classes);
     if (decision->scores && decision->planes)
         outputs_add(outputs, "", "margin", NULL);
 }

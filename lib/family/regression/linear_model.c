@@ -85,8 +85,14 @@ static void name_predictions(Model *model, const Regression *regression)
     static const char *const alone[] = {"predicted", "sd", "lower", "upper"};
     static const char *const prefixes[] = {"predicted_", "sd_", "lower_", "upper_"};
     const Names *targets = regression->targets;
+    const size_t each = regression->intervals ? COUNT_OF(alone) : 1;
+    model->outputs.series[OUTPUT_PREDICTION] = (OutputSeries){0, each, targets->count};
+    if (regression->intervals) {
+        model->outputs.series[OUTPUT_LOWER] = (OutputSeries){2, each, targets->count};
+        model->outputs.series[OUTPUT_UPPER] = (OutputSeries){3, each, targets->count};
+    }
     for (size_t t = 0; t < targets->count; t++) {
-        for (size_t kind = 0; kind < (regression->intervals ? COUNT_OF(alone) : 1); kind++) {
+        for (size_t kind = 0; kind < each; kind++) {
             if (targets->count > 1)
                 outputs_add(&model->outputs, prefixes[kind], names_at(targets, t), NULL);
             else
@@ -128,6 +134,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     const OptionalReal interval = prediction_options(options)->interval;
     model->state = regression;
     regression->targets = find_targets(model, table);
+    model->targets = regression->targets;
     regression->posterior = table_is(table, "linear-posterior");
     regression->draws_weights = use == USE_DRAW && regression->posterior && !drawing_options(options)->at;
     regression->intervals = use == USE_PREDICT && interval.given;

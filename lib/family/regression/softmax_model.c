@@ -91,7 +91,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     model->state = classifier;
     if (!softmax_load(&classifier->softmax, table, model->sibling, error))
         return false;
-    model->formula = design->formula;
+    model_adopt_design(model, design);
     const size_t n = design_width(design), count = softmax->classes.count;
     double *raw = ARENA_NEW(&model->arena, double, count *n);
     for (size_t k = 1; k < count; k++)

@@ -1,4 +1,5 @@
 /* A classifier: its regions and boundaries, found by asking it, with its Gaussians and the data. */
+#include "report/plot/curve.h"
 #include "report/plot/fisher.h"
 
 enum { BISECTIONS = 10, MOST_OUTLINED_CLASSES = 100 };
@@ -10,6 +11,7 @@ typedef struct {
     Panel *panel;
     const Names *classes; /* of all subjects and the data, so that a class has one colour */
     double *x;
+    const Text *held; /* the levels of the factors */
 } View;
 
 typedef struct {
@@ -26,13 +28,10 @@ static Ink class_ink(const View *view, const char *class)
     return (Ink){names_find(view->classes, class), view->classes->count};
 }
 
-/* Factors keep the levels of the first row. */
 static const double *predict_at(const View *view, Place place)
 {
-    Scene *scene = view->scene;
     plane_point(view->plane, place.u, place.v, view->x);
-    return scene_predict(scene, view->subject, view->x,
-                         scene->data.rows.count ? scene_labels(scene, 0) : NULL);
+    return scene_predict_at(view->scene, view->subject, view->x, view->held);
 }
 
 /* -1 where it gives no answer. */
@@ -69,7 +68,8 @@ static Place crossing(const View *view, Place inside, Place outside, double clas
 /*
  * Traces the boundaries through one square of the grid, by marching squares. A boundary crosses each side
  * whose ends have different classes. Two crossings are joined to each other. Where there are more, several
- * classes meet in the square, and each crossing is joined to the mean of them all.
+ * classes meet in the square, and each crossing is joined to the mean of them all. Where the model's
+ * answers end there is no boundary.
  */
 static void trace_square(const View *view, const double *grid, size_t column, size_t row, Layer *layer)
 {
@@ -78,14 +78,15 @@ static void trace_square(const View *view, const double *grid, size_t column, si
     size_t count = 0;
     for (size_t i = 0; i < 4; i++) {
         const double class = grid[(row + up[i]) * REGION_COLUMNS + column + right[i]];
-        if (class == grid[(row + up[i + 1]) * REGION_COLUMNS + column + right[i + 1]])
+        const double next = grid[(row + up[i + 1]) * REGION_COLUMNS + column + right[i + 1]];
+        if (class == next || class < 0 || next < 0)
             continue;
         found[count] = crossing(view, grid_place(view->panel, column + right[i], row + up[i]),
                                 grid_place(view->panel, column + right[i + 1], row + up[i + 1]), class);
         sum = (Place){sum.u + found[count].u, sum.v + found[count].v};
         count++;
     }
-    for (size_t i = count == 2; i < count; i++) {
+    for (size_t i = count <= 2; i < count; i++) {
         const Place end = count == 2 ? found[0] : (Place){sum.u / (double)count, sum.v / (double)count};
         layer_add_point(layer, found[i].u, found[i].v);
         layer_add_point(layer, end.u, end.v);
@@ -93,13 +94,17 @@ static void trace_square(const View *view, const double *grid, size_t column, si
     }
 }
 
-static void draw_decision(const View *view)
+/* False if the model has no answer anywhere in the panel. */
+static bool draw_decision(const View *view)
 {
     Scene *scene = view->scene;
     const Subject *subject = view->subject;
     OWNED double *grid = NEW(double, REGION_COLUMNS *REGION_ROWS);
-    for (size_t at = 0; at < REGION_COLUMNS * REGION_ROWS; at++)
+    bool answered = false;
+    for (size_t at = 0; at < REGION_COLUMNS * REGION_ROWS; at++) {
         grid[at] = class_at(view, grid_place(view->panel, at % REGION_COLUMNS, at / REGION_COLUMNS));
+        answered |= grid[at] >= 0;
+    }
     const bool latest = scene_is_latest(scene, subject);
     Layer *boundary =
         figure_layer(&scene->figure, view->panel, LAYER_LINE,
@@ -109,7 +114,7 @@ static void draw_decision(const View *view)
         for (size_t column = 0; column + 1 < REGION_COLUMNS; column++)
             trace_square(view, grid, column, row, boundary);
     if (!latest)
-        return;
+        return answered;
     Layer *regions = figure_layer(&scene->figure, view->panel, LAYER_REGIONS, NEUTRAL, "");
     for (size_t at = 0; at < REGION_COLUMNS * REGION_ROWS; at++) {
         double colour = NAN;
@@ -117,6 +122,7 @@ static void draw_decision(const View *view)
             colour = (double)class_ink(view, names_at(own_classes(view), (size_t)grid[at])).index;
         layer_add(regions, &colour);
     }
+    return answered;
 }
 
 /*
@@ -149,20 +155,24 @@ static void draw_points(const View *view)
     }
 }
 
-/* Over one variable: the columns that follow `predicted`, which are probabilities or else scores. */
+/* Over one variable: the probabilities of the classes, or else their scores. */
 static void draw_curves(const View *view)
 {
-    const Names *classes = own_classes(view),
-                *outputs = &scene_member(view->scene, view->subject)->model.outputs.names;
-    view->panel->y.label =
-        text_starts_with(names_text(outputs, 1), "p_") ? "probability of the class" : "score";
+    const Names *classes = own_classes(view);
+    const Outputs *outputs = &scene_model(view->scene, view->subject)->outputs;
+    const OutputKind kind = outputs->series[OUTPUT_PROBABILITY].count ? OUTPUT_PROBABILITY : OUTPUT_SCORE;
+    const Extent range = view->panel->x.range;
+    view->panel->y.label = kind == OUTPUT_PROBABILITY ? "probability of the class" : "score";
     view->panel->y.range = NO_EXTENT;
-    for (size_t k = 0; k < smaller(classes->count, MOST_OUTLINED_CLASSES); k++) {
-        Layer *curve = figure_layer(&view->scene->figure, view->panel, LAYER_LINE,
-                                    class_ink(view, names_at(classes, k)), "");
+    for (size_t k = 0; k < smaller(outputs->series[kind].count, MOST_OUTLINED_CLASSES); k++) {
+        const Curve curve = {view->scene, view->subject, view->held, outputs_find(outputs, kind, k)};
+        Layer *line = figure_layer(&view->scene->figure, view->panel, LAYER_LINE,
+                                   class_ink(view, names_at(classes, k)), "");
         for (size_t i = 0; i < CURVE_POINTS; i++) {
-            const double u = extent_at(view->panel->x.range, (double)i / (CURVE_POINTS - 1));
-            layer_add_point(curve, u, predict_at(view, (Place){u, 0})[1 + k]);
+            const double u = curve_place(range, i);
+            if (i && curve_breaks(&curve, curve_place(range, i - 1), u))
+                layer_add_point(line, NAN, NAN);
+            layer_add_point(line, u, curve_at(&curve, u)[curve.output]);
         }
     }
     panel_fit_height(view->panel, false);
@@ -194,7 +204,7 @@ static const char *panel_title(const View *view, const Ellipsoids *ellipsoids)
                       ellipsoids->count ? "Fisher's plane" : "a plane", view->plane->width);
     for (size_t j = 0; j < factors->count; j++)
         buffer_printf(&title, "%sat %s = %s", title.length ? ", " : "", names_at(factors, j),
-                      names_at(&scene->data.levels[j], scene_labels(scene, 0)[j]));
+                      view->held[j].bytes);
     return figure_text(&scene->figure, "%s", buffer_string(&title));
 }
 
@@ -203,10 +213,9 @@ static bool draw_panel(Scene *scene, const Subject *latest, const Names *classes
 {
     Plane plane = plane_of_variables(scene);
     OWNED double *x = NEW(double, plane.width);
-    View view = {scene, latest, &plane, panel, classes, x};
-    Ellipsoids ellipsoids;
-    if (!ellipsoids_load(scene, latest, "prior", &ellipsoids, error) ||
-        (plane.width > 2 && !fisher_plane(scene, latest, &ellipsoids, &plane, error)))
+    View view = {scene, latest, &plane, panel, classes, x, scene_held_labels(scene, latest)};
+    const Ellipsoids ellipsoids = ellipsoids_of_classes(scene, latest);
+    if (plane.width > 2 && !fisher_plane(scene, latest, &ellipsoids, &plane, error))
         return false;
     draw_points(&view);
     for (size_t k = 0; k < ellipsoids.count; k++) {
@@ -221,18 +230,48 @@ static bool draw_panel(Scene *scene, const Subject *latest, const Names *classes
     panel->title = panel_title(&view, &ellipsoids);
     if (plane.width == 1)
         draw_curves(&view);
-    for (view.subject = scene->subjects; view.subject <= latest; view.subject++)
+    for (view.subject = scene->subjects; view.subject < latest; view.subject++)
         if (view.subject->key == latest->key || !*names_at(&scene->keys, view.subject->key))
             draw_decision(&view);
+    if (!draw_decision(&view) && model_has_formula(scene_model(scene, latest)))
+        report_warning(
+            &scene->task->reporter,
+            "no regions are drawn%s%s: the formula has no value, or no known level, in the picture",
+            *latest->title ? " for " : "", latest->title);
     return true;
+}
+
+/* Why the models have no regions to draw, or NULL. */
+static const char *obstacle(Scene *scene)
+{
+    if (!schema_variables(&scene->ensemble.inputs)->count || !scene_can_sweep(scene))
+        return "regions need a numeric input";
+    if (scene_reads_twice(scene))
+        return "a numeric input is a factor too, and has no class between its levels";
+    if (!scene_held_labels(scene, scene->subjects))
+        return "regions need a row of data, to hold the text inputs at";
+    return NULL;
+}
+
+/* A formula's regions may curve away from a plane, which a reader cannot see. */
+static void note_slice(Scene *scene)
+{
+    Figure *figure = &scene->figure;
+    const char *before = figure->note ? figure->note : "";
+    if (scene_has_formula(scene) && scene->data.rows.count &&
+        schema_variables(&scene->ensemble.inputs)->count > 2)
+        figure->note =
+            figure_text(figure, "%s%sregions are a slice, points a projection", before, *before ? "; " : "");
 }
 
 static bool draw_classes(Scene *scene, Error *error)
 {
-    const Schema *inputs = &scene->ensemble.inputs;
-    if (!schema_variables(inputs)->count || !scene_can_sweep(scene) ||
-        (schema_factors(inputs)->count && !scene->data.rows.count))
+    const char *reason = obstacle(scene);
+    if (reason && scene_has_formula(scene))
+        report_warning(&scene->task->reporter, "%s; the terms are drawn instead", reason);
+    if (reason)
         return charts_draw_coefficients(scene, error);
+    note_slice(scene);
     SCOPED(names_free) Names classes = {0};
     FOR_SUBJECTS (subject, scene)
         names_add_all(&classes, scene_member(scene, subject)->model.outputs.labels[0]);

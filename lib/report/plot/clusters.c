@@ -1,5 +1,21 @@
 /* Gaussians and mixtures of several variables, as ellipses in the plane of the first two. */
+#include "family/covariance.h"
 #include "report/plot/plane.h"
+
+/* From the rows that VIEW_ELLIPSES promises. */
+static bool ellipsoids_load(Scene *scene, const Subject *subject, Ellipsoids *out, Error *error)
+{
+    Arena *arena = &scene->figure.arena;
+    const Member *member = scene_member(scene, subject);
+    Names *components = arena_names(arena);
+    table_names(subject->table, "proportion", FIELD_COMPONENT, components);
+    const Normal *normals = normals_load(arena, subject->table, components->count ? components : NULL,
+                                         schema_variables(&member->model.inputs), USE_PREDICT, error);
+    *out = (Ellipsoids){components, normals, larger(components->count, 1), member->numbers};
+    if (!normals)
+        return scene_blame(scene, subject, error);
+    return true;
+}
 
 /* A lone mixture's colours are its components, and each point has that of the most responsible one. */
 static void draw_components(Scene *scene, const Subject *subject, const Plane *plane,
@@ -50,7 +66,7 @@ static bool draw_clusters(Scene *scene, Error *error)
             error_set(error, STATUS_FAILED, "the models have different variables; draw them one at a time");
             return scene_blame(scene, subject, error);
         }
-        if (!ellipsoids_load(scene, subject, "proportion", &ellipsoids, error))
+        if (!ellipsoids_load(scene, subject, &ellipsoids, error))
             return false;
         if (scene->count == 1 && ellipsoids.components->count)
             draw_components(scene, subject, &plane, &ellipsoids, panel);

@@ -18,12 +18,6 @@ typedef struct {
     size_t found;
 } PlaneBuilder;
 
-static double prior_of(const PlaneBuilder *builder, size_t k)
-{
-    return table_lookup(builder->subject->table, "prior", names_at(builder->ellipsoids->components, k), NULL,
-                        NULL);
-}
-
 /* W is the covariance within classes; without Gaussians, that of the data; without data, the identity. */
 static void apply_spread(const PlaneBuilder *builder, const double *direction, double *out)
 {
@@ -31,7 +25,7 @@ static void apply_spread(const PlaneBuilder *builder, const double *direction, d
     const size_t d = plane->width;
     memset(out, 0, d * sizeof *out);
     for (size_t k = 0; k < builder->ellipsoids->count; k++)
-        ellipsoids_apply(builder->ellipsoids, k, prior_of(builder, k), direction, out);
+        ellipsoids_apply(builder->ellipsoids, k, builder->ellipsoids->priors[k], direction, out);
     if (builder->ellipsoids->count)
         return;
     OWNED double *gap = NEW(double, d);
@@ -103,29 +97,39 @@ static void offer_fisher(PlaneBuilder *builder)
     offer(builder, slopes + width, "ld2");
 }
 
-/* δₖ - δ₀ at x. */
-static double contrast(Scene *scene, const Subject *subject, size_t k, const double *x)
+/* A classifier with its factors held. */
+typedef struct {
+    Scene *scene;
+    const Subject *subject;
+    const Text *labels;
+} Probe;
+
+static Probe probe_of(Scene *scene, const Subject *subject)
 {
-    const Outputs *outputs = &scene_member(scene, subject)->model.outputs;
-    size_t first = 0;
-    while (first < outputs->names.count && !text_starts_with(names_text(&outputs->names, first), "score_"))
-        first++;
-    if (first + k >= outputs->names.count)
-        return NAN;
-    const double *out =
-        scene_predict(scene, subject, x, scene->data.rows.count ? scene_labels(scene, 0) : NULL);
-    return out[first + k] - out[first];
+    return (Probe){scene, subject, scene_held_labels(scene, subject)};
 }
 
-static void contrast_slopes(Scene *scene, const Subject *subject, size_t k, const double *centre,
-                            const double *steps, double *slopes)
+/* δₖ - δ₀ at x. */
+static double contrast(const Probe *probe, size_t k, const double *x)
 {
-    const size_t d = schema_variables(&scene->ensemble.inputs)->count;
+    const Outputs *outputs = &scene_model(probe->scene, probe->subject)->outputs;
+    const size_t first = outputs_find(outputs, OUTPUT_SCORE, 0),
+                 other = outputs_find(outputs, OUTPUT_SCORE, k);
+    if (other == NOT_FOUND)
+        return NAN;
+    const double *out = scene_predict_at(probe->scene, probe->subject, x, probe->labels);
+    return out[other] - out[first];
+}
+
+static void contrast_slopes(const Probe *probe, size_t k, const double *centre, const double *steps,
+                            double *slopes)
+{
+    const size_t d = schema_variables(&probe->scene->ensemble.inputs)->count;
     OWNED double *x = duplicate(centre, d, sizeof(double));
-    const double base = contrast(scene, subject, k, x);
+    const double base = contrast(probe, k, x);
     for (size_t j = 0; j < d; j++) {
         x[j] += steps[j];
-        slopes[j] = x[j] > centre[j] ? (contrast(scene, subject, k, x) - base) / (x[j] - centre[j]) : 0;
+        slopes[j] = x[j] > centre[j] ? (contrast(probe, k, x) - base) / (x[j] - centre[j]) : 0;
         x[j] = centre[j];
     }
 }
@@ -133,26 +137,35 @@ static void contrast_slopes(Scene *scene, const Subject *subject, size_t k, cons
 /*
  * Frames a model that says nothing of where its data lay. Unless it records a centre, the centre moves to the
  * nearest point of the first boundary. The reach is the distance over which the decision becomes nearly
- * certain.
+ * certain. A formula's scores may curve, so there the step is taken only if it leads towards the boundary,
+ * and a variable whose slope happens to be flat there gets a reach like its centre.
  */
-static void seek_boundary(Scene *scene, const Subject *subject, double *centre, double *reach)
+static void seek_boundary(Scene *scene, const Subject *subject, bool centred, double *centre, double *reach)
 {
+    const Probe probe = probe_of(scene, subject);
     const size_t d = schema_variables(&scene->ensemble.inputs)->count;
     OWNED double *slopes = NEW(double, d);
-    contrast_slopes(scene, subject, 1, centre, reach, slopes);
-    const double square = dot(slopes, slopes, d), height = contrast(scene, subject, 1, centre);
+    contrast_slopes(&probe, 1, centre, reach, slopes);
+    const double square = dot(slopes, slopes, d), height = contrast(&probe, 1, centre);
     if (!(square > 0 && isfinite(square) && isfinite(height)))
         return;
-    const bool centred = table_has(subject->table, "centre");
-    add_scaled(centre, centred ? 0 : -height / square, slopes, d);
-    for (size_t j = 0; j < d; j++)
-        reach[j] = (centred ? 2 : 5) / fmax(fabs(slopes[j]), sqrt(square) / 100);
+    OWNED double *moved = duplicate(centre, d, sizeof(double));
+    add_scaled(moved, centred ? 0 : -height / square, slopes, d);
+    const bool curved = model_has_formula(scene_model(scene, subject));
+    if (!curved || fabs(contrast(&probe, 1, moved)) <= fabs(height))
+        memcpy(centre, moved, d * sizeof *centre);
+    const double rise = centred ? 2 : 5;
+    for (size_t j = 0; j < d; j++) {
+        reach[j] = rise / fmax(fabs(slopes[j]), sqrt(square) / 100);
+        if (curved)
+            reach[j] = fmin(reach[j], fmax(fabs(centre[j]), rise / sqrt(square)));
+    }
 }
 
 void fisher_centre(Scene *scene, const Subject *subject, double *centre, double *reach)
 {
     const Names *variables = schema_variables(&scene->ensemble.inputs);
-    bool located = true;
+    bool located = true, centred = false;
     for (size_t j = 0; j < variables->count; j++) {
         Extent range = NO_EXTENT;
         double mean = 0, rows = 0;
@@ -161,8 +174,10 @@ void fisher_centre(Scene *scene, const Subject *subject, double *centre, double 
             mean += (scene_row(scene, row)[j] - mean) / rows;
             extent_take(&range, scene_row(scene, row)[j]);
         }
-        range = rows ? range : model_range(subject->table, names_at(variables, j));
-        const double recorded = model_centre(subject->table, names_at(variables, j));
+        const Location location = rows ? (Location){range.low, range.high} : scene_locate(scene, subject, j);
+        extent_take(&range, location.low);
+        extent_take(&range, location.high);
+        centred |= location.is_mean;
         const bool known = range.low <= range.high;
         located &= known;
         if (rows)
@@ -170,11 +185,11 @@ void fisher_centre(Scene *scene, const Subject *subject, double *centre, double 
         else if (known)
             centre[j] = extent_at(range, 0.5);
         else
-            centre[j] = isnan(recorded) ? 0 : recorded;
+            centre[j] = isnan(location.centre) ? 0 : location.centre;
         reach[j] = range.low < range.high ? (range.high - range.low) / 2 : 1;
     }
     if (!located)
-        seek_boundary(scene, subject, centre, reach);
+        seek_boundary(scene, subject, centred, centre, reach);
 }
 
 static void offer_discriminants(PlaneBuilder *builder)
@@ -184,8 +199,9 @@ static void offer_discriminants(PlaneBuilder *builder)
                  classes = scene_member(scene, builder->subject)->model.outputs.labels[0]->count;
     OWNED double *steps = NEW(double, d), *slopes = NEW(double, d);
     fisher_centre(scene, builder->subject, builder->plane->origin, steps);
+    const Probe probe = probe_of(scene, builder->subject);
     for (size_t k = 1; k < classes && builder->found < 2; k++) {
-        contrast_slopes(scene, builder->subject, k, builder->plane->origin, steps, slopes);
+        contrast_slopes(&probe, k, builder->plane->origin, steps, slopes);
         offer(builder, slopes, builder->found ? "discriminant 2" : "discriminant 1");
     }
 }
@@ -195,7 +211,7 @@ bool fisher_plane(Scene *scene, const Subject *subject, const Ellipsoids *ellips
 {
     PlaneBuilder builder = {scene, subject, ellipsoids, plane};
     for (size_t k = 0; k < ellipsoids->count; k++) {
-        const double prior = prior_of(&builder, k);
+        const double prior = ellipsoids->priors[k];
         for (size_t j = 0; j < ellipsoids->normals->shape.width; j++)
             plane->origin[ellipsoids->places[j]] += prior * ellipsoids->normals[k].mean[j];
     }

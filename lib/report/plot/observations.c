@@ -5,7 +5,7 @@
  */
 #include "driver/binding.h"
 #include "io/reader.h"
-#include "report/plot/scene.h"
+#include "report/plot/targets.h"
 
 enum { MOST_KEPT_NUMBERS = 4 << 20 };
 
@@ -13,8 +13,36 @@ typedef struct {
     Scene *scene;
     size_t capacity;
     Generator generator;
-    Tally dropped, strangers;
+    Tally dropped, strangers, undefined;
+    Targets targets;
+    /* The row in hand, as it would be kept. */
+    size_t stride;
+    double *numbers;
+    uint32_t *labels;
+    Text class;
+    char room[NUMBER_ROOM];
 } Sampler;
+
+static void sampler_free(Sampler *sampler)
+{
+    targets_free(&sampler->targets);
+    free(sampler->numbers);
+    free(sampler->labels);
+}
+
+/* False if the row's target has no value. */
+static bool take_row(Sampler *sampler, const Rows *rows, size_t row)
+{
+    const Scene *scene = sampler->scene;
+    const size_t inputs = schema_width(&scene->ensemble.inputs, COLUMN_NUMBER);
+    for (size_t j = 0; j < inputs; j++)
+        sampler->numbers[j] = rows_at(rows, row)[j];
+    if (!scene->data.has_targets)
+        return true;
+    if (sampler->targets.kind == TARGET_LABEL)
+        return targets_label(&sampler->targets, rows, row, sampler->room, &sampler->class);
+    return targets_numbers(&sampler->targets, rows, row, sampler->numbers + inputs);
+}
 
 static bool keep_row(Sampler *sampler, const Rows *rows, size_t row, size_t key, Error *error)
 {
@@ -25,14 +53,23 @@ static bool keep_row(Sampler *sampler, const Rows *rows, size_t row, size_t key,
     const size_t at = kept->count < sampler->capacity ? kept->count : random_below(&random, data->seen);
     if (at >= sampler->capacity)
         return true;
+    const double weight = rows_weight(rows, row);
+    const Rows taken = {1,
+                        sampler->stride,
+                        sampler->numbers,
+                        rows->weights ? &weight : NULL,
+                        data->label_columns,
+                        sampler->labels};
     if (at == kept->count)
-        row_list_add(kept, rows, row);
-    memcpy(kept->numbers + at * kept->stride, rows_at(rows, row), kept->stride * sizeof(double));
+        row_list_add(kept, &taken, 0);
+    memcpy(kept->numbers + at * kept->stride, sampler->numbers, kept->stride * sizeof(double));
     if (kept->weights)
-        kept->weights[at] = rows_weight(rows, row);
+        kept->weights[at] = weight;
     data->keys[at] = key;
+    const size_t inputs = schema_width(&sampler->scene->ensemble.inputs, COLUMN_LABEL);
     for (size_t j = 0, level; j < data->label_columns; j++) {
-        if (!label_admit(&data->levels[j], rows_label(rows, row, j), &level, error))
+        const Text label = j < inputs ? rows_label(rows, row, j) : sampler->class;
+        if (!label_admit(&data->levels[j], label, &level, error))
             return false;
         kept->labels[at * data->label_columns + j] = (uint32_t)level;
     }
@@ -52,35 +89,28 @@ static bool sample_block(void *context, Block *block, Error *error)
                                          : 0;
         if (key == NOT_FOUND)
             tally_add(&sampler->strangers, block, row, 1);
+        else if (!take_row(sampler, &batch->rows, row))
+            tally_add(&sampler->undefined, block, row, 1);
         else if (!keep_row(sampler, &batch->rows, row, key, error))
             return fail_within(error, "%s: ", block->layout->file);
     }
     return true;
 }
 
-/* A classifier can do without the labels; a regression needs its targets. */
-static bool plan_targets(Scene *scene, TargetKind kind, const Layout *layout, Plan *plan, Error *error)
+/* Once the first file has shown whether there are targets. */
+static void make_room(Sampler *sampler, const Picture *picture, const Plan *plan)
 {
-    const Names *given = &column_options(&scene->task->options)->target, *targets = &scene->targets;
-    const Reporter *reporter = &scene->task->reporter;
-    SCOPED(indexes_free) Indexes columns = {0};
-    if (given->count && !columns_select(layout, given, &columns, reporter, error))
-        return false;
-    if (given->count && columns.count != larger(targets->count, 1))
-        return fail_usage(error, "-y names %zu columns, and the model has %zu", columns.count,
-                          larger(targets->count, 1));
-    for (size_t t = 0; !given->count && t < targets->count; t++) {
-        const size_t column = name_match(&layout->names, names_text(targets, t), reporter);
-        if (column != NOT_FOUND)
-            indexes_add(&columns, column);
-        else if (kind == TARGET_NUMBERS || scene->data.has_targets)
-            return column_unknown(layout, names_text(targets, t), "name the target's column with -y", error);
-    }
-    if (!scene->data.levels)
-        scene->data.has_targets = columns.count;
-    if (scene->data.has_targets)
-        indexes_add_all(kind == TARGET_LABEL ? &plan->labels : &plan->numbers, &columns);
-    return true;
+    Observations *data = &sampler->scene->data;
+    const Schema *inputs = &sampler->scene->ensemble.inputs;
+    const bool has_class = data->has_targets && picture->target == TARGET_LABEL;
+    const size_t targets = picture->target == TARGET_NUMBERS ? sampler->targets.count : 0;
+    sampler->capacity = smaller(picture->most_rows, MOST_KEPT_NUMBERS / (plan->numbers.count + 1));
+    sampler->stride = schema_width(inputs, COLUMN_NUMBER) + targets;
+    data->label_columns = schema_width(inputs, COLUMN_LABEL) + has_class;
+    data->keys = NEW(size_t, sampler->capacity);
+    data->levels = NEW(Names, data->label_columns);
+    sampler->numbers = NEW(double, sampler->stride);
+    sampler->labels = NEW(uint32_t, data->label_columns);
 }
 
 static const char *reject_row(const void *context, const double *numbers, size_t *column)
@@ -100,6 +130,7 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
     SCOPED(names_free) Names names = {0};
     const Expectation expected = needs_expectation(&needs, &task->options, &names);
     names_add_all(&names, &scene->targets);
+    names_add_all(&names, &sampler->targets.columns);
     SCOPED(reader_close) Reader reader = {task_reading(task), &task->reporter};
     SCOPED(plan_free) Plan plan = {0};
     if (!reader_open(&reader, path, -1, &expected, error))
@@ -107,19 +138,15 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
     if (!reader.layout.names.count)
         return true;
     if (!needs_bind(&needs, &reader.layout, &task->options, &plan, &task->reporter, error) ||
-        (picture->target && !plan_targets(scene, picture->target, &reader.layout, &plan, error)) ||
+        (picture->target && !targets_plan(&sampler->targets, &reader.layout, &plan, error)) ||
         !columns_select(&reader.layout, &column_options(&task->options)->weights, &plan.numbers,
                         &task->reporter, error))
         return false;
     plan.weighted = column_options(&task->options)->weights.count;
     plan.reject = model->family->reject ? reject_row : NULL;
     plan.context = scene;
-    if (!scene->data.levels) {
-        sampler->capacity = smaller(picture->most_rows, MOST_KEPT_NUMBERS / (plan.numbers.count + 1));
-        scene->data.keys = NEW(size_t, sampler->capacity);
-        scene->data.label_columns = plan.labels.count;
-        scene->data.levels = NEW(Names, plan.labels.count);
-    }
+    if (!scene->data.levels)
+        make_room(sampler, picture, &plan);
     const Consumer consumer = {sampler, task_threads(task), .commit = sample_block};
     return reader_run(&reader, &plan, &consumer, error);
 }
@@ -127,13 +154,16 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
 bool scene_read_data(Scene *scene, const Picture *picture, Error *error)
 {
     const Task *task = scene->task;
-    Sampler sampler = {scene};
+    SCOPED(sampler_free) Sampler sampler = {scene};
+    if (!targets_init(&sampler.targets, scene, picture->target, error))
+        return false;
     generator_init(&sampler.generator, run_options(&task->options)->seed);
     for (size_t i = 0; i < task_input_count(task); i++)
         if (!sample_file(&sampler, picture, task_input(task, i), error))
             return false;
     tally_report(&sampler.dropped, "left out for a missing cell", &task->reporter);
     tally_report(&sampler.strangers, "left out for a key that no drawn model has", &task->reporter);
+    tally_report(&sampler.undefined, "left out for a target that has no value", &task->reporter);
     if (scene->data.seen > scene->data.rows.count)
         scene->figure.note = figure_text(&scene->figure, "a random sample: %zu of %zu rows",
                                          scene->data.rows.count, scene->data.seen);

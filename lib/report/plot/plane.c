@@ -1,6 +1,5 @@
 #include "report/plot/plane.h"
 
-#include "family/covariance.h"
 #include "num/matrix.h"
 
 enum { ELLIPSE_POINTS = 72 };
@@ -33,21 +32,13 @@ void plane_point(const Plane *plane, double u, double v, double *x)
         x[j] = plane->origin[j] + u * plane->along[0][j] + v * plane->along[1][j];
 }
 
-bool ellipsoids_load(Scene *scene, const Subject *subject, const char *naming, Ellipsoids *out, Error *error)
+Ellipsoids ellipsoids_of_classes(const Scene *scene, const Subject *subject)
 {
-    Arena *arena = &scene->figure.arena;
-    const Member *member = scene_member(scene, subject);
-    const Names *variables = schema_variables(&member->model.inputs);
-    *out = (Ellipsoids){arena_names(arena), .places = member->numbers};
-    if (!table_has(subject->table, "mean"))
-        return true;
-    table_names(subject->table, naming, FIELD_COMPONENT, out->components);
-    out->count = larger(out->components->count, 1);
-    out->normals = normals_load(arena, subject->table, out->components->count ? out->components : NULL,
-                                variables, USE_PREDICT, error);
-    if (!out->normals)
-        return scene_blame(scene, subject, error);
-    return true;
+    const ClassGaussians *gaussians = scene_model(scene, subject)->gaussians;
+    if (!gaussians || gaussians->of_terms)
+        return (Ellipsoids){0};
+    return (Ellipsoids){gaussians->classes, gaussians->normals, gaussians->classes->count,
+                        scene_member(scene, subject)->numbers, gaussians->priors};
 }
 
 /* Lᵀ · direction, for the covariance LLᵀ. */

@@ -16,15 +16,17 @@ Plane plane_of_variables(Scene *scene);
 double plane_coordinate(const Plane *plane, size_t axis, const double *x);
 void plane_point(const Plane *plane, double u, double v, double *x);
 
-/* A subject's Gaussians, one for each class or component; none if it has no `mean`. */
+/* A subject's Gaussians, one for each class or component; none if `count` is 0. */
 typedef struct {
-    Names *components; /* empty for a single Gaussian */
+    const Names *components; /* empty for a single Gaussian */
     const Normal *normals;
     size_t count;
     const size_t *places; /* by its variable: the scene's */
+    const double *priors; /* of classes */
 } Ellipsoids;
 
-bool ellipsoids_load(Scene *scene, const Subject *subject, const char *naming, Ellipsoids *out, Error *error);
+/* None unless they are Gaussians of the classifier's inputs. */
+Ellipsoids ellipsoids_of_classes(const Scene *scene, const Subject *subject);
 /* out += weight · Σₖ · direction, both among the scene's variables. */
 void ellipsoids_apply(const Ellipsoids *ellipsoids, size_t k, double weight, const double *direction,
                       double *out);

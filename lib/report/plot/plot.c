@@ -92,8 +92,8 @@ static const Picture *choose_picture(Scene *scene, Error *error)
         }
         picture = own;
         table_names(subject->table, "target", FIELD_COMPONENT, &scene->targets);
-        if (own == &regression_picture)
-            table_names(subject->table, "coefficient", FIELD_COMPONENT, &scene->targets);
+        if (scene_model(scene, subject)->targets)
+            names_add_all(&scene->targets, scene_model(scene, subject)->targets);
     }
     return picture;
 }

@@ -121,21 +121,99 @@ Panel *scene_key_panel(Scene *scene, const Subject *subject)
     return panel;
 }
 
-const double *scene_predict(Scene *scene, const Subject *subject, const double *numbers,
-                            const uint32_t *labels)
+bool scene_has_formula(const Scene *scene)
 {
-    const Member *member = scene_member(scene, subject);
+    FOR_SUBJECTS (subject, scene)
+        if (model_has_formula(scene_model(scene, subject)))
+            return true;
+    return false;
+}
+
+static const Names *own_levels(const Scene *scene, const Subject *subject, size_t label)
+{
+    const Model *model = scene_model(scene, subject);
+    const char *input = names_at(schema_factors(&scene->ensemble.inputs), label);
+    return model_has_formula(model) ? model_levels(model, input) : NULL;
+}
+
+const Names *scene_levels(const Scene *scene, size_t label)
+{
+    const Names *levels = NULL;
+    for (size_t i = scene->count; i > 0 && !levels; i--)
+        levels = own_levels(scene, &scene->subjects[i - 1], label);
+    return levels;
+}
+
+bool scene_reads_twice(const Scene *scene)
+{
+    const Names *factors = schema_factors(&scene->ensemble.inputs);
+    for (size_t j = 0; j < factors->count; j++)
+        if (names_find_text(schema_variables(&scene->ensemble.inputs), names_text(factors, j)) != NOT_FOUND)
+            return true;
+    return false;
+}
+
+/* A formula's groups may have different levels, so each takes a row of its own. */
+static size_t held_row(const Scene *scene, const Subject *subject)
+{
+    if (!model_has_formula(scene_model(scene, subject)))
+        return 0;
+    FOR_ROWS (row, scene, subject)
+        return row;
+    return 0;
+}
+
+const Text *scene_held_labels(Scene *scene, const Subject *subject)
+{
+    const size_t count = schema_factors(&scene->ensemble.inputs)->count, row = held_row(scene, subject);
+    Text *held = ARENA_NEW(&scene->figure.arena, Text, count + 1);
+    for (size_t j = 0; j < count; j++) {
+        if (scene->data.rows.count) {
+            held[j] = names_text(&scene->data.levels[j], scene_labels(scene, row)[j]);
+            continue;
+        }
+        const Names *levels = own_levels(scene, subject, j);
+        if (!levels)
+            levels = scene_levels(scene, j);
+        if (!levels)
+            return NULL;
+        held[j] = names_text(levels, 0);
+    }
+    return held;
+}
+
+/* With the member's labels in the workspace. */
+static const double *answer(Scene *scene, const Member *member, const double *numbers)
+{
     const Model *model = &member->model;
-    const Query *query = workspace_query(&scene->workspace, &scene->ensemble);
+    const Query *query = &scene->workspace.query;
     workspace_take_numbers(&scene->workspace, &scene->ensemble, member, numbers);
-    for (size_t j = 0; j < member->label_count; j++)
-        scene->workspace.labels[j] =
-            labels ? names_text(&scene->data.levels[member->labels[j]], labels[member->labels[j]])
-                   : text_of("");
     if (model_answer(model, USE_PREDICT, query) != QUERY_ANSWERED)
         for (size_t j = 0; j < model->outputs.names.count; j++)
             query->out[j] = NAN;
     return query->out;
+}
+
+const double *scene_predict(Scene *scene, const Subject *subject, const double *numbers,
+                            const uint32_t *labels)
+{
+    const Member *member = scene_member(scene, subject);
+    workspace_query(&scene->workspace, &scene->ensemble);
+    for (size_t j = 0; j < member->label_count; j++)
+        scene->workspace.labels[j] =
+            labels ? names_text(&scene->data.levels[member->labels[j]], labels[member->labels[j]])
+                   : text_of("");
+    return answer(scene, member, numbers);
+}
+
+const double *scene_predict_at(Scene *scene, const Subject *subject, const double *numbers,
+                               const Text *labels)
+{
+    const Member *member = scene_member(scene, subject);
+    workspace_query(&scene->workspace, &scene->ensemble);
+    for (size_t j = 0; j < member->label_count; j++)
+        scene->workspace.labels[j] = labels[member->labels[j]];
+    return answer(scene, member, numbers);
 }
 
 void scene_free(Scene *scene)
@@ -153,43 +231,4 @@ void scene_free(Scene *scene)
     workspace_free(&scene->workspace);
     ensemble_free(&scene->ensemble);
     figure_free(&scene->figure);
-}
-
-double table_lookup(const Table *table, const char *parameter, const char *component, const char *row,
-                    const char *column)
-{
-    const char *const wanted[FIELD_COUNT] = {parameter, component, row, column};
-    FOR_ENTRIES (i, table, parameter) {
-        bool matches = true;
-        for (Field field = FIELD_COMPONENT; matches && field < FIELD_COUNT; field++)
-            matches = !wanted[field] || !*table_field(table, i, field) ||
-                      strcmp(wanted[field], table_field(table, i, field)) == 0;
-        if (matches)
-            return table->entries[i].value;
-    }
-    return NAN;
-}
-
-Extent model_range(const Table *table, const char *variable)
-{
-    Extent range = NO_EXTENT;
-    extent_take(&range, table_lookup(table, "term_basis_at", NULL, variable, "low"));
-    extent_take(&range, table_lookup(table, "term_basis_at", NULL, variable, "high"));
-    if (range.low < range.high)
-        return range;
-    /* Two standard deviations about the mean, from the sums of the scaled variable and its square. */
-    const double n = table_lookup(table, "stat_product", NULL, "(intercept)", "(intercept)"),
-                 mean = table_lookup(table, "stat_product", NULL, "(intercept)", variable) / n,
-                 square = table_lookup(table, "stat_product", NULL, variable, variable) / n;
-    for (int side = -2; side <= 2; side += 4)
-        extent_take(&range, table_lookup(table, "stat_frame", NULL, variable, "centre") +
-                                table_lookup(table, "stat_frame", NULL, variable, "scale") *
-                                    (mean + side * sqrt(square - mean * mean)));
-    return range;
-}
-
-double model_centre(const Table *table, const char *variable)
-{
-    return table_has(table, "centre") ? table_lookup(table, "centre", NULL, variable, NULL)
-                                      : table_lookup(table, "term_frame", NULL, variable, "centre");
 }

@@ -3,6 +3,7 @@
 
 #include "driver/ensemble.h"
 #include "driver/task.h"
+#include "family/location.h"
 #include "report/plot/figure.h"
 
 enum { MOST_SUBJECTS = 1000, CURVE_POINTS = 240 };
@@ -71,12 +72,38 @@ static inline const Member *scene_member(const Scene *scene, const Subject *subj
     return &scene->ensemble.members[subject - scene->subjects];
 }
 
+static inline const Model *scene_model(const Scene *scene, const Subject *subject)
+{
+    return &scene_member(scene, subject)->model;
+}
+
+static inline Location scene_locate(const Scene *scene, const Subject *subject, size_t variable)
+{
+    return model_locate(scene_model(scene, subject), subject->table,
+                        names_at(schema_variables(&scene->ensemble.inputs), variable));
+}
+
+/* Whether any of the models has a formula. */
+bool scene_has_formula(const Scene *scene);
+/* The levels that the latest model with a formula knows for one of the ensemble's labels, or NULL. */
+const Names *scene_levels(const Scene *scene, size_t label);
+/* Whether a column is read both as a number and as a label, as in x + factor(x). */
+bool scene_reads_twice(const Scene *scene);
+/*
+ * The labels at which a picture holds the subject's factors: those of one row or, without data, a formula's
+ * first levels. NULL if there are none to hold them at.
+ */
+const Text *scene_held_labels(Scene *scene, const Subject *subject);
+
 /*
  * The member's outputs, valid until the next call; all NaN where it has no answer. `labels` indexes the
  * data's levels, or is NULL.
  */
 const double *scene_predict(Scene *scene, const Subject *subject, const double *numbers,
                             const uint32_t *labels);
+/* The same for labels that need not be the data's. */
+const double *scene_predict_at(Scene *scene, const Subject *subject, const double *numbers,
+                               const Text *labels);
 
 /* Whether the variables are all the numbers that the models need, so that a picture can sweep over them. */
 static inline bool scene_can_sweep(const Scene *scene)
@@ -109,12 +136,8 @@ static inline double scene_weight(const Scene *scene, size_t row)
     for (const Subject *(subject) = (scene)->subjects; (subject) < (scene)->subjects + (scene)->count; \
          (subject)++)
 
-/* The value of the first entry with these cells, or NaN. NULL, or an empty cell in the table, matches any. */
-double table_lookup(const Table *table, const char *parameter, const char *component, const char *row,
-                    const char *column);
-
-/* Each coefficient with two standard errors: the picture of a model that has no other. */
+/*
+ * The picture of a model that has no other: each coefficient with two standard errors or, if there are only
+ * Gaussians, each class's means with two standard deviations.
+ */
 bool charts_draw_coefficients(Scene *scene, Error *error);
-/* Where a model's table suggests that a variable lies; empty, or NaN, if it does not say. */
-Extent model_range(const Table *table, const char *variable);
-double model_centre(const Table *table, const char *variable);
