@@ -263,9 +263,7 @@ rows() {
         rows out 'NR % 2 == 0' | cut -d, -f "1-$(awk -F, '{ print NF; exit }' expected)" >actual
         same_table expected actual 1e-8
     }
-    check 'log(wage) ~ poly(age, 2) + site * shift' prml-fit linear
-    check 'left ~ log(age) * shift + site' prml-fit logistic
-    check 'left ~ log(age) + site * shift' prml-lda
+    each_family check
 }
 
 @test "--cv adds the column observed where the target is an expression" {
