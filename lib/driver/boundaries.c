@@ -45,6 +45,7 @@ bool run_boundaries(Task *task, const char *model, Error *error)
     if (!model_open(task, model, taken, USE_PREDICT, &file, error) ||
         !ensemble_load(&ensemble, &file, &task->options, USE_PREDICT, error))
         return false;
+    ensemble_warn(&ensemble, &task->reporter);
     for (size_t i = 0; i < ensemble.keys.count; i++) {
         if (!ensemble.members[i].model.planes)
             return fail(error,

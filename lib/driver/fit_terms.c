@@ -100,10 +100,14 @@ void fit_limit_variables(Fit *fit)
     SCOPED(buffer_free) Buffer listed = {0};
     list_known_variables(&fit->given, &known);
     roles_keep_variables(&fit->roles, &known, &others);
-    if (others.count)
-        report_warning(fit->job.reporter,
-                       "naming %s has no effect with --init, whose model has its own terms",
-                       names_listed(&others, &listed));
+    if (!others.count)
+        return;
+    const bool by_factor =
+        names_find_text(&term_options(fit->job.options)->factor, names_text(&others, 0)) != NOT_FOUND ||
+        !options_given(fit->job.options, OPTION(column, columns));
+    report_warning(fit->job.reporter,
+                   "%s: naming %s has no effect with --init, whose model has its own terms",
+                   by_factor ? "--factor" : "-x (--columns)", names_listed(&others, &listed));
 }
 
 /*

@@ -6,8 +6,7 @@
 #include "driver/model_source.h"
 #include "family/registry.h"
 
-bool model_open(const Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
-                Error *error)
+bool model_open(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file, Error *error)
 {
     if (!model_source_read(file, path, error))
         return false;
@@ -20,6 +19,7 @@ bool model_open(const Task *task, const char *path, const OptionSet *taken, Use 
     if (!options_allow(&task->options, all, buffer_string(&what), error) ||
         !options_check(&task->options, all, error))
         return false;
+    drawing_options_edit(&task->options)->of_regression = family->kind == FAMILY_REGRESSION;
     options_warn_idle(&task->options, all, &task->reporter);
     return true;
 }

@@ -6,8 +6,7 @@
 #include "io/reader.h"
 
 /* Reads a model and refuses the options that are neither in `taken` nor its family's for this use. */
-bool model_open(const Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
-                Error *error);
+bool model_open(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file, Error *error);
 /* Predictions; or with a generator, draws. */
 bool append_results(Task *task, const ModelFile *file, const Generator *generator, Error *error);
 

@@ -188,6 +188,30 @@ static bool check_counts(const Choice *choice, const Indexes *left_out, Error *e
     return true;
 }
 
+/* -X acts on the columns that -x lists or, without -x, on any that no other option has claimed. */
+static void warn_of_idle_exclusion(const Choice *choice)
+{
+    const bool has_list = column_options(choice->options)->columns.count > 0;
+    for (size_t i = 0; i < choice->excluded.count; i++) {
+        const size_t column = choice->excluded.at[i];
+        if (strcmp(choice->uses[column], "-X") == 0 && (!has_list || indexes_have(&choice->listed, column)))
+            return;
+    }
+    if (choice->excluded.count)
+        report_warning(choice->reporter, "-X (--exclude) has no effect, since %s",
+                       has_list ? "-x lists none of its columns" : "its columns have other roles");
+}
+
+static void warn_of_idle_factors(const Choice *choice)
+{
+    for (size_t i = 0; i < choice->factors.count; i++) {
+        const size_t column = choice->factors.at[i];
+        if (strcmp(choice->uses[column], "-x") != 0)
+            report_warning(choice->reporter, "--factor has no effect on \"%.60s\", which %s names",
+                           names_at(&choice->layout->names, column), choice->uses[column]);
+    }
+}
+
 static bool choose_variables(Choice *choice, const Schema *suggested, Error *error)
 {
     const Options *options = choice->options;
@@ -213,6 +237,11 @@ static bool choose_variables(Choice *choice, const Schema *suggested, Error *err
         choose_by_default(choice, &left_out);
     else if (!choose_listed(choice, inherits ? &inherited : &named->columns, error))
         return false;
+    /* -X also sets aside the variables that a model suggests. */
+    if (named->columns.count || !inherited.count)
+        warn_of_idle_exclusion(choice);
+    if (term_options(options)->factor.count)
+        warn_of_idle_factors(choice);
     return check_counts(choice, &left_out, error);
 }
 

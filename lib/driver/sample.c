@@ -74,6 +74,7 @@ static bool draw_rows(Task *task, const ModelFile *file, const Generator *genera
     SCOPED(run_free) Run run = {task, generator, .key_parts = file->key_names.count};
     if (!ensemble_load(&run.ensemble, file, options, USE_DRAW, error))
         return false;
+    ensemble_warn(&run.ensemble, &task->reporter);
     if (schema_width(&run.ensemble.inputs, COLUMN_NUMBER) || schema_width(&run.ensemble.inputs, COLUMN_LABEL))
         return fail_usage(error, "this %s model draws for given rows; name their file with --at",
                           file->tables->family);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/limits.h"
+#include "family/mixture/mixture_options.h"
 #include "num/matrix.h"
 
 /* clang-format off */
@@ -16,11 +17,17 @@ const Parameter gaussian_parameters[] = {
 
 enum { MOST_DENSE_DIAGONAL = 1000 };
 
+static bool ties_one_component(const Options *options)
+{
+    return covariance_options(options)->form == COVARIANCE_TIED && mixture_options_ask_for_one(options);
+}
+
 /* clang-format off */
 static const Option covariance_rows[] = {
     {"covariance", 0, "full|diagonal|spherical|tied", &option_choice,
      "the covariance's form (tied: mixtures only)",
-     OPTION_AT(covariance, form), .record = OPTION_RECORDED},
+     OPTION_AT(covariance, form), .record = OPTION_RECORDED,
+     .idle_with = OPTION_CASE(ties_one_component, "-k 1, which leaves nothing to tie")},
     {"unbiased", 0, NULL, &option_flag, "divide by the degrees of freedom, not by N",
      OPTION_AT(covariance, unbiased), .record = OPTION_RECORDED, .excludes = OPTION(stepping, step)},
 };

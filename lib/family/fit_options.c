@@ -26,7 +26,7 @@ const OptionGroup fitting_option_group = {OPTION_TABLE(fitting, fitting_rows, .m
 /* clang-format off */
 static const Option iteration_rows[] = {
     {"max-iter", 0, "N", &option_optional_count, "the most iterations",
-     OPTION_AT(iteration, max_iterations)},
+     OPTION_AT(iteration, max_iterations), .idle_with = OPTION(fitting, partial)},
     {"init", 0, "MODEL", &option_path, "start from this model",
      OPTION_AT(iteration, init), .requires = OPTION(stepping, lms)},
 };

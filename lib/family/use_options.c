@@ -14,6 +14,11 @@ static const Option prediction_rows[] = {
 const OptionGroup prediction_option_group = {
     OPTION_TABLE(prediction, prediction_rows, .interval.value = 0.95), SECTION_RESULTS};
 
+static bool draws_targets(const Options *options)
+{
+    return drawing_options(options)->of_regression && drawing_options(options)->at;
+}
+
 /* clang-format off */
 static const Option drawing_rows[] = {
     {"rows", 'n', "N|inf", &option_count_or_endless, "how many rows to draw (1)",
@@ -21,7 +26,8 @@ static const Option drawing_rows[] = {
     {"labels", 0, NULL, &option_flag, "add each draw's mixture component",
      OPTION_AT(drawing, labels)},
     {"predictive", 0, NULL, &option_flag, "draw new data from a posterior",
-     OPTION_AT(drawing, predictive)},
+     OPTION_AT(drawing, predictive),
+     .idle_with = OPTION_CASE(draws_targets, "--at on a regression, which always draws new data")},
     {"at", 0, "FILE", &option_path, "append simulated targets to these rows",
      OPTION_AT(drawing, at), .excludes = OPTION(drawing, rows)},
 };

@@ -14,6 +14,7 @@ typedef struct {
     size_t rows; /* may be ENDLESS */
     bool labels, predictive;
     char *at;
+    bool of_regression; /* no option: the driver sets it once it knows the model */
 } DrawingOptions;
 
 DECLARE_OPTIONS(drawing, DrawingOptions);

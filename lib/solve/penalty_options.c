@@ -4,15 +4,29 @@
 
 static bool lacks_intercept(const Options *options) { return term_options(options)->no_intercept; }
 
+static bool is_zero(Tunable penalty) { return penalty.tuning != TUNING_AUTOMATIC && penalty.value == 0; }
+
+static bool has_zero_bridge(const Options *options) { return is_zero(penalty_options(options)->bridge); }
+
+static bool has_only_zeros(const Options *options)
+{
+    const PenaltyOptions *penalty = penalty_options(options);
+    const bool any_given = penalty->ridge.tuning || penalty->lasso.tuning || penalty->bridge.tuning;
+    return any_given && is_zero(penalty->ridge) && is_zero(penalty->lasso) && is_zero(penalty->bridge);
+}
+
+#define ZERO_PENALTY OPTION_CASE(has_only_zeros, "a penalty of 0")
 #define ANY_PENALTY OPTIONS(OPTION(penalty, ridge), OPTION(penalty, lasso), OPTION(penalty, bridge))
 
 /* clang-format off */
 static const Option penalty_rows[] = {
     {"penalize-intercept", 0, NULL, &option_flag, "penalise the constant term too",
      OPTION_AT(penalty, penalize_intercept), .record = OPTION_CARRIED, .requires = ANY_PENALTY,
-     .excludes = OPTION(term, no_intercept), .idle_with = OPTION_CASE(lacks_intercept, "no intercept")},
+     .excludes = OPTION(term, no_intercept),
+     .idle_with = OPTIONS(OPTION_CASE(lacks_intercept, "no intercept"), ZERO_PENALTY)},
     {"standardize", 0, NULL, &option_flag, "penalise terms at unit variance",
-     OPTION_AT(penalty, standardize), .record = OPTION_CARRIED, .idle_unless = ANY_PENALTY},
+     OPTION_AT(penalty, standardize), .record = OPTION_CARRIED, .idle_unless = ANY_PENALTY,
+     .idle_with = ZERO_PENALTY},
     {"ridge", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum w^2 to the error",
      OPTION_AT(penalty, ridge), .record = OPTION_RECORDED},
     {"lasso", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum |w| to the error",
@@ -20,7 +34,8 @@ static const Option penalty_rows[] = {
     {"bridge", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum |w|^Q to the error",
      OPTION_AT(penalty, bridge), .record = OPTION_RECORDED, .requires = OPTION(penalty, power)},
     {"power", 0, "Q", &option_positive, "the power of --bridge",
-     OPTION_AT(penalty, power), .record = OPTION_RECORDED, .requires = OPTION(penalty, bridge)},
+     OPTION_AT(penalty, power), .record = OPTION_RECORDED, .requires = OPTION(penalty, bridge),
+     .idle_with = OPTION_CASE(has_zero_bridge, "--bridge 0")},
 };
 /* clang-format on */
 

@@ -4,9 +4,8 @@
 #include <math.h>
 
 #include "base/limits.h"
+#include "design/formula.h"
 #include "num/matrix.h"
-
-#define INTERCEPT "(intercept)"
 
 /* p(y|x) = N(Ax + b, noise). */
 typedef struct {
@@ -24,6 +23,40 @@ static void conditional_free(LinearGaussian *conditional)
     names_free(&conditional->terms);
 }
 
+/* What keeps a formula from being y = Ax + b in the columns as they stand, or NULL. */
+static const char *find_nonlinear_part(const Formula *formula)
+{
+    if (formula->offsets.count)
+        return "an offset";
+    if (formula_transforms_targets(formula))
+        return "a transformed target";
+    bool plain = !formula->basis_count && !formula->factor_keys.count && formula->degree <= 1;
+    for (size_t j = 0; j < formula->variables.count; j++)
+        plain &= formula->variables.at[j].node->kind == NODE_NAME;
+    return plain ? NULL : "terms that are not plain variables";
+}
+
+static bool check_formula(const Table *linear, Error *error)
+{
+    const char *text = table_text(linear, "formula");
+    if (!text)
+        return true;
+    SCOPED(formula_free) Formula formula = {0};
+    SCOPED(inputs_free) Inputs known = {0};
+    table_names(linear, "variable", FIELD_ROW, &known.numbers);
+    if (!formula_init(&formula, text, &known, TARGETS_NUMERIC, error)) {
+        error->status = STATUS_FAILED;
+        return false;
+    }
+    const char *part = find_nonlinear_part(&formula);
+    if (part)
+        return fail(error,
+                    "the linear model's formula has %s, which --joint cannot follow; make the columns with "
+                    "prml-terms, and fit both models to those",
+                    part);
+    return true;
+}
+
 static bool is_plainly_linear(const Table *linear, Error *error)
 {
     if (!table_is(linear, "linear") || table_has(linear, "partial"))
@@ -38,7 +71,7 @@ static bool is_plainly_linear(const Table *linear, Error *error)
                 error,
                 "the linear model has the factor \"%.60s\", so p(x, y) is not Gaussian; fit with -g instead",
                 table_field(linear, i, FIELD_ROW));
-    return true;
+    return check_formula(linear, error);
 }
 
 /* A term that the fit left out has no coefficient, or an empty one, and counts as 0. */

@@ -2,14 +2,21 @@
 
 #include "family/fit_options.h"
 
+bool mixture_options_ask_for_one(const Options *options)
+{
+    return mixture_options(options)->components.last == 1;
+}
+
+#define ONE_COMPONENT OPTION_CASE(mixture_options_ask_for_one, "-k 1")
+
 /* clang-format off */
 static const Option mixture_rows[] = {
     {"components", 'k', "K|A-B", &option_count_range, "the number of components; a range chooses by BIC",
      OPTION_AT(mixture, components)},
     {"restarts", 0, "R", &option_optional_count, "starts from k-means++ (10)",
-     OPTION_AT(mixture, restarts)},
+     OPTION_AT(mixture, restarts), .idle_with = OPTIONS(OPTION(iteration, init), ONE_COMPONENT)},
     {"tolerance", 0, "T", &option_nonnegative, "stop below this gain in mean log likelihood",
-     OPTION_AT(mixture, tolerance), .record = OPTION_RECORDED},
+     OPTION_AT(mixture, tolerance), .record = OPTION_RECORDED, .idle_with = ONE_COMPONENT},
     {"fix", 0, "LIST", &option_list, "hold these components of --init",
      OPTION_AT(mixture, fixed), .record = OPTION_RECORDED, .requires = OPTION(iteration, init)},
 };

@@ -11,3 +11,6 @@ typedef struct {
 } MixtureOptions;
 
 DECLARE_OPTIONS(mixture, MixtureOptions);
+
+/* Whether -k is 1. */
+bool mixture_options_ask_for_one(const Options *options);
