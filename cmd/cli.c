@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "diagnostics.h"
 #include "driver/drivers.h"
 #include "family/registry.h"
@@ -20,34 +21,35 @@ typedef struct {
     struct option *longs;
     Buffer shorts;
     const Option *by_letter[128];
-} Syntax;
+} GetoptTables;
 
-static void syntax_free(Syntax *syntax)
+static void getopt_tables_free(GetoptTables *tables)
 {
-    option_list_free(&syntax->options);
-    free(syntax->longs);
-    buffer_free(&syntax->shorts);
+    option_list_free(&tables->options);
+    free(tables->longs);
+    buffer_free(&tables->shorts);
 }
 
-static void describe(const Command *command, Syntax *syntax)
+static void describe(const Command *command, GetoptTables *tables)
 {
-    command_list_options(command, &syntax->options);
-    syntax->longs = NEW(struct option, syntax->options.count + 1);
+    command_list_options(command, &tables->options);
+    tables->longs = NEW(struct option, tables->options.count + 1);
     /* "-" keeps operands in place, whatever POSIXLY_CORRECT says; ":" tells a missing argument apart. */
-    buffer_printf(&syntax->shorts, "-:");
-    for (size_t i = 0; i < syntax->options.count; i++) {
-        const Option *option = syntax->options.at[i];
-        syntax->longs[i] = (struct option){option->name, option->argument ? required_argument : no_argument,
+    buffer_printf(&tables->shorts, "-:");
+    for (size_t i = 0; i < tables->options.count; i++) {
+        const Option *option = tables->options.at[i];
+        tables->longs[i] = (struct option){option->name, option->argument ? required_argument : no_argument,
                                            NULL, FIRST_LONG_OPTION + (int)i};
         if (option->letter) {
-            syntax->by_letter[(size_t)option->letter] = option;
-            buffer_printf(&syntax->shorts, "%c%s", option->letter, option->argument ? ":" : "");
+            tables->by_letter[(size_t)option->letter] = option;
+            buffer_printf(&tables->shorts, "%c%s", option->letter, option->argument ? ":" : "");
         }
     }
 }
 
 /* `code` is what getopt_long made of `typed`. */
-static bool take_option(const Syntax *syntax, int code, const char *typed, Options *options, Error *error)
+static bool take_option(const GetoptTables *tables, int code, const char *typed, Options *options,
+                        Error *error)
 {
     const Text word = {typed, strcspn(typed, "=")};
     if (code == ':')
@@ -57,7 +59,7 @@ static bool take_option(const Syntax *syntax, int code, const char *typed, Optio
     if (code == '?' && optopt)
         return fail_usage(error, "unknown option -%c", optopt);
     const bool is_long = code >= FIRST_LONG_OPTION;
-    const Option *option = is_long ? syntax->options.at[code - FIRST_LONG_OPTION] : syntax->by_letter[code];
+    const Option *option = is_long ? tables->options.at[code - FIRST_LONG_OPTION] : tables->by_letter[code];
     if (!option || (is_long && word.length != 2 + strlen(option->name)))
         return fail_usage(error, "unknown option %.*s (options are spelled out in full)", SHOWN(word));
     return options_set(options, option, optarg, error);
@@ -66,16 +68,16 @@ static bool take_option(const Syntax *syntax, int code, const char *typed, Optio
 static bool parse(const Command *command, int argc, char **argv, Task *task, const char **operands,
                   Error *error)
 {
-    SCOPED(syntax_free) Syntax syntax = {0};
-    describe(command, &syntax);
+    SCOPED(getopt_tables_free) GetoptTables tables = {0};
+    describe(command, &tables);
     for (;;) {
         const char *typed = argv[optind];
-        const int code = getopt_long(argc, argv, buffer_string(&syntax.shorts), syntax.longs, NULL);
+        const int code = getopt_long(argc, argv, buffer_string(&tables.shorts), tables.longs, NULL);
         if (code == -1)
             break;
         if (code == OPERAND)
             operands[task->operand_count++] = optarg;
-        else if (!take_option(&syntax, code, typed, &task->options, error))
+        else if (!take_option(&tables, code, typed, &task->options, error))
             return false;
     }
     while (optind < argc)
@@ -92,7 +94,9 @@ static bool explain(const Command *command, Task *task, Error *error)
         help_write(command, named ? estimator_find(command->kind, task->operands[0]) : NULL, &text);
     else
         buffer_printf(&text, "%s %s\n", command->name, PRML_VERSION);
-    return output_open(&task->output, NULL, error) && output_drain(&task->output, &text, error);
+    if (!output_open(&task->output, NULL, error))
+        return false;
+    return output_drain(&task->output, &text, error);
 }
 
 static bool work(const Command *command, Task *task, Error *error)
@@ -103,21 +107,26 @@ static bool work(const Command *command, Task *task, Error *error)
     if (!freopen("/dev/null", "w", stdout))
         return fail(error, "cannot open /dev/null");
     options_warn_repeated(&task->options, &task->reporter);
-    return command->run(task, error) && output_finish(&task->output, error);
+    if (!command->run(task, error))
+        return false;
+    return output_finish(&task->output, error);
 }
 
-int cli_main(const Command *command, int argc, char **argv)
+static void prepare_process(void)
 {
     memory_on_exhaustion(diagnostics_out_of_memory);
     signal(SIGPIPE, SIG_DFL);              /* a closed pipe ends a filter quietly */
     signal(SIGXFSZ, SIG_IGN);              /* a file past its size limit is a write error */
     if (fcntl(STDERR_FILENO, F_GETFD) < 0) /* or the next file opened would get the warnings */
         dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-    /* Each block's arrays are freed and allocated again; returning them to the system would cost page faults.
-     */
+    /* Each block's arrays are freed and allocated again. Keeping the memory saves page faults. */
     mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
     mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+}
 
+int cli_main(const Command *command, int argc, char **argv)
+{
+    prepare_process();
     OWNED const char **operands = NEW(const char *, (size_t)argc);
     Task task = {.operands = operands, .output.descriptor = -1};
     Error error = {STATUS_OK};
@@ -145,7 +154,7 @@ bool cli_predict(Task *task, Error *error)
 {
     const char *first = task_input(task, 0);
     if ((estimator_find(COMMAND_FIT, first) || estimator_find(COMMAND_POSTERIOR, first)) &&
-        access(first, F_OK) != 0)
+        !system_path_exists(first))
         return fail_usage(error, "--predict takes its family from the model; leave out \"%s\"", first);
     if (!options_allow(&task->options, PREDICT_MODE_OPTIONS, "--predict", error))
         return false;
@@ -168,9 +177,10 @@ bool cli_fit(Task *task, CommandKind kind, Error *error)
     const Estimator *estimator = name ? estimator_find(kind, name) : NULL;
     const char *otherwise =
         kind == COMMAND_POSTERIOR ? ", or use --given, --marginal or --joint on a model" : "";
+    if (!name)
+        return fail_usage(error, "name a family%s", otherwise);
     if (!estimator)
-        return name ? fail_usage(error, "\"%.60s\" is no family; name one%s", name, otherwise)
-                    : fail_usage(error, "name a family%s", otherwise);
+        return fail_usage(error, "\"%.60s\" is no family; name one%s", name, otherwise);
     if (options_given(&task->options, OPTION(fitting, cv)))
         return cross_validate(task, estimator, error);
     const char *what = kind == COMMAND_LDA ? "fitting a classifier" : name;

@@ -24,7 +24,7 @@ int cli_main(const Command *command, int argc, char **argv);
 /* All that a command which fits and predicts can take. */
 #define FILTER_OPTIONS OPTIONS(FITTING_OPTIONS, PREDICT_MODE_OPTIONS)
 
-/* The modes that prml-fit, prml-posterior and prml-lda share. cli_fit takes FAMILY from the operands, if need
- * be. */
+/* The modes that prml-fit, prml-posterior and prml-lda share. */
 bool cli_predict(Task *task, Error *error);
+/* Except in prml-lda, the first operand names the family. */
 bool cli_fit(Task *task, CommandKind kind, Error *error);

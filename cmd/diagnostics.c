@@ -31,10 +31,11 @@ static double now(void)
 void diagnostics_init(Diagnostics *diagnostics, const char *program, bool quiet, bool progress)
 {
     const bool terminal = isatty(STDERR_FILENO);
-    *diagnostics = (Diagnostics){program, quiet, terminal,
-                                 progress             ? 0
-                                 : terminal && !quiet ? now() + SECONDS_BEFORE_PROGRESS
-                                                      : INFINITY};
+    *diagnostics = (Diagnostics){program, quiet, terminal, .next_progress = INFINITY};
+    if (progress)
+        diagnostics->next_progress = 0;
+    else if (terminal && !quiet)
+        diagnostics->next_progress = now() + SECONDS_BEFORE_PROGRESS;
 }
 
 static void write_line(Diagnostics *diagnostics, const char *kind, const char *message, bool passing)
@@ -60,7 +61,10 @@ static void show_warning(void *context, const char *message)
     write_line(diagnostics, "warning: ", message, false);
 }
 
-/* A few times a second, and once it has begun to show, at each new stage: a message with other words. */
+/*
+ * Progress is shown a few times a second. Once it has begun, the first message of each new stage is shown as
+ * well. A stage is known by the words before a message's first digit.
+ */
 static void show_progress(void *context, const char *message)
 {
     Diagnostics *diagnostics = context;

@@ -26,9 +26,10 @@ static void family_list_options(const Estimator *family, OptionList *list)
 static void write_lines(Buffer *out, const char *first_prefix, const char *prefix, const char *name,
                         const char *lines)
 {
-    for (const char *line = lines; *line; first_prefix = prefix) {
+    for (const char *line = lines; *line;) {
         const size_t length = strcspn(line, "\n");
-        buffer_printf(out, "%s%s%s%.*s\n", first_prefix, name, *name ? " " : "", (int)length, line);
+        buffer_printf(out, "%s%s%s%.*s\n", line == lines ? first_prefix : prefix, name, *name ? " " : "",
+                      (int)length, line);
         line += length + (line[length] == '\n');
     }
 }

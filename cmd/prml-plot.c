@@ -4,7 +4,9 @@
 static bool run(Task *task, Error *error)
 {
     const char *model = task_shift(task, NULL);
-    return model ? run_plot(task, model, error) : fail_usage(error, "name a model, or - for standard input");
+    if (!model)
+        return fail_usage(error, "name a model, or - for standard input");
+    return run_plot(task, model, error);
 }
 
 static const Command command = {

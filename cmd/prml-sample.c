@@ -4,7 +4,9 @@
 static bool run(Task *task, Error *error)
 {
     const char *model = task_shift(task, "-");
-    return task->operand_count ? fail_usage(error, "give one model") : run_sample(task, model, error);
+    if (task->operand_count)
+        return fail_usage(error, "give one model");
+    return run_sample(task, model, error);
 }
 
 static const Command command = {

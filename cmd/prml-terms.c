@@ -29,7 +29,9 @@ static bool run(Task *task, Error *error)
     const char *formula = task_shift(task, NULL);
     if (!formula)
         return fail_usage(error, "give the terms, as in '~ log(x) + site', or a model with --model");
-    return options_allow(&task->options, taken, "a formula", error) && run_terms(task, formula, error);
+    if (!options_allow(&task->options, taken, "a formula", error))
+        return false;
+    return run_terms(task, formula, error);
 }
 
 static const Command command = {

@@ -69,27 +69,40 @@ static int compare_labels(const void *left, const void *right, void *context)
     const Ordering *ordering = context;
     const size_t i = *(const size_t *)left, j = *(const size_t *)right;
     const char *a = names_at(ordering->labels, i), *b = names_at(ordering->labels, j);
-    for (size_t part = 0; part < ordering->parts; part++, a += strlen(a) + 1, b += strlen(b) + 1) {
+    for (size_t part = 0; part < ordering->parts; part++) {
         const double x = ordering->numbers[i * ordering->parts + part];
         const double y = ordering->numbers[j * ordering->parts + part];
         const int order = x == y ? strcmp(a, b) : (x > y) - (x < y);
         if (order)
             return order;
+        a += strlen(a) + 1;
+        b += strlen(b) + 1;
     }
     return 0;
 }
 
+/*
+ * A label may be a key of several parts, with NULs between, and then the parts are compared in turn. A part
+ * is compared as a number if it is one in every label, and otherwise by its bytes.
+ */
 size_t *labels_order(const Names *labels)
 {
-    size_t *order = NEW(size_t, labels->count), parts = 1;
+    size_t *order = NEW(size_t, labels->count);
+    size_t parts = 1;
     for (size_t at = 0; labels->count && at < names_text(labels, 0).length; at++)
         parts += !names_at(labels, 0)[at];
     OWNED double *numbers = NEW(double, parts * labels->count);
     OWNED bool *textual = NEW(bool, parts);
     for (size_t i = 0; i < labels->count; i++) {
-        const char *label = names_at(labels, order[i] = i);
-        for (size_t part = 0; part < parts; part++, label += strlen(label) + 1)
-            textual[part] = textual[part] || isnan(numbers[i * parts + part] = label_number(label));
+        order[i] = i;
+        const char *label = names_at(labels, i);
+        for (size_t part = 0; part < parts; part++) {
+            if (!textual[part]) {
+                numbers[i * parts + part] = label_number(label);
+                textual[part] = isnan(numbers[i * parts + part]);
+            }
+            label += strlen(label) + 1;
+        }
     }
     for (size_t i = 0; i < labels->count * parts; i++)
         if (textual[i % parts])
@@ -145,7 +158,8 @@ size_t label_display(Text label, Buffer *out)
         const utf8proc_ssize_t size =
             utf8proc_iterate((const utf8proc_uint8_t *)label.bytes + at, (ssize_t)(label.length - at), &code);
         if (size < 0 || is_control(code)) {
-            buffer_printf(out, "\\x%02x", (unsigned char)label.bytes[at++]);
+            buffer_printf(out, "\\x%02x", (unsigned char)label.bytes[at]);
+            at++;
             width += 4;
         } else {
             buffer_add(out, (Text){label.bytes + at, (size_t)size});

@@ -2,7 +2,8 @@
 
 #include <stdint.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "base/system.h"
 
 struct ArenaPiece {
     struct ArenaPiece *older;
@@ -71,9 +72,10 @@ bool memory_admits(double doubles, Error *error)
     const double bytes = doubles * sizeof(double);
     if (bytes < 1e7) /* spares the system call */
         return true;
-    const double half = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2;
-    return bytes <= half ||
-           fail(error,
+    const double half = system_memory_bytes() / 2;
+    if (bytes <= half)
+        return true;
+    return fail(error,
                 "the model would need %.3g GB, past the limit of half of physical memory (%.3g GB); "
                 "use fewer variables, terms, classes or groups",
                 bytes / 1e9, half / 1e9);

@@ -1,5 +1,12 @@
+/*
+ * Every thread runs the same loop, under one lock that it drops while a callback runs. It commits the oldest
+ * piece if that is done and no other thread is committing. Otherwise it takes a new piece and works on it, if
+ * no other thread is taking and a slot is free. Otherwise it waits for a change. Taking and committing are
+ * thus each serial and in order, and only the work runs in parallel.
+ */
 #include "base/pipeline.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <sched.h>
 
@@ -11,7 +18,7 @@ typedef struct {
     void *contents;
     bool busy, done, ok;
     Error error;
-} Slot;
+} WorkItem;
 
 typedef struct {
     const Pipeline *pipeline;
@@ -20,134 +27,145 @@ typedef struct {
     pthread_cond_t changed;
     atomic_size_t changes;
     size_t slot_count, taken, committed, helpers_wanted, helpers_started;
-    Slot *slots;
-    Slot **queue; /* by piece number, modulo slot_count */
+    WorkItem *slots;
+    WorkItem **queue; /* by piece number, modulo slot_count */
     pthread_t *helpers;
     bool taking, committing, ended, failed;
-} Run;
+} Scheduler;
 
 static void *serve(void *argument);
 
-static void announce(Run *run)
+static void announce(Scheduler *scheduler)
 {
-    run->changes++;
-    pthread_cond_broadcast(&run->changed);
+    scheduler->changes++;
+    pthread_cond_broadcast(&scheduler->changed);
 }
 
 /* Most waits are shorter than the time that a sleeping thread takes to wake. */
-static void await_change(Run *run)
+static void await_change(Scheduler *scheduler)
 {
-    const size_t seen = run->changes;
-    pthread_mutex_unlock(&run->lock);
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP && run->changes == seen; i++)
+    const size_t seen = scheduler->changes;
+    pthread_mutex_unlock(&scheduler->lock);
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP && scheduler->changes == seen; i++)
         sched_yield();
-    pthread_mutex_lock(&run->lock);
-    if (run->changes == seen)
-        pthread_cond_wait(&run->changed, &run->lock);
+    pthread_mutex_lock(&scheduler->lock);
+    if (scheduler->changes == seen)
+        pthread_cond_wait(&scheduler->changed, &scheduler->lock);
 }
 
 /* One more helper for each piece after the first, so that a small input starts no thread. */
-static void start_helper(Run *run)
+static void start_helper(Scheduler *scheduler)
 {
-    if (run->taken < 2 || run->helpers_started == run->helpers_wanted || run->failed)
+    if (scheduler->taken < 2 || scheduler->helpers_started == scheduler->helpers_wanted || scheduler->failed)
         return;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&run->helpers[run->helpers_started], &attributes, serve, run) == 0)
-        run->helpers_started++;
+    if (pthread_create(&scheduler->helpers[scheduler->helpers_started], &attributes, serve, scheduler) == 0)
+        scheduler->helpers_started++;
     else
-        run->helpers_wanted = run->helpers_started;
+        scheduler->helpers_wanted = scheduler->helpers_started;
     pthread_attr_destroy(&attributes);
 }
 
-static void commit_next(Run *run, Slot *slot)
+static void commit_next(Scheduler *scheduler, WorkItem *slot)
 {
-    const Pipeline *pipeline = run->pipeline;
-    run->committing = true;
-    pthread_mutex_unlock(&run->lock);
+    const Pipeline *pipeline = scheduler->pipeline;
+    scheduler->committing = true;
+    pthread_mutex_unlock(&scheduler->lock);
     const bool ok = slot->ok && pipeline->commit(pipeline->context, slot->contents, &slot->error);
-    pthread_mutex_lock(&run->lock);
-    run->committing = slot->busy = slot->done = false;
-    run->committed++;
+    pthread_mutex_lock(&scheduler->lock);
+    scheduler->committing = false;
+    slot->busy = false;
+    slot->done = false;
+    scheduler->committed++;
     if (!ok) {
-        *run->error = slot->error;
-        run->failed = true;
+        *scheduler->error = slot->error;
+        scheduler->failed = true;
         if (pipeline->stopping)
             *pipeline->stopping = true;
     }
-    announce(run);
+    announce(scheduler);
 }
 
-static void take_and_work(Run *run, Slot *slot)
+static void take_and_work(Scheduler *scheduler, WorkItem *slot)
 {
-    const Pipeline *pipeline = run->pipeline;
-    run->taking = slot->busy = true;
-    pthread_mutex_unlock(&run->lock);
+    const Pipeline *pipeline = scheduler->pipeline;
+    assert(!slot->busy);
+    scheduler->taking = true;
+    slot->busy = true;
+    pthread_mutex_unlock(&scheduler->lock);
     if (!slot->contents)
         slot->contents = allocate(1, pipeline->slot_size);
     const Supply supply = pipeline->take(pipeline->context, slot->contents, &slot->error);
-    pthread_mutex_lock(&run->lock);
-    run->taking = false;
-    run->ended = supply != SUPPLY_READY;
-    announce(run);
+    pthread_mutex_lock(&scheduler->lock);
+    scheduler->taking = false;
+    scheduler->ended = supply != SUPPLY_READY;
+    announce(scheduler);
     if (supply == SUPPLY_ENDED)
         return;
-    run->queue[run->taken++ % run->slot_count] = slot;
-    start_helper(run);
-    pthread_mutex_unlock(&run->lock);
+    scheduler->queue[scheduler->taken % scheduler->slot_count] = slot;
+    scheduler->taken++;
+    start_helper(scheduler);
+    pthread_mutex_unlock(&scheduler->lock);
     slot->ok = supply == SUPPLY_READY && pipeline->work(pipeline->context, slot->contents, &slot->error);
-    pthread_mutex_lock(&run->lock);
+    pthread_mutex_lock(&scheduler->lock);
     slot->done = true;
 }
 
 /* A thread prefers the slot that is in its cache. */
-static Slot *free_slot(const Run *run, Slot *last)
+static WorkItem *free_slot(const Scheduler *scheduler, WorkItem *last)
 {
-    for (size_t i = 0; last->busy && i < run->slot_count; i++)
-        last = &run->slots[i];
+    for (size_t i = 0; last->busy && i < scheduler->slot_count; i++)
+        last = &scheduler->slots[i];
     return last;
 }
 
 static void *serve(void *argument)
 {
-    Run *run = argument;
-    Slot *mine = run->slots;
-    pthread_mutex_lock(&run->lock);
-    while (!run->failed && !(run->ended && run->committed == run->taken)) {
-        Slot *next = run->committed < run->taken ? run->queue[run->committed % run->slot_count] : NULL;
-        if (next && next->done && !run->committing)
-            commit_next(run, next);
-        else if (!run->ended && !run->taking && run->taken - run->committed < run->slot_count)
-            take_and_work(run, mine = free_slot(run, mine));
-        else
-            await_change(run);
+    Scheduler *scheduler = argument;
+    WorkItem *own = scheduler->slots;
+    pthread_mutex_lock(&scheduler->lock);
+    while (!scheduler->failed && !(scheduler->ended && scheduler->committed == scheduler->taken)) {
+        WorkItem *next = scheduler->committed < scheduler->taken
+                             ? scheduler->queue[scheduler->committed % scheduler->slot_count]
+                             : NULL;
+        if (next && next->done && !scheduler->committing) {
+            commit_next(scheduler, next);
+        } else if (!scheduler->ended && !scheduler->taking &&
+                   scheduler->taken - scheduler->committed < scheduler->slot_count) {
+            own = free_slot(scheduler, own);
+            take_and_work(scheduler, own);
+        } else {
+            await_change(scheduler);
+        }
     }
-    pthread_mutex_unlock(&run->lock);
+    pthread_mutex_unlock(&scheduler->lock);
     return NULL;
 }
 
 bool pipeline_run(const Pipeline *pipeline, size_t threads, Error *error)
 {
-    OWNED Slot *slots = NEW(Slot, threads + 1);
-    OWNED Slot **queue = NEW(Slot *, threads + 1);
+    assert(threads > 0);
+    OWNED WorkItem *slots = NEW(WorkItem, threads + 1);
+    OWNED WorkItem **queue = NEW(WorkItem *, threads + 1);
     OWNED pthread_t *helpers = NEW(pthread_t, threads);
-    Run run = {.pipeline = pipeline,
-               .error = error,
-               .lock = PTHREAD_MUTEX_INITIALIZER,
-               .changed = PTHREAD_COND_INITIALIZER,
-               .slot_count = threads + 1,
-               .helpers_wanted = threads - 1,
-               .slots = slots,
-               .queue = queue,
-               .helpers = helpers};
-    serve(&run);
-    for (size_t i = 0; i < run.helpers_started; i++)
+    Scheduler scheduler = {.pipeline = pipeline,
+                           .error = error,
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .changed = PTHREAD_COND_INITIALIZER,
+                           .slot_count = threads + 1,
+                           .helpers_wanted = threads - 1,
+                           .slots = slots,
+                           .queue = queue,
+                           .helpers = helpers};
+    serve(&scheduler);
+    for (size_t i = 0; i < scheduler.helpers_started; i++)
         pthread_join(helpers[i], NULL);
-    for (size_t i = 0; i < run.slot_count; i++) {
+    for (size_t i = 0; i < scheduler.slot_count; i++) {
         if (slots[i].contents && pipeline->release)
             pipeline->release(pipeline->context, slots[i].contents);
         free(slots[i].contents);
     }
-    return !run.failed;
+    return !scheduler.failed;
 }

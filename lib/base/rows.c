@@ -27,8 +27,9 @@ double rows_total_weight(const Rows *rows)
 bool label_admit(Names *known, Text label, size_t *index, Error *error)
 {
     *index = names_add_text(known, label);
-    return known->count <= MOST_LABELS ||
-           fail(error, "more than 100,000 classes or categories, which is the limit; check that the column "
+    if (known->count <= MOST_LABELS)
+        return true;
+    return fail(error, "more than 100,000 classes or categories, which is the limit; check that the column "
                        "holds labels and not measurements or identifiers");
 }
 
@@ -83,6 +84,7 @@ void row_list_free(RowList *list)
     *list = (RowList){0};
 }
 
+/* A counting sort. It fills each id's range from the end, which keeps the order within an id. */
 uint32_t *order_by_id(const uint32_t *ids, size_t count, size_t kinds, size_t *starts)
 {
     memset(starts, 0, (kinds + 1) * sizeof *starts);

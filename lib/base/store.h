@@ -12,8 +12,10 @@ typedef struct {
     void (*release)(void *context, void *part);                  /* optional */
 } Pass;
 
-/* The rows of one group, none of weight 0, which the driver keeps or spools. Label indexes hold across
- * chunks. */
+/*
+ * The rows of one group, which the driver keeps or spools. None has weight 0, and a label has the same index
+ * in every chunk.
+ */
 typedef struct Store {
     size_t count;
     double weight;

@@ -11,9 +11,12 @@ const char *basis_option_word(BasisName name) { return basis_words[name]; }
 
 bool basis_option_named(const char *word, BasisName *name)
 {
-    for (*name = 0; *name < COUNT_OF(basis_words); ++*name)
-        if (strcmp(basis_words[*name], word) == 0)
+    for (size_t i = 0; i < COUNT_OF(basis_words); i++) {
+        if (strcmp(basis_words[i], word) == 0) {
+            *name = (BasisName)i;
             return true;
+        }
+    }
     return false;
 }
 

@@ -67,13 +67,15 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
         return false;
     if (prediction_options(options)->impute) {
         appender->filled = reallocate(appender->filled, layout->names.count, sizeof *appender->filled);
-        memset(appender->filled, 0xFF, layout->names.count * sizeof *appender->filled);
+        for (size_t column = 0; column < layout->names.count; column++)
+            appender->filled[column] = NOT_FOUND;
         for (size_t j = 0; j < numbers->count; j++)
             appender->filled[numbers->at[j]] = j;
     }
-    const bool begun = appender->begun;
+    if (appender->begun)
+        return true;
     appender->begun = true;
-    return begun || write_header(appender, layout, error);
+    return write_header(appender, layout, error);
 }
 
 /* Whether the block's records can be copied as they are. */
@@ -150,7 +152,9 @@ static void note_row(SheetCount *rows, size_t row)
 /* Runs the row's model. NULL if it gives nothing, and then the sheet notes why. */
 static const Member *answer(Appender *appender, const Batch *batch, size_t row, uint32_t index, Sheet *sheet)
 {
-    Random random = random_at(appender->generator, appender->generator ? appender->draws++ : 0, 0);
+    Random random = random_at(appender->generator, appender->draws, 0);
+    if (appender->generator)
+        appender->draws++;
     if (index == NO_LABEL) {
         note_row(batch->incomplete[row] ? &sheet->lacking : &sheet->unknown, row);
         return NULL;
@@ -191,7 +195,9 @@ void appender_format(Appender *appender, const Block *block, const uint32_t *mem
     const Style *style = task_style(appender->task);
     const Query *query = workspace_query(&sheet->workspace, &appender->ensemble);
     const bool verbatim = copies_verbatim(appender, block);
-    sheet->lacking = sheet->unknown = sheet->failed = (SheetCount){0};
+    sheet->lacking = (SheetCount){0};
+    sheet->unknown = (SheetCount){0};
+    sheet->failed = (SheetCount){0};
     for (size_t row = 0; row < batch->rows.count; row++) {
         const size_t start = sheet->text.length;
         const Member *member = answer(appender, batch, row, members ? members[row] : 0, sheet);

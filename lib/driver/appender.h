@@ -10,8 +10,8 @@ typedef struct {
     Ensemble ensemble;
     const Generator *generator; /* set for draws, which are made in order */
     uint64_t draws;
-    const Schema
-        *observed;  /* if set, the batches' derived rows have this schema, and their targets are added */
+    /* If set, the batches' derived rows have this schema, and their targets are appended too. */
+    const Schema *observed;
     Names columns;  /* of the first input */
     Indexes passed; /* by output column: this input's */
     size_t *filled; /* --impute: by this input's column, its place among the numbers, or NOT_FOUND */
@@ -33,8 +33,10 @@ typedef struct {
 
 /* Before each input's rows; writes the header for the first. `numbers` matters only under --impute. */
 bool appender_open(Appender *appender, const Layout *layout, const Indexes *numbers, Error *error);
-/* members[row] is the row's member of the ensemble, or NO_LABEL; NULL means the first. Thread-safe, unless
- * drawing. */
+/*
+ * members[row] is the row's member of the ensemble, or NO_LABEL. NULL means the first for every row. It is
+ * thread-safe, unless it draws.
+ */
 void appender_format(Appender *appender, const Block *block, const uint32_t *members, Sheet *sheet);
 /* Writes the sheet. If a row has failed, that is the error, after the rows before it. */
 bool appender_commit(Appender *appender, const Block *block, Sheet *sheet, Error *error);

@@ -73,11 +73,15 @@ static bool find_others(const Layout *layout, const Names *wanted, const char *r
                         const Reporter *reporter, Error *error)
 {
     const size_t absent = find_by_name(layout, wanted, found, reporter);
-    return absent == NOT_FOUND || column_unknown(layout, names_text(wanted, absent), remedy, error);
+    if (absent != NOT_FOUND)
+        return column_unknown(layout, names_text(wanted, absent), remedy, error);
+    return true;
 }
 
-/* Takes the candidates for the model's variables in order, or for all those it was fitted on, if it left some
- * out. */
+/*
+ * Matches the candidates in order with the model's variables. If the fit left some variables out, they may
+ * instead match all those that it was given.
+ */
 static bool find_in_order(const Needs *needs, const Names *variables, const Indexes *candidates,
                           Indexes *found)
 {
@@ -130,14 +134,16 @@ static bool find_variables(const Needs *needs, const Layout *layout, const Optio
         columns_name(layout, &listed, &chosen);
         if (model_named && names_same_set(&variables, &chosen))
             return find_by_name(layout, &variables, found, reporter) == NOT_FOUND;
-        return find_in_order(needs, &variables, &listed, found) ||
-               fail(error,
+        if (find_in_order(needs, &variables, &listed, found))
+            return true;
+        return fail(error,
                     "%s: -x names %zu columns for the model's %zu variables; give one for each, in its order",
                     layout->file, listed.count, variables.count);
     }
     const size_t absent = find_by_name(layout, &variables, found, reporter);
-    if (absent == NOT_FOUND ||
-        (!(model_named && layout->named) && find_in_order(needs, &variables, free_columns, found)))
+    if (absent == NOT_FOUND)
+        return true;
+    if (!(model_named && layout->named) && find_in_order(needs, &variables, free_columns, found))
         return true;
     return column_unknown(layout, names_text(&variables, absent),
                           "the model needs it; say with -x which columns are its variables, in order", error);

@@ -42,7 +42,7 @@ bool run_boundaries(Task *task, const char *model, Error *error)
     SCOPED(names_free) Names terms = {0};
     SCOPED(buffer_free) Buffer text = {0};
     const OptionSet *taken = OPTIONS(OPTION(discriminant, boundaries), OPTION_GROUP(writing));
-    if (!model_open(task, model, taken, USE_PREDICT, &file, error) ||
+    if (!predict_open_model(task, model, taken, USE_PREDICT, &file, error) ||
         !ensemble_load(&ensemble, &file, &task->options, USE_PREDICT, error))
         return false;
     ensemble_warn(&ensemble, &task->reporter);

@@ -14,24 +14,25 @@ typedef struct {
     ModelFile model, linear;
     const ModelFile *keyed; /* the one whose groups the result has */
     Table *results;
-} Run;
+} Conditioning;
 
-static void run_free(Run *run)
+static void conditioning_free(Conditioning *conditioning)
 {
-    for (size_t i = 0; run->results && i < run->keyed->keys.count; i++)
-        table_free(&run->results[i]);
-    free(run->results);
-    model_file_free(&run->model);
-    model_file_free(&run->linear);
+    for (size_t i = 0; conditioning->results && i < conditioning->keyed->keys.count; i++)
+        table_free(&conditioning->results[i]);
+    free(conditioning->results);
+    model_file_free(&conditioning->model);
+    model_file_free(&conditioning->linear);
 }
 
 static bool find_variables(const Task *task, const char *option, const Names *variables, const Names *list,
                            Indexes *found, Error *error)
 {
     size_t unknown;
+    if (list_resolve(variables, list, found, &unknown, &task->reporter))
+        return true;
     SCOPED(buffer_free) Buffer listed = {0};
-    return list_resolve(variables, list, found, &unknown, &task->reporter) ||
-           fail(error, "%s names \"%.60s\", but the variables are %s; choose among them", option,
+    return fail(error, "%s names \"%.60s\", but the variables are %s; choose among them", option,
                 names_at(list, unknown), names_listed(variables, &listed));
 }
 
@@ -72,67 +73,72 @@ static bool find_group(const ModelFile *file, Text key, size_t *group, Error *er
 {
     SCOPED(buffer_free) Buffer shown = {0};
     *group = file->key_names.count ? names_find_text(&file->keys, key) : 0;
-    return *group != NOT_FOUND ||
-           fail(error, "%s: the model lacks the group \"%.60s\"; fit both models to the same groups",
+    if (*group != NOT_FOUND)
+        return true;
+    return fail(error, "%s: the model lacks the group \"%.60s\"; fit both models to the same groups",
                 file->name, key_shown(key, &shown));
 }
 
-static bool transform(const Run *run, Text key, Table *out, Error *error)
+static bool transform(const Conditioning *conditioning, Text key, Table *out, Error *error)
 {
-    const Options *options = &run->task->options;
+    const Options *options = &conditioning->task->options;
     const ConditioningOptions *steps = conditioning_options(options);
     SCOPED(mixture_free) Mixture mixture = {0};
     SCOPED(mixture_names_free) MixtureNames names = {0};
     size_t group, linear;
-    if (!find_group(&run->model, key, &group, error) || !find_group(&run->linear, key, &linear, error))
+    if (!find_group(&conditioning->model, key, &group, error) ||
+        !find_group(&conditioning->linear, key, &linear, error))
         return false;
-    const Table *table = &run->model.tables[group];
+    const Table *table = &conditioning->model.tables[group];
     if (!mixture_read(&mixture, &names, table, USE_DRAW, error))
-        return model_file_blame(&run->model, group, error);
-    if (steps->joint && !mixture_join(&mixture, &names, &run->linear.tables[linear], error))
-        return model_file_blame(&run->linear, linear, error);
-    if ((steps->given.names.count && !apply_given(run->task, &mixture, &names, error)) ||
-        (steps->marginal.count && !apply_marginal(run->task, &mixture, &names, error)))
-        return model_file_blame(&run->model, group, error);
+        return model_file_blame(&conditioning->model, group, error);
+    if (steps->joint && !mixture_join(&mixture, &names, &conditioning->linear.tables[linear], error))
+        return model_file_blame(&conditioning->linear, linear, error);
+    if (steps->given.names.count && !apply_given(conditioning->task, &mixture, &names, error))
+        return model_file_blame(&conditioning->model, group, error);
+    if (steps->marginal.count && !apply_marginal(conditioning->task, &mixture, &names, error))
+        return model_file_blame(&conditioning->model, group, error);
     if (names.unnamed)
         table_put_value(out, "unnamed", 1);
     mixture_write(&mixture, table_is(table, "mixture") ? &names.components : NULL, &names.variables, out);
     return true;
 }
 
-static bool read_models(Run *run, Error *error)
+static bool read_models(Conditioning *conditioning, Error *error)
 {
-    const Task *task = run->task;
+    const Task *task = conditioning->task;
     const char *path = task_input(task, 0), *joint = conditioning_options(&task->options)->joint;
     if (task->operand_count > 1)
         return fail_usage(error, "give one model");
     if (joint && strcmp(joint, "-") == 0 && strcmp(path, "-") == 0)
         return fail_usage(error, "the two models cannot both come from standard input; name a file for one");
-    if ((joint && !model_source_read(&run->linear, joint, error)) ||
-        !model_source_read(&run->model, path, error))
+    if (joint && !model_source_read(&conditioning->linear, joint, error))
         return false;
-    const Names *ours = &run->model.key_names, *theirs = &run->linear.key_names;
-    run->keyed = theirs->count && !ours->count ? &run->linear : &run->model;
-    return !ours->count || !theirs->count || names_equal(ours, theirs) ||
-           fail(error, "%s: its group columns differ from those of %s; fit both with the same -g",
-                run->linear.name, run->model.name);
+    if (!model_source_read(&conditioning->model, path, error))
+        return false;
+    const Names *ours = &conditioning->model.key_names, *theirs = &conditioning->linear.key_names;
+    conditioning->keyed = theirs->count && !ours->count ? &conditioning->linear : &conditioning->model;
+    if (!ours->count || !theirs->count || names_equal(ours, theirs))
+        return true;
+    return fail(error, "%s: its group columns differ from those of %s; fit both with the same -g",
+                conditioning->linear.name, conditioning->model.name);
 }
 
 bool run_condition(Task *task, Error *error)
 {
-    SCOPED(run_free) Run run = {task};
-    if (!read_models(&run, error))
+    SCOPED(conditioning_free) Conditioning conditioning = {task};
+    if (!read_models(&conditioning, error))
         return false;
-    const Names *keys = &run.keyed->keys;
-    run.results = NEW(Table, keys->count);
+    const Names *keys = &conditioning.keyed->keys;
+    conditioning.results = NEW(Table, keys->count);
     for (size_t i = 0; i < keys->count; i++)
-        if (!transform(&run, names_text(keys, i), &run.results[i], error))
+        if (!transform(&conditioning, names_text(keys, i), &conditioning.results[i], error))
             return false;
     OWNED size_t *order = labels_order(keys);
     SCOPED(model_writer_free)
-    ModelWriter writer = {&task->output, &run.keyed->key_names, provenance_parameter};
+    ModelWriter writer = {&task->output, &conditioning.keyed->key_names, provenance_parameter};
     for (size_t i = 0; i < keys->count; i++)
-        if (!model_write_table(&writer, names_text(keys, order[i]), &run.results[order[i]], error))
+        if (!model_write_table(&writer, names_text(keys, order[i]), &conditioning.results[order[i]], error))
             return false;
     return model_write_end(&writer, error);
 }

@@ -94,7 +94,7 @@ bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Options *opt
     for (size_t i = 0; i < file->keys.count; i++)
         if (!ensemble_add(ensemble, names_text(&file->keys, order[i]), &file->tables[order[i]], options, use,
                           error))
-            return error->status == STATUS_FAILED && model_file_blame(file, order[i], error);
+            return model_file_blame_unless_usage(file, order[i], error);
     ensemble_finish(ensemble);
     return true;
 }

@@ -1,5 +1,7 @@
-/* A fit in progress: a summary, or the rows themselves, for each group. Fitting, merging and --cv all fill
- * one. */
+/*
+ * A fit in progress, which holds a summary or the rows themselves for each group. Fitting, merging and --cv
+ * all fill one.
+ */
 #pragma once
 
 #include "driver/roles.h"
@@ -12,10 +14,10 @@ typedef struct {
     long double weight;
     double dropped;
     size_t rows;
-    void *summary; /* NULL until it is needed */
-    Pile *pile;    /* PASS_STORED */
-    Pile *gaps;    /* the variables of the rows with a missing cell, where splines need them */
-    Table *given;  /* merging: the prior or --init model, where it is not the fit's `first` */
+    void *summary;        /* NULL until it is needed */
+    SpooledRows *spooled; /* PASS_STORED */
+    SpooledRows *gaps;    /* the variables of the rows with a missing cell, where splines need them */
+    Table *given;         /* merging: the prior or --init model, where it is not the fit's `first` */
 } Group;
 
 typedef struct {
@@ -44,7 +46,7 @@ typedef struct {
     bool fractional; /* some weight is no whole number */
 } Fit;
 
-/* fit_groups.c: the groups, and adding rows to them. */
+/* fit_groups.c: the groups, and their summaries. */
 
 void fit_init(Fit *fit, Task *task, const Estimator *estimator);
 /* Lets the estimator suit itself to the options. */
@@ -57,22 +59,32 @@ bool fit_job(const Fit *fit, Text key, const Group *group, Table *scratch, Job *
 /* The group's summary, started if need be. NULL on failure. */
 void *fit_summary(Fit *fit, Group *group, Error *error);
 
-/* Some rows on their way to their groups. An all-zero Delivery is ready for use. */
+/* Refuses more groups than there is memory to summarise. */
+bool fit_admits_groups(const Fit *fit, Error *error);
+
+/* grouped_rows.c: adding rows to their groups. */
+
+/*
+ * One block's rows, sorted by key. The block numbers its own keys from 0 to `key_count`. An all-zero
+ * GroupedRows is ready for use.
+ */
 typedef struct {
     RowList sorted;
     Rows rows;
-    size_t kinds, *starts, starts_capacity;
-    void **summaries; /* by kind: where its rows were enough to summarise in parallel */
+    size_t key_count, *starts, starts_capacity;
+    void **summaries; /* by key: where its rows were enough to summarise in parallel */
     size_t summaries_capacity;
-} Delivery;
+} GroupedRows;
 
-/* Thread-safe. groups[row] is below `kinds`; NULL means one group. Rows `left_out`, or of weight 0, are
- * skipped. */
-bool delivery_prepare(Delivery *delivery, const Fit *fit, const Rows *rows, const uint32_t *groups,
-                      size_t kinds, const bool *left_out, Error *error);
-/* `keys` names the kinds; it is ignored where it is empty. */
-bool delivery_commit(Delivery *delivery, Fit *fit, const Names *keys, Error *error);
-void delivery_free(Delivery *delivery, const Fit *fit);
+/*
+ * Thread-safe. groups[row] is below `key_count`, and NULL means one group. It skips the rows that are
+ * `left_out` or of weight 0.
+ */
+bool grouped_rows_prepare(GroupedRows *grouped, const Fit *fit, const Rows *rows, const uint32_t *groups,
+                          size_t key_count, const bool *left_out, Error *error);
+/* `keys` holds their names; it is ignored where it is empty. */
+bool grouped_rows_commit(GroupedRows *grouped, Fit *fit, const Names *keys, Error *error);
+void grouped_rows_free(GroupedRows *grouped, const Fit *fit);
 
 /* fit_terms.c: the formula. */
 
@@ -80,8 +92,7 @@ void delivery_free(Delivery *delivery, const Fit *fit);
 bool fit_carry_options(Fit *fit, const Table *model, Error *error);
 /* Leaves out the chosen variables that the --init model has no terms for. */
 void fit_limit_variables(Fit *fit);
-/* With the columns chosen, gives the job its formula if it has terms. `source` is the model that it
- * continues, or NULL. */
+/* Once the columns are chosen, gives the job its formula. `source` is the model it continues, or NULL. */
 bool fit_settle_formula(Fit *fit, const Table *source, Error *error);
 /* Whether each group's rows must be stored to place the bases. */
 bool fit_places_by_rows(const Fit *fit);
@@ -97,7 +108,7 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error);
 
 /* fit_solve.c: from groups to a model. */
 
-/* A group's model with just what loading it needs. `rows` stands in for its pile where that is not NULL. */
+/* A group's model with just what loading it needs. `rows` stands in for its own rows, unless it is NULL. */
 bool fit_table_to_use(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error);
 /* Writes one whole model. With `skipped`, one that cannot be solved yet sets that and is no error. */
 bool fit_write(Fit *fit, bool *skipped, Error *error);
@@ -112,3 +123,14 @@ bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
               bool (*opened)(void *context, const Layout *layout, Error *error), Error *error);
 /* Adds all the inputs' rows to their groups. */
 bool fit_summarise(Fit *fit, const int *copies, Error *error);
+/* Counts an incomplete row for its group. */
+bool fit_count_dropped(Fit *fit, const Batch *batch, size_t row, Error *error);
+/* Puts the block's file before an error. Returns false. */
+bool fit_blame_block(const Block *block, Error *error);
+/* Warns of the rows that were dropped. */
+void fit_report_dropped(const Fit *fit);
+
+/* fit_snapshots.c: --every. */
+
+/* Reads the inputs, and writes a model after each so many rows and after the last. */
+bool fit_write_snapshots(Fit *fit, Error *error);

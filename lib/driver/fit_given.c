@@ -1,3 +1,8 @@
+/*
+ * What a fit starts from. A --prior or --init model is read before the data. It passes on the options that it
+ * carries and suggests the columns. Once the columns are chosen, it gives each group its start: the group's
+ * own table if the model is grouped, and otherwise the one that all share.
+ */
 #include "design/term_options.h"
 #include "driver/fit.h"
 #include "driver/model_source.h"
@@ -18,7 +23,7 @@ static bool read_given(Fit *fit, Error *error)
         return fail(error, "%s: this is a partial model, with no estimates; finish it with prml-merge",
                     fit->given.name);
     if (!fit_carry_options(fit, fit->given.tables, error))
-        return error->status == STATUS_FAILED && model_file_blame(&fit->given, 0, error);
+        return model_file_blame_unless_usage(&fit->given, 0, error);
     return true;
 }
 
@@ -106,8 +111,11 @@ static bool settle_first(Fit *fit, Error *error)
     }
     if (given->key_names.count && table_extract(given->tables, "first_", &fit->first))
         return true;
-    return fit->estimator->adopt(&fit->job, shared, &fit->first, error) ||
-           (shared && error->status == STATUS_FAILED && model_file_blame(given, 0, error));
+    if (fit->estimator->adopt(&fit->job, shared, &fit->first, error))
+        return true;
+    if (shared)
+        model_file_blame_unless_usage(given, 0, error);
+    return false;
 }
 
 /* Checks each group's prior, and adds the group, since one without new rows keeps its prior. */
@@ -117,13 +125,26 @@ static bool admit_groups(Fit *fit, Error *error)
     SCOPED(table_free) Table scratch = {0};
     for (size_t i = 0; fit->estimator->adopt && fit->given.key_names.count && i < keys->count; i++) {
         Job job;
-        if (!fit_job(fit, names_text(keys, i), NULL, &scratch, &job, error) ||
-            (names_text(keys, i).length && !fit_group(fit, names_text(keys, i), error)))
+        const Text key = names_text(keys, i);
+        if (!fit_job(fit, key, NULL, &scratch, &job, error))
+            return false;
+        if (key.length && !fit_group(fit, key, error))
             return false;
         if (!table_is(&fit->first, scratch.family)) /* a model has one family, so new groups have no start */
             table_clear(&fit->first);
     }
     return true;
+}
+
+/* Whether nothing names a posterior's variables: neither the input, which is empty, nor -x, nor the prior. */
+static bool lacks_names(const Fit *fit, const Layout *layout, const Suggestion *suggestion)
+{
+    const Estimator *estimator = fit->estimator;
+    if (!estimator->adopt || estimator->variables == VARIABLES_LABEL || estimator->target != TARGET_NONE)
+        return false;
+    if (layout->names.count || column_options(&fit->task->options)->columns.count)
+        return false;
+    return !schema_variables(&suggestion->schema)->count || table_has(fit->given.tables, "unnamed");
 }
 
 bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
@@ -133,10 +154,7 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
     suggest(fit, layout, &suggestion);
     fit->has_roles = roles_choose(&fit->roles, layout, fit->estimator, &fit->task->options, &suggestion,
                                   fit->job.reporter, error);
-    fit->nameless = fit->estimator->adopt && fit->estimator->variables != VARIABLES_LABEL &&
-                    fit->estimator->target == TARGET_NONE && !layout->names.count &&
-                    !column_options(&fit->task->options)->columns.count &&
-                    (!schema_variables(&suggestion.schema)->count || table_has(given->tables, "unnamed"));
+    fit->nameless = lacks_names(fit, layout, &suggestion);
     schema_free(&suggestion.schema);
     if (!fit->has_roles)
         return false;

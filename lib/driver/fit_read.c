@@ -1,24 +1,9 @@
+/* Reads a fit's inputs. The first that has rows decides the columns, which the others must have too. */
+#include <assert.h>
+
 #include "design/model_frame.h"
 #include "driver/drivers.h"
 #include "driver/fit.h"
-
-/* Under --every, rows gather here, so that what a summary is given does not depend on how they arrive. */
-enum { MOST_WAITING_ROWS = 2048 };
-
-typedef struct {
-    RowList rows;
-    uint32_t groups[MOST_WAITING_ROWS];
-    Names keys, *levels;
-    size_t label_columns;
-    Delivery delivery;
-    size_t since_snapshot;
-    bool skipped;
-} Waiting;
-
-typedef struct {
-    Fit fit;
-    Waiting *waiting;
-} Run;
 
 static const char *reject_row(const void *context, const double *numbers, size_t *column)
 {
@@ -36,6 +21,24 @@ static void release_frame(void *state) { model_frame_free(state); }
 
 static const Derivation frame_derivation = {sizeof(ModelFrame), derive_frame, release_frame};
 
+static bool make_plan(Fit *fit, const Layout *layout, Plan *plan, Error *error)
+{
+    if (!fit->has_roles && !fit_choose_columns(fit, layout, error))
+        return false;
+    if (!roles_bind(&fit->roles, layout, plan, &fit->task->reporter, error))
+        return false;
+    plan->context = fit;
+    if (fit->estimator->reject)
+        plan->reject = reject_row;
+    if (fit->job.formula && !model_frame_is_plain(fit->job.formula))
+        plan->derivation = &frame_derivation;
+    if (fit->estimator->accepts_missing) {
+        assert(fit->estimator->variables == VARIABLES_NUMERIC);
+        plan->optional_numbers = schema_variables(&fit->roles.schema)->count;
+    }
+    return true;
+}
+
 bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
               bool (*opened)(void *context, const Layout *layout, Error *error), Error *error)
 {
@@ -52,15 +55,11 @@ bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
         fit->source = inputs == 1 ? reader.layout.file : NULL;
         if (!reader.layout.has_rows && (fit->has_roles || i + 1 < inputs))
             continue;
-        if ((!fit->has_roles && !fit_choose_columns(fit, &reader.layout, error)) ||
-            !roles_bind(&fit->roles, &reader.layout, &plan, &task->reporter, error))
+        if (!make_plan(fit, &reader.layout, &plan, error))
             return false;
-        plan.reject = fit->estimator->reject ? reject_row : NULL;
-        plan.derivation =
-            fit->job.formula && !model_frame_is_plain(fit->job.formula) ? &frame_derivation : NULL;
-        plan.context = fit;
-        if ((opened && !opened(consumer->context, &reader.layout, error)) ||
-            !reader_run(&reader, &plan, consumer, error))
+        if (opened && !opened(consumer->context, &reader.layout, error))
+            return false;
+        if (!reader_run(&reader, &plan, consumer, error))
             return false;
     }
     return true;
@@ -74,12 +73,12 @@ static bool keep_gap(Fit *fit, Group *group, const Rows *rows, size_t row, Error
     Rows numbers = rows_slice(rows, row, 1);
     numbers.label_columns = 0;
     if (!group->gaps)
-        group->gaps = NEW(Pile, 1);
+        group->gaps = NEW(SpooledRows, 1);
     return spool_add(&fit->gap_spool, group->gaps, &numbers, error);
 }
 
 /* A row without a key belongs to no group. */
-static bool count_dropped(Fit *fit, const Batch *batch, size_t row, Error *error)
+bool fit_count_dropped(Fit *fit, const Batch *batch, size_t row, Error *error)
 {
     if (batch->groups && batch->groups[row] == NO_LABEL)
         return true;
@@ -91,7 +90,7 @@ static bool count_dropped(Fit *fit, const Batch *batch, size_t row, Error *error
     return keep_gap(fit, group, &batch->rows, row, error);
 }
 
-static bool blame_file(const Block *block, Error *error)
+bool fit_blame_block(const Block *block, Error *error)
 {
     return fail_within(error, "%s: ", block->layout->file);
 }
@@ -99,9 +98,11 @@ static bool blame_file(const Block *block, Error *error)
 static bool summarise_block(void *context, Block *block, Error *error)
 {
     const Batch *batch = &block->batch;
-    return delivery_prepare(block->state, context, &batch->rows, batch->groups, batch->keys.count,
-                            batch->incomplete_count ? batch->incomplete : NULL, error) ||
-           blame_file(block, error);
+    const bool *left_out = batch->incomplete_count ? batch->incomplete : NULL;
+    if (!grouped_rows_prepare(block->state, context, &batch->rows, batch->groups, batch->keys.count, left_out,
+                              error))
+        return fit_blame_block(block, error);
+    return true;
 }
 
 static bool merge_block(void *context, Block *block, Error *error)
@@ -110,98 +111,41 @@ static bool merge_block(void *context, Block *block, Error *error)
     const Batch *batch = &block->batch;
     tally_add_incomplete(&fit->dropped, block);
     for (size_t row = 0; batch->incomplete_count && row < batch->rows.count; row++)
-        if (batch->incomplete[row] && !count_dropped(fit, batch, row, error))
-            return blame_file(block, error);
-    return delivery_commit(block->state, fit, &batch->keys, error) || blame_file(block, error);
-}
-
-static void release_delivery(void *context, void *state) { delivery_free(state, context); }
-
-bool fit_summarise(Fit *fit, const int *copies, Error *error)
-{
-    const Consumer consumer = {fit,         task_threads(fit->task), false, sizeof(Delivery), summarise_block,
-                               merge_block, release_delivery};
-    return fit_read(fit, &consumer, copies, NULL, error);
-}
-
-static bool deliver_waiting(Fit *fit, Waiting *waiting, Error *error)
-{
-    const Rows rows = row_list_view(&waiting->rows, waiting->levels);
-    const bool ok = !rows.count || (delivery_prepare(&waiting->delivery, fit, &rows,
-                                                     waiting->keys.count ? waiting->groups : NULL,
-                                                     waiting->keys.count, NULL, error) &&
-                                    delivery_commit(&waiting->delivery, fit, &waiting->keys, error));
-    waiting->rows.count = 0;
-    names_clear(&waiting->keys);
-    for (size_t j = 0; j < waiting->label_columns; j++)
-        names_clear(&waiting->levels[j]);
-    return ok;
-}
-
-static void hold_row(Waiting *waiting, const Batch *batch, size_t row)
-{
-    const size_t at = waiting->rows.count, columns = waiting->label_columns = batch->rows.label_columns;
-    if (!waiting->levels)
-        waiting->levels = NEW(Names, columns);
-    row_list_add(&waiting->rows, &batch->rows, row);
-    for (size_t j = 0; j < columns; j++)
-        waiting->rows.labels[at * columns + j] =
-            (uint32_t)names_add_text(&waiting->levels[j], rows_label(&batch->rows, row, j));
-    if (batch->groups)
-        waiting->groups[at] =
-            (uint32_t)names_add_text(&waiting->keys, names_text(&batch->keys, batch->groups[row]));
-}
-
-static bool snapshot_block(void *context, Block *block, Error *error)
-{
-    Fit *fit = &((Run *)context)->fit;
-    Waiting *waiting = ((Run *)context)->waiting;
-    const Batch *batch = &block->batch;
-    const size_t every = fitting_options(fit->job.options)->every.value;
-    tally_add_incomplete(&fit->dropped, block);
-    for (size_t row = 0; row < batch->rows.count; row++) {
-        if (!batch->incomplete[row])
-            hold_row(waiting, batch, row);
-        else if (!count_dropped(fit, batch, row, error))
-            return blame_file(block, error);
-        const bool due = ++waiting->since_snapshot == every;
-        if ((due || waiting->rows.count == MOST_WAITING_ROWS) && !deliver_waiting(fit, waiting, error))
-            return blame_file(block, error);
-        if (due && !fit_write(fit, &waiting->skipped, error))
-            return false;
-        if (due)
-            waiting->since_snapshot = 0;
-    }
+        if (batch->incomplete[row] && !fit_count_dropped(fit, batch, row, error))
+            return fit_blame_block(block, error);
+    if (!grouped_rows_commit(block->state, fit, &batch->keys, error))
+        return fit_blame_block(block, error);
     return true;
 }
 
-static void run_free(Run *run)
+static void release_grouped_rows(void *context, void *state) { grouped_rows_free(state, context); }
+
+bool fit_summarise(Fit *fit, const int *copies, Error *error)
 {
-    Waiting *waiting = run->waiting;
-    if (waiting) {
-        for (size_t j = 0; j < waiting->label_columns; j++)
-            names_free(&waiting->levels[j]);
-        free(waiting->levels);
-        names_free(&waiting->keys);
-        row_list_free(&waiting->rows);
-        delivery_free(&waiting->delivery, &run->fit);
-    }
-    free(waiting);
-    fit_free(&run->fit);
+    const Consumer consumer = {.context = fit,
+                               .threads = task_threads(fit->task),
+                               .state_size = sizeof(GroupedRows),
+                               .work = summarise_block,
+                               .commit = merge_block,
+                               .release = release_grouped_rows};
+    return fit_read(fit, &consumer, copies, NULL, error);
+}
+
+void fit_report_dropped(const Fit *fit)
+{
+    tally_report(&fit->dropped, "left out for a missing cell", &fit->task->reporter);
 }
 
 bool run_fit(Task *task, const Estimator *estimator, Error *error)
 {
-    SCOPED(run_free)
-    Run run = {.waiting = fitting_options(&task->options)->every.given ? NEW(Waiting, 1) : NULL};
-    Waiting *waiting = run.waiting;
-    fit_init(&run.fit, task, estimator);
-    const Consumer snapshots = {&run, task_threads(task), true, .commit = snapshot_block};
-    if (!fit_configure(&run.fit, error) ||
-        !(waiting ? fit_read(&run.fit, &snapshots, NULL, NULL, error) : fit_summarise(&run.fit, NULL, error)))
+    SCOPED(fit_free) Fit fit;
+    fit_init(&fit, task, estimator);
+    if (!fit_configure(&fit, error))
         return false;
-    tally_report(&run.fit.dropped, "left out for a missing cell", &task->reporter);
-    if (waiting && run.fit.snapshots && !waiting->since_snapshot && !waiting->skipped)
-        return true;
-    return (!waiting || deliver_waiting(&run.fit, waiting, error)) && fit_write(&run.fit, NULL, error);
+    if (fitting_options(&task->options)->every.given)
+        return fit_write_snapshots(&fit, error);
+    if (!fit_summarise(&fit, NULL, error))
+        return false;
+    fit_report_dropped(&fit);
+    return fit_write(&fit, NULL, error);
 }

@@ -1,3 +1,7 @@
+/*
+ * From groups to a model. Each group is solved into a table and written at once, in the order of the keys. A
+ * group that cannot be solved is left out with a warning, and the fit fails only if no group can be.
+ */
 #include "base/labels.h"
 #include "design/placement.h"
 #include "driver/fit.h"
@@ -50,12 +54,11 @@ static bool solve_placed(Fit *fit, const Job *job, Group *group, const Store *ro
     return false;
 }
 
-/* The placements of a group's bases, from the model that it continues or else from its rows. NULL on failure.
- */
+/* Places a group's bases by the model that it continues, or else by its rows. NULL on failure. */
 static double *place_bases(const Fit *fit, const Job *job, const Group *group, const Store *rows,
                            Error *error)
 {
-    const PileStore gaps = pile_store(&fit->gap_spool, group->gaps, HOLD_OUT_NONE, 0, 0);
+    const SpoolStore gaps = spool_store(&fit->gap_spool, group->gaps, HOLD_OUT_NONE, 0, 0);
     const PlacingRows placing = {rows, group->gaps ? &gaps.store : NULL};
     double *placements = placements_choose(job->formula, job->given, rows ? &placing : NULL, error);
     if (!placements || placements_are_known(job->formula, placements))
@@ -66,21 +69,25 @@ static double *place_bases(const Fit *fit, const Job *job, const Group *group, c
     return NULL;
 }
 
-/* `rows` stands in for the group's pile where it is not NULL. */
+/* `rows` stands in for the group's own rows, unless it is NULL. */
 static bool solve_group(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error)
 {
     if (!group->weight && !fitting_options(job->options)->partial && !fit->estimator->adopt)
         return fail(error, "no data rows%s; give some",
                     group->dropped > 0 ? " that have every used cell" : "");
-    const PileStore own =
-        pile_store(&fit->spool, group->pile, HOLD_OUT_NONE, group->rows, (double)group->weight);
-    const Store *stored = fit->passes != PASS_STORED || !group->weight ? NULL : rows ? rows : &own.store;
+    const SpoolStore own =
+        spool_store(&fit->spool, group->spooled, HOLD_OUT_NONE, group->rows, (double)group->weight);
+    const Store *stored = NULL;
+    if (fit->passes == PASS_STORED && group->weight)
+        stored = rows ? rows : &own.store;
     if (!fit_places_by_rows(fit))
         return solve_placed(fit, job, group, stored, out, error);
     OWNED double *placements = place_bases(fit, job, group, stored, error);
+    if (!placements)
+        return false;
     Job placed = *job;
     placed.placements = placements;
-    return placements && solve_placed(fit, &placed, group, stored, out, error);
+    return solve_placed(fit, &placed, group, stored, out, error);
 }
 
 /* The targets, and the formula unless format 1 can do without it. */
@@ -200,5 +207,9 @@ bool fit_write(Fit *fit, bool *skipped, Error *error)
     fit->snapshots += writer.begun;
     if (writer.begun)
         return model_write_end(&writer, error);
-    return skipped || (fit->source && fail_within(error, "%s: ", fit->source));
+    if (skipped)
+        return true;
+    if (fit->source)
+        error_prefix(error, "%s: ", fit->source);
+    return false;
 }

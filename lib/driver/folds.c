@@ -2,10 +2,14 @@
 
 #include "base/limits.h"
 
-/* Each run of K rows of one class gets the K folds in a new random order, by Fisher and Yates' shuffle. */
-struct Dealer {
-    uint32_t *deck;
-    size_t dealt;
+/*
+ * The folds are stratified by group and class. Within a stratum, every K consecutive rows get the K folds in
+ * a new random order, so the folds' sizes differ by at most one. Each row takes one step of Fisher and Yates'
+ * shuffle, and so the number of rows need not be known.
+ */
+struct FoldPermutation {
+    uint32_t *folds;
+    size_t assigned; /* the stratum's rows so far */
 };
 
 void folds_init(Folds *folds, size_t count, uint64_t seed)
@@ -14,22 +18,25 @@ void folds_init(Folds *folds, size_t count, uint64_t seed)
     generator_init(&folds->generator, seed);
 }
 
-static size_t deal(Folds *folds, Text stratum_name)
+static size_t next_fold(Folds *folds, Text stratum_name)
 {
-    const size_t known = folds->strata.count, stratum = names_add_text(&folds->strata, stratum_name);
-    RESERVE(folds->dealers, folds->capacity, known + 1);
-    struct Dealer *dealer = &folds->dealers[stratum];
+    const size_t known = folds->strata.count;
+    const size_t stratum = names_add_text(&folds->strata, stratum_name);
+    RESERVE(folds->permutations, folds->capacity, known + 1);
+    struct FoldPermutation *permutation = &folds->permutations[stratum];
     if (stratum == known) {
-        *dealer = (struct Dealer){NEW(uint32_t, folds->count), 0};
+        *permutation = (struct FoldPermutation){NEW(uint32_t, folds->count), 0};
         for (uint32_t fold = 1; fold < folds->count; fold++)
-            dealer->deck[fold] = fold;
+            permutation->folds[fold] = fold;
     }
-    Random random = random_at(&folds->generator, dealer->dealt, stratum);
-    const size_t top = dealer->dealt++ % folds->count,
-                 chosen = top + random_below(&random, folds->count - top);
-    const uint32_t fold = dealer->deck[chosen];
-    dealer->deck[chosen] = dealer->deck[top];
-    return dealer->deck[top] = fold;
+    Random random = random_at(&folds->generator, permutation->assigned, stratum);
+    const size_t place = permutation->assigned % folds->count;
+    const size_t chosen = place + random_below(&random, folds->count - place);
+    const uint32_t fold = permutation->folds[chosen];
+    permutation->folds[chosen] = permutation->folds[place];
+    permutation->folds[place] = fold;
+    permutation->assigned++;
+    return fold;
 }
 
 bool folds_assign(Folds *folds, const Schema *schema, const Rows *rows, size_t row, uint32_t group,
@@ -45,7 +52,7 @@ bool folds_assign(Folds *folds, const Schema *schema, const Rows *rows, size_t r
     buffer_add(name, (Text){(const char *)&group, sizeof group});
     if (schema_has_classes(schema))
         buffer_add(name, rows_label(rows, row, schema_place(schema, ROLE_TARGET, COLUMN_LABEL)));
-    const size_t number = deal(folds, buffer_text(name)) + 1;
+    const size_t number = next_fold(folds, buffer_text(name)) + 1;
     name->length = 0;
     buffer_printf(name, "%zu", number);
     *fold = names_add_text(&folds->names, buffer_text(name));
@@ -55,14 +62,14 @@ bool folds_assign(Folds *folds, const Schema *schema, const Rows *rows, size_t r
 void folds_rewind(Folds *folds)
 {
     for (size_t i = 0; i < folds->strata.count; i++)
-        free(folds->dealers[i].deck);
+        free(folds->permutations[i].folds);
     names_clear(&folds->strata);
 }
 
 void folds_free(Folds *folds)
 {
     folds_rewind(folds);
-    free(folds->dealers);
+    free(folds->permutations);
     names_free(&folds->names);
     names_free(&folds->strata);
     buffer_free(&folds->scratch);

@@ -1,4 +1,4 @@
-/* Dealing rows to the folds of --cv. */
+/* Assigning rows to the folds of --cv. */
 #pragma once
 
 #include "family/family.h"
@@ -6,9 +6,9 @@
 typedef struct {
     size_t count; /* 0 if a column names each row's fold */
     Generator generator;
-    Names names;  /* of the folds that have a row */
-    Names strata; /* each a group's index and a class */
-    struct Dealer *dealers;
+    Names names;                          /* of the folds that have a row */
+    Names strata;                         /* each a group's index and a class */
+    struct FoldPermutation *permutations; /* by stratum */
     size_t capacity;
     Buffer scratch;
 } Folds;
@@ -17,6 +17,6 @@ void folds_init(Folds *folds, size_t count, uint64_t seed);
 /* The fold of the next row, as an index into `names`. */
 bool folds_assign(Folds *folds, const Schema *schema, const Rows *rows, size_t row, uint32_t group,
                   size_t *fold, Error *error);
-/* The same rows will then be dealt the same folds. */
+/* The same rows will then be given the same folds. */
 void folds_rewind(Folds *folds);
 void folds_free(Folds *folds);

@@ -5,9 +5,9 @@
 
 static TargetUse use_of(TargetKind target)
 {
-    return target == TARGET_LABEL     ? TARGETS_LABEL
-           : target == TARGET_NUMBERS ? TARGETS_NUMERIC
-                                      : TARGETS_IGNORED;
+    if (target == TARGET_NONE)
+        return TARGETS_IGNORED;
+    return target == TARGET_LABEL ? TARGETS_LABEL : TARGETS_NUMERIC;
 }
 
 static bool has_dot(const Node *node)
@@ -28,8 +28,7 @@ static bool refuse_unknown(const Layout *layout, const char *name, Error *error)
         error);
 }
 
-/* Spells each name as its column is spelled. pi, T and F are constants, unless a column is called just that.
- */
+/* Spells each name as its column is spelled. pi, T and F match only a column of exactly that name. */
 static bool match_names(Node *node, const ColumnOffer *offer, Error *error)
 {
     const Names *columns = &offer->layout->names;

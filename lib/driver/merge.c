@@ -1,5 +1,8 @@
-/* prml-merge: restores each shard's summaries, one model at a time, and merges them as a fit merges its
- * blocks. */
+/*
+ * prml-merge. Shards are read one at a time. The first that has rows becomes the reference, which gives the
+ * fit its options and columns, and every later one must agree with it. Each group's summary is restored and
+ * merged, as a fit merges its blocks, and the result is solved and written as a fit's is.
+ */
 #include <math.h>
 
 #include "design/term_options.h"
@@ -54,6 +57,21 @@ static bool restore_formula(Fit *fit, const Table *table, Error *error)
     return fit_settle_formula(fit, table, error) && check_mergeable(fit, error);
 }
 
+/* Whether the reference has told the fit all that its estimator needs. */
+static bool is_whole(const Fit *fit)
+{
+    const Estimator *estimator = fit->estimator;
+    const Schema *schema = &fit->roles.schema;
+    const bool has_targets = schema_targets(schema)->count > 0;
+    if (has_targets != (estimator->target != TARGET_NONE))
+        return false;
+    if (estimator->adopt && !fit->first.family[0])
+        return false;
+    if (estimator->variables == VARIABLES_LABEL)
+        return schema_factors(schema)->count == 1;
+    return estimator->variables == VARIABLES_FACTORS || schema_variables(schema)->count;
+}
+
 static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
 {
     Fit *fit = &merge->fit;
@@ -78,12 +96,7 @@ static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
     estimator = fit->estimator;
     if (!check_mergeable(fit, error))
         return false;
-    const bool whole = (estimator->target == TARGET_NONE) == !schema_targets(schema)->count &&
-                       (!estimator->adopt || fit->first.family[0]) &&
-                       (estimator->variables == VARIABLES_LABEL
-                            ? schema_factors(schema)->count == 1
-                            : estimator->variables == VARIABLES_FACTORS || schema_variables(schema)->count);
-    if (whole && estimator_check(estimator, options, error))
+    if (is_whole(fit) && estimator_check(estimator, options, error))
         return restore_formula(fit, table, error);
     return fail(error, "the rows that tell how the model was fitted are damaged; fit the shard again");
 }
@@ -91,9 +104,10 @@ static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
 static bool same_names(const Merge *merge, const char *what, const Names *ours, const Names *theirs,
                        bool ordered, Error *error)
 {
+    if (ordered ? names_equal(ours, theirs) : names_same_set(ours, theirs))
+        return true;
     SCOPED(buffer_free) Buffer a = {0}, b = {0};
-    return (ordered ? names_equal : names_same_set)(ours, theirs) ||
-           fail(error, "its %s (%s) differ from those of %s (%s); fit all shards alike", what,
+    return fail(error, "its %s (%s) differ from those of %s (%s); fit all shards alike", what,
                 names_listed(theirs, &b), merge->reference, names_listed(ours, &a));
 }
 
@@ -135,8 +149,9 @@ static bool same_format(const Merge *merge, const Table *table, Error *error)
 static bool same_given(const Merge *merge, const Table *ours, const Table *theirs, Error *error)
 {
     const char *parameter = tables_differ(ours, theirs);
-    return !parameter ||
-           fail(error, "its %s differs in \"%s\" from that of %s; fit all shards from one",
+    if (!parameter)
+        return true;
+    return fail(error, "its %s differs in \"%s\" from that of %s; fit all shards from one",
                 merge->fit.estimator->adopt ? "prior" : "--init model", parameter, merge->reference);
 }
 
@@ -147,13 +162,18 @@ static bool check_alike(const Merge *merge, const ModelFile *file, Error *error)
     SCOPED(schema_free) Schema theirs = {0};
     SCOPED(table_free) Table first = {0};
     provenance_schema(file->tables, &theirs);
-    return same_options(merge, file->tables, error) &&
-           same_names(merge, "variables", schema_variables(ours), schema_variables(&theirs), false, error) &&
-           same_names(merge, "text variables", schema_factors(ours), schema_factors(&theirs), false, error) &&
-           same_format(merge, file->tables, error) &&
-           same_names(merge, "targets", schema_targets(ours), schema_targets(&theirs), false, error) &&
-           same_names(merge, "group columns", &fit->roles.key_names, &file->key_names, true, error) &&
-           (!table_extract(file->tables, "first_", &first) || same_given(merge, &fit->first, &first, error));
+    const bool alike =
+        same_options(merge, file->tables, error) &&
+        same_names(merge, "variables", schema_variables(ours), schema_variables(&theirs), false, error) &&
+        same_names(merge, "text variables", schema_factors(ours), schema_factors(&theirs), false, error) &&
+        same_format(merge, file->tables, error) &&
+        same_names(merge, "targets", schema_targets(ours), schema_targets(&theirs), false, error) &&
+        same_names(merge, "group columns", &fit->roles.key_names, &file->key_names, true, error);
+    if (!alike)
+        return false;
+    if (table_extract(file->tables, "first_", &first))
+        return same_given(merge, &fit->first, &first, error);
+    return true;
 }
 
 /* The first shard to have a group sets its prior or --init model, and the others must agree. */
@@ -187,17 +207,20 @@ static bool absorb_group(Merge *merge, Text key, const Table *table, Error *erro
     if (weight == 0)
         return true;
     Job job = fit->job;
-    job.given = group->given ? group->given : fit->first.family[0] ? &fit->first : NULL;
+    job.given = group->given;
+    if (!job.given && fit->first.family[0])
+        job.given = &fit->first;
     void *summary = estimator->start(&job, error);
     if (!summary)
         return false;
-    const bool ok = estimator->restore(&job, summary, table, error) &&
-                    (!group->summary || estimator->merge(&job, group->summary, summary, error));
-    if (group->summary)
-        estimator->destroy(summary);
-    else
+    if (!group->summary) {
         group->summary = summary;
-    return ok;
+        return estimator->restore(&job, summary, table, error);
+    }
+    const bool merged = estimator->restore(&job, summary, table, error) &&
+                        estimator->merge(&job, group->summary, summary, error);
+    estimator->destroy(summary);
+    return merged;
 }
 
 static bool absorb(Merge *merge, const ModelFile *file, Error *error)
@@ -214,11 +237,12 @@ static bool absorb(Merge *merge, const ModelFile *file, Error *error)
 static void set_aside(Merge *merge, ModelFile *file)
 {
     for (size_t i = 0; i < file->keys.count; i++) {
-        const size_t known = merge->vacant_keys.count,
-                     index = names_add_text(&merge->vacant_keys, names_text(&file->keys, i));
+        const size_t known = merge->vacant_keys.count;
+        const size_t index = names_add_text(&merge->vacant_keys, names_text(&file->keys, i));
         RESERVE(merge->vacant_dropped, merge->capacity, index + 1);
-        merge->vacant_dropped[index] =
-            (index < known ? merge->vacant_dropped[index] : 0) + count_in(&file->tables[i], "dropped", 0);
+        if (index == known)
+            merge->vacant_dropped[index] = 0;
+        merge->vacant_dropped[index] += count_in(&file->tables[i], "dropped", 0);
     }
     if (!merge->vacant.tables) {
         merge->vacant = *file;
@@ -246,8 +270,10 @@ static bool take_shard(Merge *merge, ModelFile *file, Error *error)
             "%s: its family (%s %s) differs from the first model's (%s %s); merge models of one family",
             file->name, command_name(estimator->command), estimator->name,
             command_name(fit->estimator->command), fit->estimator->name);
-    if (!merge->estimator)
-        merge->estimator = fit->estimator = estimator;
+    if (!merge->estimator) {
+        merge->estimator = estimator;
+        fit->estimator = estimator;
+    }
     fit->shards += count_in(table, "shards", 1);
     report_progress(&fit->task->reporter, "%.0f shards", fit->shards);
     for (size_t i = 0; i < file->keys.count; i++)

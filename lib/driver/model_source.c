@@ -5,7 +5,7 @@
 bool model_source_open(ModelSource *source, const char *argument, Error *error)
 {
     *source = (ModelSource){0};
-    if (!is_typed_distribution(argument))
+    if (!typed_matches(argument))
         return model_reader_open(&source->reader, argument, error);
     source->typed = argument;
     return true;

@@ -6,7 +6,8 @@
 #include "driver/model_source.h"
 #include "family/registry.h"
 
-bool model_open(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file, Error *error)
+bool predict_open_model(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
+                        Error *error)
 {
     if (!model_source_read(file, path, error))
         return false;
@@ -28,13 +29,13 @@ typedef struct {
     Sheet sheet;
     uint32_t *members;
     size_t capacity;
-} State;
+} PredictedBlock;
 
 static bool format_block(void *context, Block *block, Error *error)
 {
     (void)error;
     Appender *appender = context;
-    State *state = block->state;
+    PredictedBlock *state = block->state;
     const Batch *batch = &block->batch;
     RESERVE(state->members, state->capacity, batch->rows.count);
     for (size_t row = 0; batch->groups && row < batch->rows.count; row++)
@@ -49,15 +50,18 @@ static bool format_block(void *context, Block *block, Error *error)
 static bool write_block(void *context, Block *block, Error *error)
 {
     const Appender *appender = context;
-    return (!appender->generator || format_block(context, block, error)) &&
-           appender_commit(context, block, &((State *)block->state)->sheet, error);
+    PredictedBlock *state = block->state;
+    /* Draws are made here, in order, since each takes the next random numbers. */
+    if (appender->generator && !format_block(context, block, error))
+        return false;
+    return appender_commit(context, block, &state->sheet, error);
 }
 
-static void release_state(void *context, void *state)
+static void release_block(void *context, void *state)
 {
     (void)context;
-    sheet_free(&((State *)state)->sheet);
-    free(((State *)state)->members);
+    sheet_free(&((PredictedBlock *)state)->sheet);
+    free(((PredictedBlock *)state)->members);
 }
 
 static const char *reject_row(const void *context, const double *numbers, size_t *column)
@@ -73,18 +77,19 @@ static bool append_to_input(Appender *appender, const Needs *needs, Reader *read
     const Consumer consumer = {.context = appender,
                                .threads = task_threads(task),
                                .live = true,
-                               .state_size = sizeof(State),
+                               .state_size = sizeof(PredictedBlock),
                                .work = appender->generator ? NULL : format_block,
                                .commit = write_block,
-                               .release = release_state,
+                               .release = release_block,
                                .row_output = appender->ensemble.outputs.count * NUMBER_ROOM / 2};
     SCOPED(plan_free) Plan plan = {0};
     if (!needs_bind(needs, &reader->layout, &task->options, &plan, &task->reporter, error))
         return false;
     plan.reject = appender->ensemble.members->model.family->reject ? reject_row : NULL;
     plan.context = appender;
-    return appender_open(appender, &reader->layout, &plan.numbers, error) &&
-           reader_run(reader, &plan, &consumer, error);
+    if (!appender_open(appender, &reader->layout, &plan.numbers, error))
+        return false;
+    return reader_run(reader, &plan, &consumer, error);
 }
 
 static bool append_to_inputs(Appender *appender, const ModelFile *file, const RowSource *source, Error *error)
@@ -116,13 +121,13 @@ static bool append_to_inputs(Appender *appender, const ModelFile *file, const Ro
     return true;
 }
 
-bool append_results(Task *task, const ModelFile *file, const Generator *generator, Error *error)
+bool predict_append(Task *task, const ModelFile *file, const Generator *generator, Error *error)
 {
     SCOPED(appender_free) Appender appender = {task, .generator = generator};
     return append_to_inputs(&appender, file, &(RowSource){0}, error);
 }
 
-bool append_results_from(Task *task, const ModelFile *file, const Family *family, const RowSource *source,
+bool predict_append_from(Task *task, const ModelFile *file, const Family *family, const RowSource *source,
                          Error *error)
 {
     SCOPED(appender_free) Appender appender = {task, .ensemble.family = family};
@@ -132,6 +137,8 @@ bool append_results_from(Task *task, const ModelFile *file, const Family *family
 bool run_predict(Task *task, const char *model, const OptionSet *taken, Error *error)
 {
     SCOPED(model_file_free) ModelFile file = {0};
-    return task_stdin_once(task, model, error) && model_open(task, model, taken, USE_PREDICT, &file, error) &&
-           append_results(task, &file, NULL, error);
+    if (!task_stdin_once(task, model, error) ||
+        !predict_open_model(task, model, taken, USE_PREDICT, &file, error))
+        return false;
+    return predict_append(task, &file, NULL, error);
 }

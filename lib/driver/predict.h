@@ -6,9 +6,10 @@
 #include "io/reader.h"
 
 /* Reads a model and refuses the options that are neither in `taken` nor its family's for this use. */
-bool model_open(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file, Error *error);
+bool predict_open_model(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
+                        Error *error);
 /* Predictions; or with a generator, draws. */
-bool append_results(Task *task, const ModelFile *file, const Generator *generator, Error *error);
+bool predict_append(Task *task, const ModelFile *file, const Generator *generator, Error *error);
 
 /* Where the rows come from, if not just from the task's inputs. */
 typedef struct {
@@ -17,5 +18,5 @@ typedef struct {
 } RowSource;
 
 /* The predictions of one family, whichever the file names. */
-bool append_results_from(Task *task, const ModelFile *file, const Family *family, const RowSource *source,
+bool predict_append_from(Task *task, const ModelFile *file, const Family *family, const RowSource *source,
                          Error *error);

@@ -1,13 +1,20 @@
+/*
+ * A group's rows gather in an open list. The list is closed, and becomes an extent, when it completes a chunk
+ * or when the memory budget is spent. An extent goes to a slab of memory while the budget lasts, and to the
+ * end of the file after that. A pass takes the extents a chunk at a time, so it sees the same chunks whatever
+ * the budget.
+ */
 #include "driver/spool.h"
 
-#include <sys/mman.h>
+#include <assert.h>
 #include <unistd.h>
 
 #include "base/pipeline.h"
+#include "base/system.h"
 #include "io/file.h"
 
 enum { CHUNK_BYTES = 1 << 18, FEWEST_CHUNK_ROWS = 256, FEWEST_SPOOLED_BYTES = 1 << 11 };
-enum { HUGE_PAGE_BYTES = 2 << 20, MOST_SLAB_BYTES = 16 << 20, CACHE_LINE_BYTES = 64 };
+enum { MOST_SLAB_BYTES = 16 << 20 };
 
 /* Rows within one chunk. They are in the file if `rows` has no numbers; its other members describe them. */
 struct Extent {
@@ -58,6 +65,7 @@ static void make_room(RowList *list, size_t capacity, bool weighted)
 
 static void append_rows(RowList *list, const Rows *rows)
 {
+    assert(list->count + rows->count <= list->capacity && list->stride == rows->stride);
     memcpy(list->numbers + list->count * list->stride, rows->numbers,
            rows->count * list->stride * sizeof(double));
     for (size_t row = 0; list->weights && row < rows->count; row++)
@@ -70,7 +78,9 @@ static void append_rows(RowList *list, const Rows *rows)
 
 static bool write_rows(Spool *spool, const RowList *rows, Error *error)
 {
-    if (spool->descriptor < 0 && (spool->descriptor = temporary_open(error)) < 0)
+    if (spool->descriptor < 0)
+        spool->descriptor = temporary_open(error);
+    if (spool->descriptor < 0)
         return false;
     const Arrays arrays = arrays_of(rows, rows->weights);
     for (size_t i = 0; i < ARRAYS; i++) {
@@ -83,18 +93,15 @@ static bool write_rows(Spool *spool, const RowList *rows, Error *error)
     return true;
 }
 
-/* Rows that are passed over many times go in huge pages, where the system has them: fewer faults and misses.
- */
+/* These rows are passed over many times, so huge pages save faults and cache misses. */
 static void add_slab(Spool *spool, size_t needed)
 {
-    const size_t size = larger(needed, smaller(4 * spool->held, MOST_SLAB_BYTES));
-    const size_t alignment = size < HUGE_PAGE_BYTES ? CACHE_LINE_BYTES : HUGE_PAGE_BYTES;
     void **slab = arena_object(&spool->slabs, sizeof *slab, free_pointee);
-    spool->slab_room = (size + alignment - 1) / alignment * alignment;
-    if (!(spool->slab_next = *slab = aligned_alloc(alignment, spool->slab_room)))
+    spool->slab_room = larger(needed, smaller(4 * spool->held, MOST_SLAB_BYTES));
+    *slab = system_allocate_pages(&spool->slab_room);
+    if (!*slab)
         out_of_memory();
-    if (alignment == HUGE_PAGE_BYTES)
-        madvise(*slab, spool->slab_room, MADV_HUGEPAGE);
+    spool->slab_next = *slab;
 }
 
 /* A copy that lasts as long as the spool; NULL if `bytes` is. */
@@ -111,13 +118,13 @@ static void *keep_array(Spool *spool, const void *bytes, size_t size)
     return copy;
 }
 
-static bool close_extent(Spool *spool, Pile *pile, Error *error)
+static bool close_extent(Spool *spool, SpooledRows *spooled, Error *error)
 {
-    SCOPED(row_list_free) RowList rows = pile->open;
-    pile->open = (RowList){0};
-    pile->closed_rows += rows.count;
-    RESERVE(pile->extents, pile->capacity, pile->extent_count + 1);
-    struct Extent *extent = &pile->extents[pile->extent_count++];
+    SCOPED(row_list_free) RowList rows = spooled->open;
+    spooled->open = (RowList){0};
+    spooled->closed_rows += rows.count;
+    RESERVE(spooled->extents, spooled->capacity, spooled->extent_count + 1);
+    struct Extent *extent = &spooled->extents[spooled->extent_count++];
     *extent = (struct Extent){
         {rows.count, rows.count, rows.stride, rows.label_columns}, rows.weights != NULL, spool->file_size};
     if (spool->held > spool->budget)
@@ -129,13 +136,14 @@ static bool close_extent(Spool *spool, Pile *pile, Error *error)
     return true;
 }
 
-static bool pile_add(Spool *spool, Pile *pile, const Rows *rows, Error *error)
+static bool add_rows(Spool *spool, SpooledRows *spooled, const Rows *rows, Error *error)
 {
-    RowList *open = &pile->open;
+    RowList *open = &spooled->open;
     for (size_t first = 0; first < rows->count;) {
         open->stride = rows->stride;
         open->label_columns = rows->label_columns;
-        const size_t chunk = chunk_rows(open), room = chunk - pile->closed_rows % chunk;
+        const size_t per_chunk = chunk_rows(open);
+        const size_t room = per_chunk - spooled->closed_rows % per_chunk;
         const Rows part = rows_slice(rows, first, smaller(rows->count - first, room - open->count));
         const size_t count = open->count + part.count, row_size = row_bytes(open, rows->weights);
         if (count > open->capacity)
@@ -144,15 +152,17 @@ static bool pile_add(Spool *spool, Pile *pile, const Rows *rows, Error *error)
         first += part.count;
         spool->held += part.count * row_size;
         const bool spills = spool->held > spool->budget && count * row_size >= FEWEST_SPOOLED_BYTES;
-        if ((count == room || spills) && !close_extent(spool, pile, error))
+        if ((count == room || spills) && !close_extent(spool, spooled, error))
             return false;
     }
     return true;
 }
 
-bool spool_add(Spool *spool, Pile *pile, const Rows *rows, Error *error)
+bool spool_add(Spool *spool, SpooledRows *spooled, const Rows *rows, Error *error)
 {
-    const size_t columns = spool->label_columns = rows->label_columns;
+    const size_t columns = rows->label_columns;
+    assert(!spool->levels || spool->label_columns == columns);
+    spool->label_columns = columns;
     if (!spool->levels)
         spool->levels = NEW(Names, columns);
     OWNED uint32_t *labels = NEW(uint32_t, rows->count * columns);
@@ -165,7 +175,7 @@ bool spool_add(Spool *spool, Pile *pile, const Rows *rows, Error *error)
     }
     Rows relabelled = *rows;
     relabelled.labels = labels;
-    return pile_add(spool, pile, &relabelled, error);
+    return add_rows(spool, spooled, &relabelled, error);
 }
 
 void spool_free(Spool *spool)
@@ -178,46 +188,47 @@ void spool_free(Spool *spool)
         close(spool->descriptor);
 }
 
-void pile_free(Pile *pile)
+void spooled_rows_free(SpooledRows *spooled)
 {
-    free(pile->extents);
-    row_list_free(&pile->open);
+    free(spooled->extents);
+    row_list_free(&spooled->open);
 }
 
 typedef struct {
-    const PileStore *store;
+    const SpoolStore *store;
     const Pass *pass;
     size_t next;
-} Run;
+} PassCursor;
 
 typedef struct {
     size_t first, end; /* its chunk's extents */
     RowList loaded, kept;
     Rows rows;
     void *part;
-} Slot;
+} Chunk;
 
 /* The open rows come last. */
-static struct Extent extent_at(const Pile *pile, size_t index)
+static struct Extent extent_at(const SpooledRows *spooled, size_t index)
 {
-    return index < pile->extent_count ? pile->extents[index]
-                                      : (struct Extent){pile->open, pile->open.weights != NULL, 0};
+    return index < spooled->extent_count ? spooled->extents[index]
+                                         : (struct Extent){spooled->open, spooled->open.weights != NULL, 0};
 }
 
 static Supply take_chunk(void *context, void *contents, Error *error)
 {
     (void)error;
-    Run *run = context;
-    Slot *slot = contents;
-    const Pile *pile = run->store->pile;
-    slot->first = run->next;
-    for (size_t rows = 0; run->next < pile->extent_count + (pile->open.count > 0);) {
-        const struct Extent extent = extent_at(pile, run->next++);
-        if ((rows += extent.rows.count) == chunk_rows(&extent.rows))
+    PassCursor *cursor = context;
+    Chunk *chunk = contents;
+    const SpooledRows *spooled = cursor->store->spooled;
+    chunk->first = cursor->next;
+    for (size_t rows = 0; cursor->next < spooled->extent_count + (spooled->open.count > 0);) {
+        const struct Extent extent = extent_at(spooled, cursor->next++);
+        rows += extent.rows.count;
+        if (rows == chunk_rows(&extent.rows))
             break;
     }
-    slot->end = run->next;
-    return slot->end > slot->first ? SUPPLY_READY : SUPPLY_ENDED;
+    chunk->end = cursor->next;
+    return chunk->end > chunk->first ? SUPPLY_READY : SUPPLY_ENDED;
 }
 
 static bool load_extent(const Spool *spool, const struct Extent *extent, RowList *into, Error *error)
@@ -244,72 +255,74 @@ static bool load_extent(const Spool *spool, const struct Extent *extent, RowList
     return true;
 }
 
-/* Sets the slot's rows. A chunk that is whole in memory is not copied. */
-static bool load_chunk(const PileStore *store, Slot *slot, Error *error)
+/* Sets the chunk's rows. A chunk that is whole in memory is not copied. */
+static bool load_chunk(const SpoolStore *store, Chunk *chunk, Error *error)
 {
-    struct Extent extent = extent_at(store->pile, slot->first);
-    const bool in_place = slot->end == slot->first + 1 && extent.rows.numbers;
-    slot->loaded.count = 0;
-    for (size_t i = slot->first; !in_place && i < slot->end; i++) {
-        extent = extent_at(store->pile, i);
-        if (!load_extent(store->spool, &extent, &slot->loaded, error))
+    struct Extent extent = extent_at(store->spooled, chunk->first);
+    const bool in_place = chunk->end == chunk->first + 1 && extent.rows.numbers;
+    chunk->loaded.count = 0;
+    for (size_t i = chunk->first; !in_place && i < chunk->end; i++) {
+        extent = extent_at(store->spooled, i);
+        if (!load_extent(store->spool, &extent, &chunk->loaded, error))
             return false;
     }
-    slot->rows = row_list_view(in_place ? &extent.rows : &slot->loaded, store->spool->levels);
+    chunk->rows = row_list_view(in_place ? &extent.rows : &chunk->loaded, store->spool->levels);
     return true;
 }
 
 static bool work_on_chunk(void *context, void *contents, Error *error)
 {
-    const Run *run = context;
-    const PileStore *store = run->store;
-    Slot *slot = contents;
-    if (!load_chunk(store, slot, error))
+    const PassCursor *cursor = context;
+    const SpoolStore *store = cursor->store;
+    Chunk *chunk = contents;
+    if (!load_chunk(store, chunk, error))
         return false;
     if (store->held_out != HOLD_OUT_NONE) {
-        slot->kept.count = 0;
-        for (size_t row = 0; row < slot->rows.count; row++)
-            if (slot->rows.labels[(row + 1) * slot->rows.label_columns - 1] != store->held_out)
-                row_list_add(&slot->kept, &slot->rows, row);
-        slot->rows = row_list_view(&slot->kept, store->spool->levels);
+        chunk->kept.count = 0;
+        for (size_t row = 0; row < chunk->rows.count; row++)
+            if (chunk->rows.labels[(row + 1) * chunk->rows.label_columns - 1] != store->held_out)
+                row_list_add(&chunk->kept, &chunk->rows, row);
+        chunk->rows = row_list_view(&chunk->kept, store->spool->levels);
     }
-    if (!slot->part)
-        slot->part = allocate(1, run->pass->part_size);
-    if (run->pass->work && slot->rows.count)
-        run->pass->work(run->pass->context, slot->part, &slot->rows);
+    if (!chunk->part)
+        chunk->part = allocate(1, cursor->pass->part_size);
+    if (cursor->pass->work && chunk->rows.count)
+        cursor->pass->work(cursor->pass->context, chunk->part, &chunk->rows);
     return true;
 }
 
 static bool commit_chunk(void *context, void *contents, Error *error)
 {
     (void)error;
-    const Pass *pass = ((const Run *)context)->pass;
-    Slot *slot = contents;
-    if (slot->rows.count)
-        pass->commit(pass->context, slot->part, &slot->rows);
+    const Pass *pass = ((const PassCursor *)context)->pass;
+    Chunk *chunk = contents;
+    if (chunk->rows.count)
+        pass->commit(pass->context, chunk->part, &chunk->rows);
     return true;
 }
 
-static void release_slot(void *context, void *contents)
+static void release_chunk(void *context, void *contents)
 {
-    const Pass *pass = ((const Run *)context)->pass;
-    Slot *slot = contents;
-    if (slot->part && pass->release)
-        pass->release(pass->context, slot->part);
-    free(slot->part);
-    row_list_free(&slot->loaded);
-    row_list_free(&slot->kept);
+    const Pass *pass = ((const PassCursor *)context)->pass;
+    Chunk *chunk = contents;
+    if (chunk->part && pass->release)
+        pass->release(pass->context, chunk->part);
+    free(chunk->part);
+    row_list_free(&chunk->loaded);
+    row_list_free(&chunk->kept);
 }
 
 static bool run_pass(const Store *store, const Pass *pass, Error *error)
 {
-    Run run = {(const PileStore *)store, pass, 0};
-    const Pipeline pipeline = {&run,         sizeof(Slot), take_chunk, work_on_chunk,
-                               commit_chunk, release_slot, NULL};
-    return pipeline_run(&pipeline, run.store->pile->extent_count ? run.store->spool->threads : 1, error);
+    PassCursor cursor = {(const SpoolStore *)store, pass, 0};
+    const Pipeline pipeline = {&cursor,      sizeof(Chunk), take_chunk, work_on_chunk,
+                               commit_chunk, release_chunk, NULL};
+    return pipeline_run(&pipeline, cursor.store->spooled->extent_count ? cursor.store->spool->threads : 1,
+                        error);
 }
 
-PileStore pile_store(const Spool *spool, const Pile *pile, uint32_t held_out, size_t count, double weight)
+SpoolStore spool_store(const Spool *spool, const SpooledRows *spooled, uint32_t held_out, size_t count,
+                       double weight)
 {
-    return (PileStore){{count, weight, spool->levels, run_pass}, spool, pile, held_out};
+    return (SpoolStore){{count, weight, spool->levels, run_pass}, spool, spooled, held_out};
 }

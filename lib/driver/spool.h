@@ -5,39 +5,40 @@
 
 /*
  * One group's rows. Passes take them in chunks of a fixed number, so that sums do not depend on the budget. A
- * chunk is one extent, unless the budget ran out while it was open. An all-zero Pile is empty.
+ * chunk is one extent, unless the budget ran out while it was open. An all-zero SpooledRows is empty.
  */
 typedef struct {
     struct Extent *extents;
     size_t extent_count, capacity;
     size_t closed_rows; /* in the extents */
     RowList open;       /* the rows after them */
-} Pile;
+} SpooledRows;
 
 typedef struct {
     size_t budget, threads;
     int descriptor; /* -1 until the budget is spent */
     size_t held;    /* the bytes of rows in memory */
     size_t file_size, label_columns;
-    Names *levels; /* by label column, for all piles */
+    Names *levels; /* by label column, for all groups */
     Arena slabs;   /* the extents that are in memory */
     char *slab_next;
     size_t slab_room;
 } Spool;
 
-bool spool_add(Spool *spool, Pile *pile, const Rows *rows, Error *error);
+bool spool_add(Spool *spool, SpooledRows *spooled, const Rows *rows, Error *error);
 void spool_free(Spool *spool);
-void pile_free(Pile *pile);
+void spooled_rows_free(SpooledRows *spooled);
 
 #define HOLD_OUT_NONE UINT32_MAX
 
-/* A pile as a family sees it. */
+/* One group's rows as a family sees them. */
 typedef struct {
     Store store;
     const Spool *spool;
-    const Pile *pile;
+    const SpooledRows *spooled;
     uint32_t held_out; /* rows with this index in their last label column are passed over */
-} PileStore;
+} SpoolStore;
 
 /* `count` and `weight` are those of the rows that are not held out. */
-PileStore pile_store(const Spool *spool, const Pile *pile, uint32_t held_out, size_t count, double weight);
+SpoolStore spool_store(const Spool *spool, const SpooledRows *spooled, uint32_t held_out, size_t count,
+                       double weight);

@@ -31,7 +31,7 @@ static bool append_fitted(Fit *fit, const RowSource *source, Error *error)
         return false;
     names_add(&keys, "");
     const ModelFile file = {.name = "the formula", .keys = keys, .tables = &table};
-    return append_results_from(fit->task, &file, &design_matrix_family, source, error);
+    return predict_append_from(fit->task, &file, &design_matrix_family, source, error);
 }
 
 static bool append_in_two_passes(Task *task, Stream *first, Error *error)
@@ -39,9 +39,11 @@ static bool append_in_two_passes(Task *task, Stream *first, Error *error)
     SCOPED(input_copies_free) InputCopies copies = {0};
     SCOPED(fit_free) Fit fit;
     fit_init(&fit, task, &design_matrix_estimator);
-    return input_copies_make(&copies, task, first, error) && fit_configure(&fit, error) &&
-           fit_summarise(&fit, copies.descriptors, error) &&
-           append_fitted(&fit, &(RowSource){.copies = copies.descriptors}, error);
+    if (!input_copies_make(&copies, task, first, error) || !fit_configure(&fit, error))
+        return false;
+    if (!fit_summarise(&fit, copies.descriptors, error))
+        return false;
+    return append_fitted(&fit, &(RowSource){.copies = copies.descriptors}, error);
 }
 
 static void skip_inputs_if_written(Task *task)
@@ -73,6 +75,7 @@ bool run_model_terms(Task *task, const char *model, Error *error)
 {
     SCOPED(model_file_free) ModelFile file = {0};
     skip_inputs_if_written(task);
-    return task_stdin_once(task, model, error) && model_source_read(&file, model, error) &&
-           append_results_from(task, &file, &design_matrix_family, &(RowSource){0}, error);
+    if (!task_stdin_once(task, model, error) || !model_source_read(&file, model, error))
+        return false;
+    return predict_append_from(task, &file, &design_matrix_family, &(RowSource){0}, error);
 }

@@ -1,17 +1,17 @@
 #include "driver/typed.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #include "base/limits.h"
+#include "base/system.h"
 #include "family/registry.h"
 #include "io/record.h"
 #include "option/types.h"
 
-bool is_typed_distribution(const char *text)
+bool typed_matches(const char *text)
 {
     const size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz-");
-    return length && text[length] == ':' && strchr(text, '=') && access(text, F_OK) != 0;
+    return length && text[length] == ':' && strchr(text, '=') && !system_path_exists(text);
 }
 
 enum { MOST_PARAMETERS = 8 };
@@ -20,9 +20,9 @@ typedef struct {
     const Family *family;
     Names parameters, variables;
     Numbers values[MOST_PARAMETERS];
-} Typed;
+} TypedDistribution;
 
-static void typed_free(Typed *typed)
+static void typed_free(TypedDistribution *typed)
 {
     names_free(&typed->parameters);
     names_free(&typed->variables);
@@ -47,17 +47,19 @@ static bool refuse_parameter(const Family *family, const char *name, Error *erro
                 buffer_string(&known));
 }
 
-static bool read_part(Typed *typed, Text part, Error *error)
+static bool read_part(TypedDistribution *typed, Text part, Error *error)
 {
     const Family *family = typed->family;
     OWNED char *name = memcpy(allocate(part.length + 1, 1), part.bytes, part.length);
     char *list = name + strcspn(name, "=");
     if (*list)
         *list++ = '\0';
-    if (strcmp(name, "names") == 0)
-        return (record_parse_list(text_of(list), &typed->variables) &&
-                names_find(&typed->variables, "") == NOT_FOUND) ||
-               fail(error, "names= takes a list of names");
+    if (strcmp(name, "names") == 0) {
+        if (!record_parse_list(text_of(list), &typed->variables) ||
+            names_find(&typed->variables, "") != NOT_FOUND)
+            return fail(error, "names= takes a list of names");
+        return true;
+    }
     if (!word_listed(family->scalars, name) && !word_listed(family->vectors, name) &&
         !word_listed(family->matrices, name) && !is_variance(family, name))
         return refuse_parameter(family, name, error);
@@ -70,13 +72,13 @@ static bool read_part(Typed *typed, Text part, Error *error)
 }
 
 /* The number of variables that a parameter's values imply, or 0 for a scalar. */
-static size_t implied_width(const Typed *typed, size_t index)
+static size_t implied_width(const TypedDistribution *typed, size_t index)
 {
     const char *name = names_at(&typed->parameters, index);
     const size_t count = typed->values[index].count;
-    return word_listed(typed->family->scalars, name)    ? 0
-           : word_listed(typed->family->matrices, name) ? (size_t)sqrt((double)count)
-                                                        : count;
+    if (word_listed(typed->family->scalars, name))
+        return 0;
+    return word_listed(typed->family->matrices, name) ? (size_t)sqrt((double)count) : count;
 }
 
 /* One `alpha` of a Dirichlet serves every category: those that names= lists, and new ones. */
@@ -87,7 +89,7 @@ static void put_shared_alpha(const Names *categories, double alpha, Table *table
     table_put_value(table, "alpha_new", alpha);
 }
 
-static bool put_parameter(const Typed *typed, size_t index, Table *table, Error *error)
+static bool put_parameter(const TypedDistribution *typed, size_t index, Table *table, Error *error)
 {
     const char *name = names_at(&typed->parameters, index);
     const Names *variables = &typed->variables;
@@ -124,7 +126,7 @@ static Text next_part(const char **at)
 
 bool typed_parse(const char *text, Table *table, Error *error)
 {
-    SCOPED(typed_free) Typed typed = {0};
+    SCOPED(typed_free) TypedDistribution typed = {0};
     SCOPED(buffer_free) Buffer name = {0};
     buffer_add(&name, next_part(&text));
     typed.family = family_find(buffer_string(&name));

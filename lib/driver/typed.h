@@ -4,5 +4,5 @@
 #include "table/table.h"
 
 /* Whether a MODEL argument has that shape, and is no file's name. */
-bool is_typed_distribution(const char *text);
+bool typed_matches(const char *text);
 bool typed_parse(const char *text, Table *table, Error *error);

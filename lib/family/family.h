@@ -63,7 +63,8 @@ typedef struct Estimator {
     VariableKind variables;
     TargetKind target;
 
-    bool init_has_terms; /* an --init model brings its terms, so no option can change them */
+    bool accepts_missing; /* with VARIABLES_NUMERIC: a row that lacks variables is kept, with NaN for them */
+    bool init_has_terms;  /* an --init model brings its terms, so no option can change them */
 
     /* Optional. */
     void (*adapt)(struct Estimator *copy, const Options *options); /* swaps in the verbs that they call for */

@@ -1,5 +1,12 @@
+/*
+ * A block is decoded in stages: its rows are found, and then its numbers, labels and keys are read in turn.
+ * The vector scanner converts the plain numbers and leaves NaN for any other cell, which a slow path then
+ * reads alone. A stage that meets a bad cell shortens the batch to the rows before it. Later stages see only
+ * those, so the fault that remains is the first in the file.
+ */
 #include "io/batch.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/labels.h"
@@ -73,7 +80,8 @@ static void make_room(Batch *batch, const Grid *grid, size_t width, const Plan *
     if (!batch->spans)
         batch->spans = NEW(Span, SPANS_AT_ONCE + numbers + SCAN_MARGIN);
     if (rows >= batch->capacity) {
-        const size_t capacity = batch->capacity = rows + rows / 16 + 1;
+        const size_t capacity = rows + rows / 16 + 1;
+        batch->capacity = capacity;
         batch->records = reallocate(batch->records, capacity, sizeof(uint32_t));
         batch->incomplete = reallocate(batch->incomplete, capacity, sizeof(bool));
         batch->numbers = reallocate(batch->numbers, capacity * numbers + SCAN_MARGIN, sizeof(double));
@@ -109,6 +117,12 @@ static void note_missing(const Decoder *decoder, size_t row, size_t column)
         refuse_cell(decoder, row, column, "is a missing value; fill it in, or use --missing drop");
 }
 
+static void note_missing_number(const Decoder *decoder, size_t row, size_t j)
+{
+    if (j >= decoder->plan->optional_numbers || decoder->options->missing_is_error)
+        note_missing(decoder, row, decoder->plan->numbers.at[j]);
+}
+
 static bool repeats_header(const Decoder *decoder, size_t record)
 {
     const Names *header = &decoder->layout->header;
@@ -139,7 +153,7 @@ static void refuse_ragged(const Decoder *decoder, size_t record)
                   : "mend the row, or use --skip for a title or -d for another delimiter");
 }
 
-/* Whether the record may be blank or a header, by the byte that most rows start a number with. */
+/* A quick test of the first byte. A record that starts like a number is neither blank nor a header. */
 static bool starts_oddly(const Decoder *decoder, size_t record, char header_start)
 {
     const char *text = decoder->grid->text.bytes + grid_bounds(decoder->grid, record)[0] + 1;
@@ -176,6 +190,8 @@ static void gather_spans(const Decoder *decoder, size_t first, size_t rows)
     const Batch *batch = decoder->batch;
     const size_t count = decoder->plan->numbers.count, *columns = decoder->plan->numbers.at;
     const char *text = grid->text.bytes;
+    assert(rows * count <= SPANS_AT_ONCE + count);
+    _Static_assert(sizeof(Span) == 2 * sizeof(uint32_t), "a span is two neighbouring bounds");
     for (size_t row = 0; row < rows; row++) {
         const uint32_t *bounds = grid_bounds(grid, batch->records[first + row]);
         Span *spans = batch->spans + row * count;
@@ -227,7 +243,7 @@ static void resolve_number(Decoder *decoder, size_t row, size_t j, double *value
     const bool binary = is_outcome(decoder->plan, j);
     const Text cell = label_normalise(cell_of(decoder, row, column), &decoder->scratch);
     if (cell_is_missing(decoder->options, cell)) {
-        note_missing(decoder, row, column);
+        note_missing_number(decoder, row, j);
         return;
     }
     if (!binary || !decoder->plan->success)
@@ -269,7 +285,7 @@ static void decode_numbers(Decoder *decoder)
         for (size_t i = 0; isfinite(code) && i < batch->rows.count * stride; i++) {
             if (batch->numbers[i] == code && !(plan->success && is_outcome(plan, i % stride))) {
                 batch->numbers[i] = NAN;
-                note_missing(decoder, i / stride, plan->numbers.at[i % stride]);
+                note_missing_number(decoder, i / stride, i % stride);
             }
         }
     }

@@ -23,7 +23,9 @@ typedef struct {
     Indexes labels, keys;
     Indexes pointed; /* columns that may have decimal points even under --decimal-comma */
     bool weighted;
-    bool *outcomes; /* by number, for the first `outcome_span`: it is 0/1, true/false or yes/no */
+    size_t
+        optional_numbers; /* the first so many may be missing, as NaN, from a row that counts as complete */
+    bool *outcomes;       /* by number, for the first `outcome_span`: it is 0/1, true/false or yes/no */
     size_t outcome_span;
     const char *success; /* or else: this label is 1, and any other is 0 */
     /* Optional: the cause for refusing a complete row, and which of its numbers is at fault; else NULL. */

@@ -1,7 +1,6 @@
 #include "option/common.h"
 
-#include <sched.h>
-
+#include "base/system.h"
 #include "io/record.h"
 
 enum { MOST_THREADS = 256, MOST_DIGITS = 17 };
@@ -67,9 +66,8 @@ const OptionGroup writing_option_group = {OPTION_TABLE(writing, writing_rows, .d
 void common_options_settle(Options *options)
 {
     RunOptions *run = run_options_edit(options);
-    cpu_set_t cpus;
-    if (!options_given(options, OPTION(run, threads)) && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
-        run->threads = (size_t)CPU_COUNT(&cpus);
+    if (!options_given(options, OPTION(run, threads)))
+        run->threads = system_cpu_count();
     run->threads = smaller(run->threads, MOST_THREADS);
 
     ReadingOptions *reading = reading_options_edit(options);

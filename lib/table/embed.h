@@ -3,8 +3,10 @@
 
 #include "table/table.h"
 
-/* Appends another model's rows with a prefix on their parameters, less its statistics, the models within it
- * and what tells of its run. */
+/*
+ * Appends another model's rows with a prefix on their parameters. It leaves out that model's statistics, the
+ * models within it, and the rows that describe its run.
+ */
 void table_embed(Table *out, const char *prefix, const Table *inner, ParameterLookup *declared);
 /* The reverse; false if there is none. */
 bool table_extract(const Table *table, const char *prefix, Table *inner);

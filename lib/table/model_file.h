@@ -23,6 +23,8 @@ void model_file_of_table(ModelFile *file, const char *name, const Table *table);
 const char *key_shown(Text key, Buffer *into);
 /* Puts the file's name, and the group if there is one, before an error. Returns false. */
 bool model_file_blame(const ModelFile *file, size_t group, Error *error);
+/* The same, but it leaves an error of usage as it is, since the model is not at fault. */
+bool model_file_blame_unless_usage(const ModelFile *file, size_t group, Error *error);
 
 /* Reads the models of a stream one by one. prml-score's output reads as the family "scores". */
 typedef struct {

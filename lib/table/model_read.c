@@ -1,3 +1,8 @@
+/*
+ * A model's rows are gathered in the order of the file, each with the number of its group, until the `end`
+ * row. They are then sorted by group into one array, of which each group's table is a slice. All the tables
+ * share one set of strings.
+ */
 #include <math.h>
 
 #include "base/labels.h"
@@ -18,7 +23,7 @@ typedef struct {
     char family[FAMILY_NAME_SIZE];
     bool begun, has_format;
     Buffer key, scratch;
-} Draft;
+} PendingModel;
 
 void model_file_free(ModelFile *file)
 {
@@ -32,12 +37,12 @@ void model_file_free(ModelFile *file)
     *file = (ModelFile){0};
 }
 
-static void draft_free(Draft *draft)
+static void pending_model_free(PendingModel *pending)
 {
-    model_file_free(&draft->file);
-    free(draft->groups);
-    buffer_free(&draft->key);
-    buffer_free(&draft->scratch);
+    model_file_free(&pending->file);
+    free(pending->groups);
+    buffer_free(&pending->key);
+    buffer_free(&pending->scratch);
 }
 
 const char *key_shown(Text key, Buffer *into)
@@ -54,6 +59,13 @@ bool model_file_blame(const ModelFile *file, size_t group, Error *error)
     if (file->key_names.count)
         error_prefix(error, "group \"%.60s\": ", key_shown(names_text(&file->keys, group), &key));
     return fail_within(error, "%.200s: ", file->name);
+}
+
+bool model_file_blame_unless_usage(const ModelFile *file, size_t group, Error *error)
+{
+    if (error->status == STATUS_USAGE)
+        return false;
+    return model_file_blame(file, group, error);
 }
 
 bool model_reader_open(ModelReader *reader, const char *path, Error *error)
@@ -96,7 +108,9 @@ static Supply find_record(ModelReader *reader, Error *error)
             return SUPPLY_FAILED;
         }
         reader->line += grid->scan.lines;
-        reader->record = grid->records = grid->scan.lines = 0;
+        reader->record = 0;
+        grid->records = 0;
+        grid->scan.lines = 0;
         const Supply supply = stream_block(&reader->stream, BLOCK_BYTES, false, grid_begin(grid), error);
         if (supply != SUPPLY_READY)
             return supply;
@@ -105,65 +119,67 @@ static Supply find_record(ModelReader *reader, Error *error)
 }
 
 /* In normal form; a short row's last cells are empty. Valid until the next call. */
-static Text cell_at(const ModelReader *reader, Draft *draft, size_t column)
+static Text cell_at(const ModelReader *reader, PendingModel *pending, size_t column)
 {
     const Grid *grid = &reader->grid;
     if (column >= grid_width(grid, reader->record))
         return text_of("");
-    const Text cell = label_normalise(grid_cell(grid, reader->record, column), &draft->scratch);
+    const Text cell = label_normalise(grid_cell(grid, reader->record, column), &pending->scratch);
     return (Text){cell.bytes, strnlen(cell.bytes, cell.length)};
 }
 
-static bool read_group(const ModelReader *reader, Draft *draft, uint32_t *group, Error *error)
+static bool read_group(const ModelReader *reader, PendingModel *pending, uint32_t *group, Error *error)
 {
-    const size_t parts = draft->file.key_names.count;
+    const size_t parts = pending->file.key_names.count;
     if (!grid_empty_from(&reader->grid, reader->record, KEY_COLUMN + parts))
         return fail(error, "the row has more cells than the header; quote cells that hold commas");
-    draft->key.length = 0;
+    pending->key.length = 0;
     for (size_t j = 0; j < parts; j++) {
-        buffer_add(&draft->key, cell_at(reader, draft, KEY_COLUMN + j));
-        buffer_add_byte(&draft->key, '\0');
+        buffer_add(&pending->key, cell_at(reader, pending, KEY_COLUMN + j));
+        buffer_add_byte(&pending->key, '\0');
     }
-    *group =
-        draft->key.length == parts
-            ? EVERY_GROUP
-            : (uint32_t)names_add_text(&draft->file.keys, (Text){draft->key.bytes, draft->key.length - 1});
-    return draft->file.keys.count <= MOST_GROUPS ||
-           fail(error, "the model passes the limit of 1,000,000 groups");
+    *group = pending->key.length == parts
+                 ? EVERY_GROUP
+                 : (uint32_t)names_add_text(&pending->file.keys,
+                                            (Text){pending->key.bytes, pending->key.length - 1});
+    if (pending->file.keys.count > MOST_GROUPS)
+        return fail(error, "the model passes the limit of 1,000,000 groups");
+    return true;
 }
 
 static bool read_value(Text cell, double *value, Error *error)
 {
     *value = number_parse(cell.bytes, cell.length, '.');
-    return isfinite(*value) || !cell.length || text_equal(cell, text_of("NA")) ||
-           fail(error, "column \"value\": \"%.*s\" is not a finite number; correct the model", SHOWN(cell));
+    if (isfinite(*value) || !cell.length || text_equal(cell, text_of("NA")))
+        return true;
+    return fail(error, "column \"value\": \"%.*s\" is not a finite number; correct the model", SHOWN(cell));
 }
 
-static void keep(Draft *draft, Entry entry, uint32_t group)
+static void add_entry(PendingModel *pending, Entry entry, uint32_t group)
 {
-    RESERVE(draft->file.entries, draft->capacity, draft->count + 1);
-    RESERVE(draft->groups, draft->groups_capacity, draft->count + 1);
-    draft->file.entries[draft->count] = entry;
-    draft->groups[draft->count++] = group;
+    RESERVE(pending->file.entries, pending->capacity, pending->count + 1);
+    RESERVE(pending->groups, pending->groups_capacity, pending->count + 1);
+    pending->file.entries[pending->count] = entry;
+    pending->groups[pending->count++] = group;
 }
 
-static bool read_family(Draft *draft, Text family, Error *error)
+static bool read_family(PendingModel *pending, Text family, Error *error)
 {
-    if (family.length >= sizeof draft->family ||
-        (draft->family[0] && !text_equal(family, text_of(draft->family))))
+    if (family.length >= sizeof pending->family ||
+        (pending->family[0] && !text_equal(family, text_of(pending->family))))
         return fail(error, "the family \"%.*s\" is unknown, or the model's second; correct the model",
                     SHOWN(family));
-    memcpy(draft->family, family.bytes, family.length);
+    memcpy(pending->family, family.bytes, family.length);
     return true;
 }
 
 static const char CUT_OFF[] = "the model has no \"end\" row, so it is cut off; write it again";
 
-static bool read_format(Draft *draft, double format, Error *error)
+static bool read_format(PendingModel *pending, double format, Error *error)
 {
-    if (draft->has_format)
+    if (pending->has_format)
         return fail(error, "%s", CUT_OFF);
-    draft->has_format = true;
+    pending->has_format = true;
     if (!(format >= MODEL_FORMAT_FIRST))
         return fail(error, "the row \"format\" lacks its number; write format,,,,%d", MODEL_FORMAT_FIRST);
     if (format > MODEL_FORMAT_LATEST || format != floor(format))
@@ -172,130 +188,137 @@ static bool read_format(Draft *draft, double format, Error *error)
     return true;
 }
 
-static bool read_record(const ModelReader *reader, Draft *draft, bool *ended, Error *error)
+static bool read_record(const ModelReader *reader, PendingModel *pending, bool *ended, Error *error)
 {
-    Names *strings = draft->file.strings;
+    Names *strings = pending->file.strings;
     Entry entry;
     for (size_t field = 0; field < FIELD_COUNT; field++)
-        entry.fields[field] = (uint32_t)names_add_text(strings, cell_at(reader, draft, field));
+        entry.fields[field] = (uint32_t)names_add_text(strings, cell_at(reader, pending, field));
     const char *parameter = names_at(strings, entry.fields[FIELD_PARAMETER]);
-    const bool first = !draft->begun;
-    draft->begun = true;
+    const bool first = !pending->begun;
+    pending->begun = true;
     if (strcmp(parameter, "parameter") == 0) {
-        for (size_t column = KEY_COLUMN; first && !grid_empty_from(&reader->grid, reader->record, column);
-             column++)
-            names_append(&draft->file.key_names, cell_at(reader, draft, column));
-        return first || fail(error, "%s", CUT_OFF);
+        if (!first)
+            return fail(error, "%s", CUT_OFF);
+        for (size_t column = KEY_COLUMN; !grid_empty_from(&reader->grid, reader->record, column); column++)
+            names_append(&pending->file.key_names, cell_at(reader, pending, column));
+        return true;
     }
     if (first && !word_listed("format family", parameter))
         return fail(
             error,
             "this is not a model, which starts with parameter,component,row,column,value; fit one first");
     uint32_t group;
-    if (!read_group(reader, draft, &group, error) ||
-        !read_value(cell_at(reader, draft, VALUE_COLUMN), &entry.value, error))
+    if (!read_group(reader, pending, &group, error) ||
+        !read_value(cell_at(reader, pending, VALUE_COLUMN), &entry.value, error))
         return false;
     if (strcmp(parameter, "family") == 0)
-        return read_family(draft, names_text(strings, entry.fields[FIELD_COMPONENT]), error);
+        return read_family(pending, names_text(strings, entry.fields[FIELD_COMPONENT]), error);
     if (strcmp(parameter, "format") == 0)
-        return read_format(draft, entry.value, error);
+        return read_format(pending, entry.value, error);
     *ended = strcmp(parameter, "end") == 0;
     if (!*ended)
-        keep(draft, entry, group);
-    return !*ended || (draft->has_format && draft->family[0]) ||
-           fail(error, "the model lacks its \"%s\" row; add it", draft->has_format ? "family" : "format");
+        add_entry(pending, entry, group);
+    else if (!pending->has_format || !pending->family[0])
+        return fail(error, "the model lacks its \"%s\" row; add it",
+                    pending->has_format ? "family" : "format");
+    return true;
 }
 
 /* Sorts the entries by group; rows without a key belong to each. */
-static void make_tables(Draft *draft)
+static void make_tables(PendingModel *pending)
 {
-    ModelFile *file = &draft->file;
-    const size_t groups = file->keys.count, rows = draft->count;
+    ModelFile *file = &pending->file;
+    const size_t groups = file->keys.count, rows = pending->count;
     OWNED size_t *starts = NEW(size_t, groups + 2);
     if (!groups) {
         names_add(&file->keys, "");
         starts[1] = rows;
     } else {
         for (size_t i = 0; i < rows; i++)
-            for (uint32_t group = 0; draft->groups[i] == EVERY_GROUP && group < groups; group++)
-                keep(draft, file->entries[i], group);
-        OWNED uint32_t *order = order_by_id(draft->groups, draft->count, groups, starts);
+            for (uint32_t group = 0; pending->groups[i] == EVERY_GROUP && group < groups; group++)
+                add_entry(pending, file->entries[i], group);
+        OWNED uint32_t *order = order_by_id(pending->groups, pending->count, groups, starts);
         OWNED Entry *unsorted = file->entries;
         file->entries = NEW(Entry, starts[groups]);
         for (size_t i = 0; i < starts[groups]; i++)
             file->entries[i] = unsorted[order[i]];
     }
-    RESERVE(file->entries, draft->capacity, 0);
+    RESERVE(file->entries, pending->capacity, 0);
     file->tables = NEW(Table, file->keys.count);
     for (size_t group = 0; group < file->keys.count; group++) {
         file->tables[group] = (Table){.entries = file->entries + starts[group],
                                       .count = starts[group + 1] - starts[group],
                                       .shared_strings = file->strings};
-        table_set_family(&file->tables[group], draft->family);
+        table_set_family(&file->tables[group], pending->family);
     }
 }
 
 /* Rows without a key are copied to each group. */
-static bool copies_fit_in_memory(const Draft *draft, Error *error)
+static bool copies_fit_in_memory(const PendingModel *pending, Error *error)
 {
     double shared = 0;
-    for (size_t i = 0; i < draft->count; i++)
-        shared += draft->groups[i] == EVERY_GROUP;
+    for (size_t i = 0; i < pending->count; i++)
+        shared += pending->groups[i] == EVERY_GROUP;
     const double doubles_per_copy = 2.0 * (sizeof(Entry) + sizeof(uint32_t)) / sizeof(double);
-    return memory_admits(shared * (double)draft->file.keys.count * doubles_per_copy, error) ||
-           fail_within(error, "%s: ", draft->file.name);
+    if (!memory_admits(shared * (double)pending->file.keys.count * doubles_per_copy, error))
+        return fail_within(error, "%s: ", pending->file.name);
+    return true;
 }
 
-static void finish_draft(Draft *draft, ModelFile *file)
+static void finish_model(PendingModel *pending, ModelFile *file)
 {
-    make_tables(draft);
+    make_tables(pending);
     model_file_free(file);
-    *file = draft->file;
-    draft->file = (ModelFile){0};
+    *file = pending->file;
+    pending->file = (ModelFile){0};
 }
 
 void model_file_of_table(ModelFile *file, const char *name, const Table *table)
 {
-    SCOPED(draft_free) Draft draft = {.file = {.name = name, .strings = NEW(Names, 1)}};
-    names_add_all(draft.file.strings, table_strings(table));
+    SCOPED(pending_model_free) PendingModel pending = {.file = {.name = name, .strings = NEW(Names, 1)}};
+    names_add_all(pending.file.strings, table_strings(table));
     for (size_t i = 0; i < table->count; i++)
-        keep(&draft, table->entries[i], EVERY_GROUP);
-    memcpy(draft.family, table->family, sizeof draft.family);
-    finish_draft(&draft, file);
+        add_entry(&pending, table->entries[i], EVERY_GROUP);
+    memcpy(pending.family, table->family, sizeof pending.family);
+    finish_model(&pending, file);
 }
 
-static Supply read_rows(ModelReader *reader, Draft *draft, Error *error)
+static Supply read_rows(ModelReader *reader, PendingModel *pending, Error *error)
 {
     Supply supply;
     for (bool ended = false; !ended; reader->record++) {
-        if ((supply = find_record(reader, error)) != SUPPLY_READY)
+        supply = find_record(reader, error);
+        if (supply != SUPPLY_READY)
             break;
-        if (!read_record(reader, draft, &ended, error)) {
+        if (!read_record(reader, pending, &ended, error)) {
             blame_line(reader, grid_bounds(&reader->grid, reader->record)[0] + 1, error);
             return SUPPLY_FAILED;
         }
     }
-    if (supply != SUPPLY_ENDED || (!draft->begun && reader->models))
+    if (supply != SUPPLY_ENDED || (!pending->begun && reader->models))
         return supply;
-    if (!draft->has_format && !draft->family[0] && draft->count &&
-        strcmp(names_at(draft->file.strings, draft->file.entries[0].fields[FIELD_PARAMETER]), "n") == 0) {
-        memcpy(draft->family, "scores", sizeof "scores");
+    /* prml-score writes no `format`, `family` or `end` row, and starts with `n`. */
+    if (!pending->has_format && !pending->family[0] && pending->count &&
+        strcmp(names_at(pending->file.strings, pending->file.entries[0].fields[FIELD_PARAMETER]), "n") == 0) {
+        memcpy(pending->family, "scores", sizeof "scores");
         return SUPPLY_READY;
     }
-    error_set(error, STATUS_FAILED, "%s: %s", draft->file.name,
-              draft->begun ? CUT_OFF : "there is no model here; give one");
+    error_set(error, STATUS_FAILED, "%s: %s", pending->file.name,
+              pending->begun ? CUT_OFF : "there is no model here; give one");
     return SUPPLY_FAILED;
 }
 
 Supply model_reader_next(ModelReader *reader, ModelFile *file, Error *error)
 {
-    SCOPED(draft_free) Draft draft = {.file = {.name = reader->stream.source.name, .strings = NEW(Names, 1)}};
-    const Supply supply = read_rows(reader, &draft, error);
+    SCOPED(pending_model_free)
+    PendingModel pending = {.file = {.name = reader->stream.source.name, .strings = NEW(Names, 1)}};
+    const Supply supply = read_rows(reader, &pending, error);
     if (supply != SUPPLY_READY)
         return supply;
-    if (!copies_fit_in_memory(&draft, error))
+    if (!copies_fit_in_memory(&pending, error))
         return SUPPLY_FAILED;
-    finish_draft(&draft, file);
+    finish_model(&pending, file);
     reader->models++;
     return SUPPLY_READY;
 }

@@ -1,5 +1,6 @@
 #include "table/table.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -138,6 +139,7 @@ static const char *axis_name(const Names *axis, size_t index) { return axis ? na
 
 static size_t offset_of(Axes axes, size_t component, size_t row, size_t column)
 {
+    assert(axes.form != MATRIX_DIAGONAL || row == column);
     const size_t line = component * axis_length(axes.rows) + row;
     return axes.form == MATRIX_DIAGONAL ? line : line * axis_length(axes.columns) + column;
 }
@@ -248,8 +250,11 @@ static bool place_entry(const Table *table, size_t entry, Axes axes, AxisKeys *k
         return false;
     const size_t k = at[AXIS_COMPONENT], i = at[AXIS_ROW], j = at[AXIS_COLUMN];
     const double value = table->entries[entry].value;
-    if (axes.form == MATRIX_DIAGONAL && i != j)
-        return value == 0 || refuse_entry(table, entry, "should be 0 in a diagonal matrix", error);
+    if (axes.form == MATRIX_DIAGONAL && i != j) {
+        if (value != 0)
+            return refuse_entry(table, entry, "should be 0 in a diagonal matrix", error);
+        return true;
+    }
     double *place = &values[offset_of(axes, k, i, j)];
     if (fabs(*place - value) > 1e-9 * fabs(value))
         return refuse_entry(table, entry,
@@ -262,6 +267,11 @@ static bool place_entry(const Table *table, size_t entry, Axes axes, AxisKeys *k
     return true;
 }
 
+/*
+ * The array starts as NaN, which marks the places that no row has filled. A row that finds its place filled
+ * must agree with it, and that also checks the symmetry. What is still NaN at the end is 0 if it may be left
+ * out.
+ */
 bool table_get_array(const Table *table, const char *parameter, Axes axes, double *values, Error *error)
 {
     const size_t rows = axis_length(axes.rows),
@@ -311,9 +321,10 @@ bool bind_names(const Names *model, bool model_named, const Names *data, const c
                           (!model_named || names_are_positions(model) || names_are_positions(data));
     for (size_t j = 0; j < data->count; j++)
         index[j] = by_name ? names_find_text(model, names_text(data, j)) : j;
+    if (by_name || in_order)
+        return true;
     SCOPED(buffer_free) Buffer ours = {0}, theirs = {0};
-    return by_name || in_order ||
-           fail(error,
+    return fail(error,
                 "the model's %s (%s) are not the data's (%s); make them agree, with -x or names=", what,
                 names_listed(model, &ours), names_listed(data, &theirs));
 }

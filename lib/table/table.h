@@ -48,8 +48,10 @@ void table_put_entry(Table *table, const char *parameter, const Table *from, siz
 /* Appends the entries whose parameter is in a space-separated list; all of them if it is NULL. */
 void table_copy(Table *table, const Table *from, const char *parameters);
 
-/* For many entries with few names: a string's index, those of a list (to be freed), an entry with only a
- * parameter. */
+/*
+ * These serve to append many entries with few names. They give the index of a string, the indexes of a list
+ * (which the caller frees), and an entry that has only its parameter.
+ */
 uint32_t table_intern(Table *table, const char *text);
 uint32_t *table_intern_all(Table *table, const Names *names);
 Entry table_entry(Table *table, const char *parameter);
@@ -92,8 +94,10 @@ bool table_get_array(const Table *table, const char *parameter, Axes axes, doubl
 enum { AXIS_COMPONENT, AXIS_ROW, AXIS_COLUMN, AXIS_COUNT };
 typedef void EntryVisitor(void *context, const size_t place[AXIS_COUNT], double value);
 
-/* For an array too sparse to hold whole: visits each entry that there is. Fails on one that is empty or off
- * the axes. */
+/*
+ * Visits each entry of an array that is too sparse to hold whole. It fails on an entry that is empty or lies
+ * off the axes.
+ */
 bool table_visit(const Table *table, const char *parameter, Axes axes, EntryVisitor *visit, void *context,
                  Error *error);
 

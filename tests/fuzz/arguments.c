@@ -19,7 +19,7 @@ static const Option *find_option(const char *name)
 static bool take_line(Task *task, char *line)
 {
     Error error;
-    if (is_typed_distribution(line)) {
+    if (typed_matches(line)) {
         use_model(line);
         return true;
     }

@@ -1,0 +1,148 @@
+/*
+ * A block's rows reach their groups in two steps. The first runs in parallel: it sorts the rows by key, and
+ * summarises each key that has enough of them. The second runs in the order of the file: it finds each key's
+ * group, and merges the summary into it, or adds or stores the rows.
+ */
+#include <assert.h>
+#include <math.h>
+
+#include "driver/fit.h"
+
+/* Fewer rows of one group than this are added in order, since a summary of their own would cost more. */
+enum { FEWEST_PARALLEL_ROWS = 48 };
+enum { GROUPS_AHEAD = 8 };
+
+static void sort_rows(GroupedRows *grouped, const Rows *rows, const uint32_t *groups, const bool *left_out)
+{
+    OWNED uint32_t *ids = NEW(uint32_t, rows->count);
+    for (size_t row = 0; row < rows->count; row++) {
+        if ((left_out && left_out[row]) || rows_weight(rows, row) == 0)
+            ids[row] = NO_LABEL;
+        else if (groups)
+            ids[row] = groups[row];
+    }
+    OWNED uint32_t *order = order_by_id(ids, rows->count, grouped->key_count, grouped->starts);
+    grouped->sorted.count = 0;
+    for (size_t i = 0; i < grouped->starts[grouped->key_count]; i++)
+        row_list_add(&grouped->sorted, rows, order[i]);
+    grouped->rows = row_list_view(&grouped->sorted, rows->levels);
+}
+
+static Rows rows_of_key(const GroupedRows *grouped, size_t key)
+{
+    return rows_slice(&grouped->rows, grouped->starts[key], grouped->starts[key + 1] - grouped->starts[key]);
+}
+
+bool grouped_rows_prepare(GroupedRows *grouped, const Fit *fit, const Rows *rows, const uint32_t *groups,
+                          size_t key_count, const bool *left_out, Error *error)
+{
+    if (!groups)
+        key_count = 1;
+    grouped->key_count = key_count;
+    RESERVE(grouped->starts, grouped->starts_capacity, key_count + 1);
+    RESERVE(grouped->summaries, grouped->summaries_capacity, key_count);
+    memset(grouped->summaries, 0, key_count * sizeof *grouped->summaries);
+    if (groups || left_out || rows->weights) {
+        sort_rows(grouped, rows, groups, left_out);
+    } else {
+        grouped->rows = *rows;
+        grouped->starts[0] = 0;
+        grouped->starts[1] = rows->count;
+    }
+    for (size_t key = 0; fit->passes == PASS_PARALLEL && key < key_count; key++) {
+        if (grouped->starts[key + 1] - grouped->starts[key] < FEWEST_PARALLEL_ROWS)
+            continue;
+        const Rows members = rows_of_key(grouped, key);
+        void *summary = fit->estimator->start(&fit->job, error);
+        grouped->summaries[key] = summary;
+        if (!summary || !fit->estimator->add(&fit->job, summary, &members, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_to_group(Fit *fit, Group *group, const Rows *rows, void **summary, Error *error)
+{
+    const Estimator *estimator = fit->estimator;
+    group->weight += rows_total_weight(rows);
+    group->rows += rows->count;
+    for (size_t row = 0; rows->weights && row < rows->count; row++)
+        fit->fractional |= rows->weights[row] != floor(rows->weights[row]);
+    if (fit->passes == PASS_STORED) {
+        if (!group->spooled)
+            group->spooled = NEW(SpooledRows, 1);
+        return spool_add(&fit->spool, group->spooled, rows, error);
+    }
+    if (!*summary) {
+        if (!fit_summary(fit, group, error))
+            return false;
+        return estimator->add(&fit->job, group->summary, rows, error);
+    }
+    void *own = *summary;
+    *summary = NULL;
+    if (!group->summary) {
+        group->summary = own;
+        return fit_admits_groups(fit, error);
+    }
+    const bool merged = estimator->merge(&fit->job, group->summary, own, error);
+    estimator->destroy(own);
+    return merged;
+}
+
+/*
+ * With many groups, each one's state is far from the cache, so it is fetched some groups ahead. GCC drops a
+ * call that only prefetches, so this is inlined.
+ */
+static inline __attribute__((always_inline)) void prefetch_groups(const Fit *fit, const uint32_t *places,
+                                                                  size_t left)
+{
+    if (left > 2 * GROUPS_AHEAD && places[2 * GROUPS_AHEAD] != NO_LABEL) {
+        __builtin_prefetch(&fit->groups[places[2 * GROUPS_AHEAD]].weight);
+        __builtin_prefetch(&fit->groups[places[2 * GROUPS_AHEAD]].summary);
+    }
+    const void *summary = left > GROUPS_AHEAD && places[GROUPS_AHEAD] != NO_LABEL
+                              ? fit->groups[places[GROUPS_AHEAD]].summary
+                              : NULL;
+    if (summary) { /* its first four doubles may lie across two cache lines */
+        __builtin_prefetch(summary);
+        __builtin_prefetch((const double *)summary + 3);
+    }
+}
+
+bool grouped_rows_commit(GroupedRows *grouped, Fit *fit, const Names *keys, Error *error)
+{
+    assert(!keys->count || keys->count >= grouped->key_count);
+    /* Counting the groups first refuses too many of them before their summaries are made. */
+    OWNED uint32_t *places = NEW(uint32_t, grouped->key_count);
+    if (keys->count)
+        names_find_each(&fit->keys, keys, grouped->key_count, places);
+    for (size_t key = 0; key < grouped->key_count; key++) {
+        if (grouped->starts[key] == grouped->starts[key + 1]) {
+            places[key] = NO_LABEL;
+        } else if (!keys->count || places[key] == NO_LABEL) {
+            const Group *group = fit_group(fit, keys->count ? names_text(keys, key) : text_of(""), error);
+            if (!group)
+                return false;
+            places[key] = (uint32_t)(group - fit->groups);
+        }
+    }
+    for (size_t key = 0; key < grouped->key_count; key++) {
+        if (places[key] == NO_LABEL)
+            continue;
+        prefetch_groups(fit, places + key, grouped->key_count - key);
+        const Rows members = rows_of_key(grouped, key);
+        if (!add_to_group(fit, &fit->groups[places[key]], &members, &grouped->summaries[key], error))
+            return false;
+    }
+    return true;
+}
+
+void grouped_rows_free(GroupedRows *grouped, const Fit *fit)
+{
+    for (size_t key = 0; key < grouped->key_count; key++)
+        if (grouped->summaries[key])
+            fit->estimator->destroy(grouped->summaries[key]);
+    row_list_free(&grouped->sorted);
+    free(grouped->starts);
+    free(grouped->summaries);
+}
