@@ -200,6 +200,9 @@ void system_residuals(const System *system, const Wide *weights, double *product
         if (products[t * count + t] < RESIDUAL_ROUNDING * reach * reach)
             products[t * count + t] = 0;
     }
+    for (size_t at = 0; at < count * count; at++)
+        if (products[at / count * (count + 1)] == 0 || products[at % count * (count + 1)] == 0)
+            products[at] = 0;
 }
 
 double system_squared_error(const System *system, const Wide *weights)

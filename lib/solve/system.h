@@ -74,7 +74,8 @@ bool refuse_lost_term(const Design *design, size_t term, const PenaltyOptions *o
 
 /*
  * Weights are by target and column, and predict the target less its centre. Sets the targets × targets sums
- * of products of the residuals, with each target in units of its frame's scale.
+ * of products of the residuals, with each target in units of its frame's scale. Residuals that are only
+ * rounding count as 0.
  */
 void system_residuals(const System *system, const Wide *weights, double *products);
 /* The sum of all the squared residuals, in the targets' own units. */
