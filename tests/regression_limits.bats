@@ -129,6 +129,19 @@ firms() {
     done
 }
 
+@test "a target that is fitted exactly beside another has no noise, and the model predicts" {
+    seq 5 | awk 'BEGIN { print "x,a,b" } { print $1 "," $1 "," 2 * $1 * $1 }' >d
+    prml-fit linear -y a,b d >m
+    near "$(all m noise_covariance)" "0 0 11.2" 1e-14 # b's residuals about 12x - 14 are 4, -2, -4, -2, 4
+    near "$(csv x 6 | prml-fit --predict m --bare | tail -n 1)" "6 58"
+}
+
+@test "raw sums that underflow are refused where no penalty outweighs them" {
+    csv x,y,c 1e-170,1,a 2e-170,3,b 3e-170,2,a 4e-170,5,b -1e-170,0,b >d
+    refuses 1 'term x underflow; rescale' prml-fit linear -y y -x x --ridge 1 --standardize d
+    refuses 1 'term x underflow; rescale' prml-fit logistic -y c -x x --no-intercept d
+}
+
 @test "r_squared is called uncentred where there is no intercept, and only there" {
     staff >d
     prml-fit linear -y wage -x age,hours --no-intercept d >m

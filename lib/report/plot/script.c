@@ -101,7 +101,8 @@ static void write_data(const Layer *layer, size_t index, Buffer *out)
     const bool grid = layer->kind == LAYER_REGIONS;
     const size_t size = grid ? REGION_COLUMNS : layer_item_size(layer->kind);
     buffer_printf(out, "$layer%zu << END\n", index);
-    for (const double *item = layer->values; item < layer->values + layer->count; item += size) {
+    for (size_t first = 0; first < layer->count; first += size) {
+        const double *item = layer->values + first;
         bool finite = true;
         for (size_t j = 0; !grid && j < size; j++)
             finite = finite && isfinite(item[j]);
