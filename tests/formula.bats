@@ -339,7 +339,17 @@ shards() {
     prml-fit linear -f 'wage ~ ns(age, knots = 40, Boundary.knots = c(18, 65))' --partial d >other
     refuses 1 'formula|knots' prml-merge m other
     refuses 2 'knots=' prml-fit linear -f 'wage ~ ns(age, 3)' --partial d
-    refuses 2 --every prml-fit linear -f 'wage ~ ns(age, 3)' --every 50 d
+    refuses 2 '--every.*knots=' prml-fit linear -f 'wage ~ ns(age, 3)' --every 50 d
+}
+
+@test "a power of one term is that term, with a warning" {
+    fit 'wage ~ age + log(hours)'
+    warns 'no effect on "age".*I\(x\^2\)' prml-fit linear -f 'wage ~ age + age^2 + log(hours)' d >other
+    same_predictions m other
+    warns 'no effect on "log"' prml-fit linear -f 'wage ~ age + (log(hours))^2' d >other
+    same_predictions m other
+    fit 'wage ~ (age + hours)^2 + I(age^2)' 2>err
+    assert [ ! -s err ]
 }
 
 @test "a merge of one model gives the same bytes" {

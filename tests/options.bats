@@ -413,6 +413,8 @@ overruled() {
         assert [ ! -s err ]
         warns '"coefficient" rows disagree' "${words[@]}" edited | cmp - expected
     done
+    warns '"coefficient" rows disagree' prml-show edited >out
+    warns '"coefficient" rows disagree' prml-plot -T gnuplot edited data.csv >out
 }
 
 @test "--joint takes a formula of plain variables, and refuses any other" {

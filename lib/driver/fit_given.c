@@ -27,6 +27,16 @@ static bool read_given(Fit *fit, Error *error)
     return true;
 }
 
+/* What would make this a fit of one pass, if only the placing of a basis prevents it. */
+static const char *one_pass_remedy(const Fit *fit)
+{
+    if (estimator_passes(fit->estimator, &fit->job) == PASS_STORED || !fit_places_by_rows(fit))
+        return "";
+    return formula_options(fit->job.options)->text
+               ? "; give its basis range=, or its spline knots= and Boundary.knots="
+               : "; give --range";
+}
+
 /* The options can ask for more passes, and later so can the columns. */
 static bool settle_passes(Fit *fit, Error *error)
 {
@@ -37,7 +47,8 @@ static bool settle_passes(Fit *fit, Error *error)
     FittingOptions *fitting = fitting_options_edit(&fit->task->options);
     fitting->one_pass = fit->passes != PASS_STORED;
     if (fitting->every.given && !fitting->one_pass)
-        return fail_usage(error, "--every is for fits of one pass, and this one needs several");
+        return fail_usage(error, "--every is for fits of one pass, and this one needs several%s",
+                          one_pass_remedy(fit));
     const char *obstacle = fit_unmergeable(fit);
     if (fitting->partial && obstacle)
         return fail_usage(error, "--partial is for models that can merge, but %s", obstacle);

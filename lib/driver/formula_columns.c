@@ -62,6 +62,24 @@ static void list_dot(const Syntax *syntax, const ColumnOffer *offer, Names *dot)
     }
 }
 
+/* Among terms a power crosses its base with itself, which changes nothing if the base is one thing. */
+static void warn_of_idle_powers(const Node *node, const Reporter *reporter)
+{
+    if (node->kind == NODE_CALL)
+        return;
+    if (node->kind == NODE_CHAIN && node->symbol == OPERATOR_POWER) {
+        const Node *base = node->first;
+        while (base->kind == NODE_PARENTHESES)
+            base = base->first;
+        if (base->kind == NODE_NAME || base->kind == NODE_CALL)
+            report_warning(reporter,
+                           "^ has no effect on \"%.60s\", since it crosses terms; for a power write I(x^2)",
+                           base->text);
+    }
+    for (const Node *child = node->first; child; child = child->next)
+        warn_of_idle_powers(child, reporter);
+}
+
 /* A dot stands for what it stood for in the model that this fit continues, if that has the same formula. */
 static bool spell_out(const char *text, const ColumnOffer *offer, Buffer *out, Error *error)
 {
@@ -72,6 +90,7 @@ static bool spell_out(const char *text, const ColumnOffer *offer, Buffer *out, E
     if (!syntax_parse(&syntax, earlier ? earlier : text, &arena, error) ||
         (syntax.left && !match_names(syntax.left, offer, error)) || !match_names(syntax.right, offer, error))
         return false;
+    warn_of_idle_powers(syntax.right, offer->reporter);
     if (has_dot(syntax.right))
         list_dot(&syntax, offer, &dot);
     else if (offer->excluded->count)

@@ -48,6 +48,7 @@ void sparse_sums_free(SparseSums *sums)
 
 static void index_entry(SparseSums *sums, size_t index)
 {
+    assert(sums->slots);
     size_t slot = sparse_sums_hash(sums, sums->entries[index].row, sums->entries[index].column);
     while (sums->slots[slot])
         slot = (slot + 1) & (sums->slot_count - 1);

@@ -182,13 +182,18 @@ static void write_formula(const Table *model, Buffer *out)
 }
 
 /* A model is sound if it can predict or draw: a singular Gaussian does only the second. */
-static bool validate(const Table *table, const Options *options, Error *error)
+static bool validate(const Table *table, const Task *task, Error *error)
 {
     if (scorecard_is_table(table) || table_has(table, "partial"))
         return true;
     SCOPED(model_free) Model predicting = {0}, drawing = {0};
-    return model_load(&drawing, table, options, USE_DRAW, error) ||
-           model_load(&predicting, table, options, USE_PREDICT, error);
+    const bool draws = model_load(&drawing, table, &task->options, USE_DRAW, error);
+    if (!draws && !model_load(&predicting, table, &task->options, USE_PREDICT, error))
+        return false;
+    const char *warning = draws ? drawing.warning : predicting.warning;
+    if (warning)
+        report_warning(&task->reporter, "%s", warning);
+    return true;
 }
 
 bool run_show(Task *task, const char *model, Error *error)
@@ -197,7 +202,7 @@ bool run_show(Task *task, const char *model, Error *error)
     if (!model_source_read(&file, model, error))
         return false;
     for (size_t group = 0; group < file.keys.count; group++)
-        if (!validate(&file.tables[group], &task->options, error)) {
+        if (!validate(&file.tables[group], task, error)) {
             error->status = STATUS_FAILED;
             return model_file_blame(&file, group, error);
         }

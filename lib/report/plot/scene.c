@@ -101,6 +101,7 @@ bool scene_load(Scene *scene, const Options *options, Error *error)
         if (!ensemble_add(&scene->ensemble, text_of(""), subject->table, options, USE_PREDICT, error))
             return scene_blame(scene, subject, error);
     ensemble_finish(&scene->ensemble);
+    ensemble_warn(&scene->ensemble, &scene->task->reporter);
     return true;
 }
 
