@@ -47,6 +47,16 @@ firms() {
     done
 }
 
+@test "a level of one row has no slope, whatever else is left out" {
+    for n in 10 60; do
+        # Firm i has y = i^2 + 2x, and size i. The last firm has one row.
+        awk -v n=$n 'BEGIN { print "firm,size,x,y"
+            for (i = 1; i <= n; i++) for (x = 1; x <= (i < n ? 3 : 1); x++) printf "f%02d,%d,%d,%d\n", i, i, x, i * i + 2 * x }' >d
+        warns "dependent.*\"firm=f$n\", \"firm=f$n\\*x\";" prml-fit linear -f 'y ~ size + firm * x' d >m
+        near "$(value m coefficient y size) $(value m coefficient y x) $(all m rank)" "$((n + 1)) 2 $((2 * n - 1))"
+    done
+}
+
 @test "the warning names every term of a dependency, and no other" {
     staff | awk -F, '{ print $0 "," (NR == 1 ? "total" : $1 + 2 * $2 + ($3 == "south")) }' >d
     run -0 --separate-stderr prml-fit linear -f 'wage ~ age + shift + site + hours + total' d

@@ -85,7 +85,8 @@ static void normalise(double *parts, size_t n)
  * In an order chosen for sparsity, the column that loses its pivot need not be its dependency's last in the
  * design. Each such column gives a vector of the null space. Gaussian elimination from the last column back
  * then finds the columns at which those vectors can be made to end, and these are the ones to leave out. A
- * column that depends on its own cell's alone is last in either order. Returns whether there were others.
+ * column that depends on its own cell's alone is last in either order, and stays out. Returns whether there
+ * were others.
  */
 static bool leave_out_latest(const System *system, const WideMatrix *factor, double *floors)
 {
@@ -94,7 +95,9 @@ static bool leave_out_latest(const System *system, const WideMatrix *factor, dou
     size_t count = 0, capacity = 0;
     for (size_t j = 0; j < n; j++) {
         const bool in_cell = system->envelope->firsts[system->envelope->places[j]] > 0;
-        if (wide_has_pivot(factor, j) || isinf(floors[j]) || in_cell)
+        if (!wide_has_pivot(factor, j) && in_cell)
+            floors[j] = INFINITY;
+        if (wide_has_pivot(factor, j) || isinf(floors[j]))
             continue;
         RESERVE(vectors, capacity, (count + 1) * n);
         double *parts = memset(vectors + count++ * n, 0, n * sizeof *parts);

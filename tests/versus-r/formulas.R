@@ -97,7 +97,7 @@ draw_rows <- function(n, empty_cells) {
         site = from(c("north", "east", "South", "west, far")),
         arm = from(c("a", "b")),
         `soil-type` = from(c("clay", "loam", "sand")),
-        firm = sprintf("f%d", sample(rep_len(1:150, n))),
+        firm = sprintf("f%d", sample(c(rep_len(1:56, n - 7), 57:60, 98, 98, 99))),
         day = date(),
         stamp = sprintf("%sT%02d:%02d:%02d%s", date(), from(0:23), from(0:59), from(0:59), from(ZONES)),
         check.names = FALSE
@@ -107,6 +107,7 @@ draw_rows <- function(n, empty_cells) {
         rows$cyl[rows$site == pick(unique(rows$site)) & rows$cyl == 6] <- pick(c(4, 10))
     }
     rows$height <- c(north = 1.5, east = 4, South = 2.25, `west, far` = 7)[rows$site]
+    rows$staff <- sqrt(as.numeric(substring(rows$firm, 2)))
     signal <- sin(rows$x) + 0.5 * rows$z + 0.4 * (rows$site == "east") + rows$age / 90
     rows$y <- round(exp(1 + 0.3 * signal + rnorm(n, sd = 0.3)), 4)
     rows$y2 <- round(signal + rnorm(n), 4)
@@ -178,7 +179,9 @@ CHOSEN <- c(
     "x:site:arm + x:site", "site * arm * factor(cyl) - site:arm", "(x + z + site)^3 - x:z",
     "x + x + z:x + x:z", "x + I(x^2) + log(x)", "x + poly(x, 3)", "x + ns(x, 3)", "x + z + I(x + z) + age",
     "cyl + factor(cyl)", "factor(cyl) + cyl", "0 + factor(cyl) + cyl", "ns(x, 2):ns(z, 2)", "x + firm",
-    "0 + firm + x + site"
+    "0 + firm + x + site", "staff + firm * x", "firm * x + staff", "staff * x + firm * x", "firm * z * x",
+    "0 + staff + firm / z", "staff * arm + firm * arm", "firm:arm + staff + z", "staff:z + site + firm:z",
+    "height + staff + site + firm * poly(z, 2)"
 )
 
 combine <- function(parts) {
