@@ -352,6 +352,44 @@ shards() {
     assert [ ! -s err ]
 }
 
+@test "a comparison keeps both its levels where a factor would" {
+    # y is 10 + x up to 3, and 20 + 2x from there.
+    csv x,y 1,11 2,12 3,13 4,28 5,30 6,32 >d
+    fit 'y ~ 0 + I(x > 3)'
+    assert_equal "$(terms m)" '!(x>3) x>3'
+    near "$(all m coefficient)" "12 30"
+    fit 'y ~ I(x > 3) / x'
+    near "$(all m coefficient)" "10 10 1 2"
+    near "$(csv x 0 10 | prml-fit --predict m | column predicted)" "10 40"
+    fit 'y ~ 0 + I(1 * (x > 3))'
+    near "$(all m coefficient)" 30
+    fit 'y ~ factor(x > 3, ref = TRUE)'
+    near "$(all m coefficient)" "30 -18"
+}
+
+@test "a variable takes two bases of one kind, such as a weekly and a yearly season" {
+    awk 'BEGIN { print "t,y"; turn = 8 * atan2(1, 1)
+        for (t = 0; t < 400; t++) printf "%d,%.17g\n", t, 5 + 2 * sin(turn * t / 7) + 3 * cos(turn * t / 365) }' >d
+    fit 'y ~ fourier(t, 1, 7) + fourier(t, 1, 365)'
+    near "$(value m coefficient y 'sin1(t)')" 2
+    near "$(sed -n 's/^coefficient,y,"cos1(t,1,365)",,//p' m)" 3
+    near "$(csv t 2555 | prml-fit --predict m | column predicted)" 8
+}
+
+@test "in a hand-written model, the = of a comparison names no level" {
+    csv parameter,component,row,column,value format,,,,2 family,linear,,, 'formula,y ~ I(x == 3) + x + factor(x >= 4),,,' \
+        coefficient,y,x==3,,100 coefficient,y,x,,1 'coefficient,y,x>=4=1,,10' noise_covariance,,y,y,1 end,,,, >m
+    near "$(csv x 2 3 4 | prml-fit --predict m | column predicted)" "2 103 14"
+}
+
+@test "columns without names are matched with the numbers first, and a warning says so" {
+    csv k,x,y 1,1,1 1,2,2 2,1,11 2,2,12 >d
+    fit 'y ~ factor(k) + x'
+    csv 1,2 >new
+    warns 'numbers first: "x", "k"' prml-fit --predict m --bare new >out
+    near "$(tail -n 1 out)" 11
+}
+
 @test "a merge of one model gives the same bytes" {
     staff >d
     check() {

@@ -156,7 +156,7 @@ firms() {
     staff >d
     prml-fit linear -y wage -x age,hours --no-intercept d >m
     near "$(all m r_squared)" 0.961325121672 # R
-    grep -q ^r_squared_uncentred, m
+    near "$(all m r_squared_uncentred)" 0.961325121672
     prml-show m | grep uncentred
     prml-fit linear -f 'wage ~ age + hours - 1' d | grep ^r_squared_uncentred,
     prml-fit linear -y wage -x age,hours d >m

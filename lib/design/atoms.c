@@ -146,7 +146,26 @@ static bool read_expression(Atom *atom, Node *node, Formula *formula, const Scop
         return false;
     make_pieces(atom, 1, formula);
     atom->pieces[0] = piece_of(formula, features, degree);
+    atom->logical = operator_is_logical(node->symbol);
     return true;
+}
+
+const Atom *atom_with_false(const Atom *atom, Node *node, Formula *formula, const Scope *scope)
+{
+    Node *negation = ARENA_NEW(&formula->arena, Node, 3), *brackets = negation + 1, *operand = negation + 2;
+    *negation = (Node){.kind = NODE_PREFIX, .symbol = OPERATOR_NOT, .first = brackets};
+    *brackets = (Node){.kind = NODE_PARENTHESES, .first = operand};
+    *operand = *node_inside(node);
+    operand->joint = OPERATOR_NONE;
+    operand->next = NULL;
+    uint32_t feature;
+    if (!find_feature(formula, negation, scope, &feature))
+        return NULL;
+    Atom *both = ARENA_NEW(&formula->arena, Atom, 1);
+    make_pieces(both, 2, formula);
+    both->pieces[0] = piece_of(formula, &feature, 1);
+    both->pieces[1] = atom->pieces[0];
+    return both;
 }
 
 static bool read_polynomial(Atom *atom, Node *call, Formula *formula, const Scope *scope)
@@ -180,6 +199,19 @@ static void name_basis(Basis *basis, const Node *call, Formula *formula)
             basis->name = basis->call;
 }
 
+/* The brackets in its functions' names hold the variable or, to tell it from an earlier one, all the
+ * arguments. */
+static void spell_basis_arguments(const Basis *basis, const Formula *formula, Buffer *out)
+{
+    for (const Basis *earlier = formula->bases; earlier < basis; earlier++) {
+        if (earlier->variable == basis->variable && earlier->kind == basis->kind) {
+            buffer_add(out, text_of(strchr(basis->call, '(')));
+            return;
+        }
+    }
+    buffer_printf(out, "(%s)", formula->variables.at[basis->variable].name);
+}
+
 static bool read_basis(Atom *atom, Node *call, Formula *formula, const Scope *scope)
 {
     const BasisKind *kind = basis_kind_of(call);
@@ -199,10 +231,10 @@ static bool read_basis(Atom *atom, Node *call, Formula *formula, const Scope *sc
     SCOPED(buffer_free) Buffer name = {0};
     for (size_t k = 0; k < basis->size; k++) {
         name.length = 0;
-        buffer_printf(&name, "%s%zu(%s)", kind->stems[k % stems], k / stems + 1,
-                      formula->variables.at[basis->variable].name);
+        buffer_printf(&name, "%s%zu", kind->stems[k % stems], k / stems + 1);
+        spell_basis_arguments(basis, formula, &name);
         if (names_find_text(&formula->feature_names, buffer_text(&name)) != NOT_FOUND)
-            return fail(scope->error, "two terms would be called \"%.60s\"; keep one basis of that kind",
+            return fail(scope->error, "two terms would be called \"%.60s\"; rename the column",
                         buffer_string(&name));
         const uint32_t feature = add_feature(formula, (Feature){basis->variable, basis}, buffer_text(&name));
         atom->pieces[k] = piece_of(formula, &feature, 1);

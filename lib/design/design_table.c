@@ -140,11 +140,19 @@ static bool outline_fitted(Outline *outline, const Table *table, Error *error)
     return true;
 }
 
+/* The place of the = before a level in part of a formula's term, or NOT_FOUND. It is no comparison's. */
+static size_t find_level_sign(Text part)
+{
+    for (size_t at = 1; at < part.length; at++)
+        if (part.bytes[at] == '=' && !strchr("=<>!", part.bytes[at - 1]) && part.bytes[at + 1] != '=')
+            return at;
+    return NOT_FOUND;
+}
+
 /* Notes a level such as site=north. */
-static void outline_level(Outline *outline, Text name)
+static void outline_level(Outline *outline, Text name, size_t sign)
 {
     SCOPED(arena_free) Arena arena = {0};
-    const size_t sign = strcspn(name.bytes, "=");
     const char *factor = arena_text(&arena, (Text){name.bytes, sign});
     const char *level = arena_text(&arena, (Text){name.bytes + sign + 1, name.length - sign - 1});
     schema_add(&outline->inputs, factor, ROLE_VARIABLE, COLUMN_LABEL);
@@ -194,11 +202,12 @@ static bool outline_written(Outline *outline, const Table *table, Error *error)
         const char *term = names_at(&terms, i);
         for (const char *at = term; has_formula && *at;) {
             const Text part = next_part(&at);
-            if (memchr(part.bytes, '=', part.length))
-                outline_level(outline, part);
+            const size_t sign = find_level_sign(part);
+            if (sign != NOT_FOUND)
+                outline_level(outline, part, sign);
         }
         if (!has_formula && strchr(term, '='))
-            outline_level(outline, text_of(term));
+            outline_level(outline, text_of(term), strcspn(term, "="));
         else if (!has_formula && strcmp(term, INTERCEPT) != 0)
             outline_monomial(outline, term);
     }

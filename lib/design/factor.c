@@ -86,7 +86,10 @@ static bool read_declaration(Factor *factor, Node *call, const Scope *scope, Are
     if (reference->kind != NODE_STRING && magnitude->kind != NODE_NUMBER && magnitude->kind != NODE_CONSTANT)
         return call_refuse(&arguments, "ref", "a level in quotes, or a number");
     SCOPED(buffer_free) Buffer level = {0};
-    spell_plainly(reference, &level);
+    if (reference->kind == NODE_CONSTANT && !factor->node->is_text)
+        spell_number(reference->number, &level);
+    else
+        spell_plainly(reference, &level);
     factor->reference =
         reference->kind == NODE_STRING ? reference->text : arena_text(arena, buffer_text(&level));
     return true;

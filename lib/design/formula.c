@@ -136,7 +136,8 @@ static bool place_term(Builder *builder, Term *term, const Node *first_atom)
 /*
  * A factor in a term leaves out its first level if the term's margin, which is the term without that factor,
  * is in the model before it. Otherwise it needs all its levels. Without an intercept, the first factor of the
- * first term that has one keeps them all too. This is R's rule.
+ * first term that has one keeps them all too. This is R's rule, and it holds for a comparison's two levels as
+ * well.
  */
 static bool add_term(Builder *builder, size_t index, bool *intercept_made_up)
 {
@@ -146,16 +147,21 @@ static bool add_term(Builder *builder, size_t index, bool *intercept_made_up)
     Term term = {.part_count = count, .parts = ARENA_NEW(&formula->arena, TermPart, count)};
     SCOPED(buffer_free) Buffer name = {0};
     for (size_t i = 0; i < count; i++) {
-        const Node *node = builder->sets.atoms[term_atom(atoms, i)];
+        Node *node = builder->sets.atoms[term_atom(atoms, i)];
         const Atom *atom = &builder->atoms[term_atom(atoms, i)];
         if (node_calls(node, "offset") && count > 1)
             return refuse(builder, node, "an offset cannot be part of an interaction");
         if (node_calls(node, "offset"))
             return true;
-        const bool factor = atom->factor != NOT_FOUND;
-        term.parts[i] =
-            (TermPart){atom, factor && !(*intercept_made_up && term_has_margin(&builder->sets, index, i))};
-        *intercept_made_up |= factor;
+        const bool has_levels = atom->factor != NOT_FOUND || atom->logical;
+        const bool all_levels =
+            has_levels && !(*intercept_made_up && term_has_margin(&builder->sets, index, i));
+        *intercept_made_up |= has_levels;
+        if (all_levels && atom->logical)
+            atom = atom_with_false(atom, node, formula, &builder->scope);
+        if (!atom)
+            return false;
+        term.parts[i] = (TermPart){atom, all_levels};
         buffer_add(&name, text_of(i ? ":" : ""));
         spell_plainly(node, &name);
     }

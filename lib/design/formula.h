@@ -42,6 +42,7 @@ typedef struct {
     size_t factor; /* or NOT_FOUND */
     size_t piece_count;
     Piece *pieces;
+    bool logical; /* true or false, which R codes as a factor of two levels */
 } Atom;
 
 typedef struct {

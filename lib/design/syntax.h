@@ -76,6 +76,11 @@ static inline bool operator_compares(Operator symbol)
     return symbol >= OPERATOR_EQUAL && symbol <= OPERATOR_GREATER;
 }
 
+static inline bool operator_is_logical(Operator symbol)
+{
+    return symbol >= OPERATOR_OR && symbol <= OPERATOR_GREATER;
+}
+
 static inline bool node_calls(const Node *node, const char *function)
 {
     return node->kind == NODE_CALL && strcmp(node->text, function) == 0;

@@ -83,7 +83,7 @@ static bool find_others(const Layout *layout, const Names *wanted, const char *r
  * instead match all those that it was given.
  */
 static bool find_in_order(const Needs *needs, const Names *variables, const Indexes *candidates,
-                          Indexes *found)
+                          Indexes *found, const Reporter *reporter)
 {
     SCOPED(schema_free) Schema fitted = {0};
     provenance_schema(needs->table, &fitted);
@@ -96,7 +96,14 @@ static bool find_in_order(const Needs *needs, const Names *variables, const Inde
         if (place < candidates->count)
             indexes_add(found, candidates->at[place]);
     }
-    return found->count == variables->count;
+    if (found->count != variables->count)
+        return false;
+    SCOPED(buffer_free) Buffer listed = {0};
+    if (table_has(needs->table, "formula") && schema_variables(needs->inputs)->count &&
+        schema_factors(needs->inputs)->count)
+        report_warning(reporter, "the columns are matched by place, with the numbers first: %s",
+                       names_listed(order, &listed));
+    return true;
 }
 
 static void mark_taken(const Indexes *columns, bool *taken)
@@ -134,7 +141,7 @@ static bool find_variables(const Needs *needs, const Layout *layout, const Optio
         columns_name(layout, &listed, &chosen);
         if (model_named && names_same_set(&variables, &chosen))
             return find_by_name(layout, &variables, found, reporter) == NOT_FOUND;
-        if (find_in_order(needs, &variables, &listed, found))
+        if (find_in_order(needs, &variables, &listed, found, reporter))
             return true;
         return fail(error,
                     "%s: -x names %zu columns for the model's %zu variables; give one for each, in its order",
@@ -143,7 +150,7 @@ static bool find_variables(const Needs *needs, const Layout *layout, const Optio
     const size_t absent = find_by_name(layout, &variables, found, reporter);
     if (absent == NOT_FOUND)
         return true;
-    if (!(model_named && layout->named) && find_in_order(needs, &variables, free_columns, found))
+    if (!(model_named && layout->named) && find_in_order(needs, &variables, free_columns, found, reporter))
         return true;
     return column_unknown(layout, names_text(&variables, absent),
                           "the model needs it; say with -x which columns are its variables, in order", error);

@@ -232,7 +232,8 @@ static const char *why_no_number(const Decoder *decoder, Text cell, bool binary)
         return "has a decimal comma; use --decimal-comma, or remove the commas if they mark thousands";
     if (cell_is_formatted(cell))
         return "is not a number as it stands; " UNFORMAT;
-    return "is not a number; correct it, list it in --na, leave the column out of a fit with -X, or use "
+    return "is not a number; correct it, list it in --na, leave the column out of a fit with -X or make it a "
+           "factor, or use "
            "--skip for a title or --header for a header";
 }
 

@@ -1,6 +1,8 @@
 /* Choosing a Gram's frame, moving its sums to another, and merging two Grams in a common one. */
 #include "solve/gram.h"
 
+#include <assert.h>
+
 /* The scale of a linear term only keeps its squares in range, so it goes in steps of 2^64 and is mostly 1. */
 enum { LINEAR_SCALE_STEP = 64 };
 
@@ -91,6 +93,7 @@ static void move_pair(Gram *gram, const GramCell *a, const GramCell *b, const Fr
 {
     const Monomials *down = monomials_of(gram, a), *across = monomials_of(gram, b);
     const size_t width = across->count;
+    assert(width > 0);
     OWNED Wide *sums = NEW(Wide, down->count * width);
     for (size_t at = 0; at < down->count * width; at++)
         sums[at] = *sparse_sums_at(&gram->crossed, a->first + at / width, b->first + at % width);

@@ -36,10 +36,9 @@ days <- function(time) {
 }
 
 FUNCTIONS <- list2env(list(
-    I = as.numeric,
     # prml leaves out a row that lacks a cell, even where the other operand decides.
-    `&` = function(a, b) (a & b) + 0 * (a + b),
-    `|` = function(a, b) (a | b) + 0 * (a + b),
+    `&` = function(a, b) as.logical((a & b) + 0 * (a + b)),
+    `|` = function(a, b) as.logical((a | b) + 0 * (a + b)),
     factor = function(x, ref = NULL) base::factor(x, unique(c(ref, sort(x)))),
     poly = function(x, degree) outer(x, seq_len(degree), "^"),
     ns = splines::ns,
@@ -64,7 +63,7 @@ part_name <- function(variable, suffix) {
     name <- as.character(variable[[1]])
     inner <- deparse1(variable[[2]], backtick = TRUE)
     k <- if (nzchar(suffix)) strtoi(suffix, 10) else 1
-    if (name == "I") inner
+    if (name == "I") paste0(if (suffix == "FALSE") "!", inner)
     else if (name %in% c("factor", "cut")) paste0(inner, "=", suffix)
     else if (name == "poly") paste0(inner, if (k > 1) paste0("^", k))
     else if (name == "fourier") sprintf("%s%d(%s)", c("cos", "sin")[k %% 2 + 1], (k + 1) %/% 2, inner)
@@ -181,7 +180,8 @@ CHOSEN <- c(
     "cyl + factor(cyl)", "factor(cyl) + cyl", "0 + factor(cyl) + cyl", "ns(x, 2):ns(z, 2)", "x + firm",
     "0 + firm + x + site", "staff + firm * x", "firm * x + staff", "staff * x + firm * x", "firm * z * x",
     "0 + staff + firm / z", "staff * arm + firm * arm", "firm:arm + staff + z", "staff:z + site + firm:z",
-    "height + staff + site + firm * poly(z, 2)"
+    "height + staff + site + firm * poly(z, 2)", "x:I(z > 0)", "I(z > 0) / x", "0 + I(z > 0) + site",
+    "I(z > 0):I(x < 2 | age > 70)", "site:I(!(z > 0))"
 )
 
 combine <- function(parts) {

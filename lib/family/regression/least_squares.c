@@ -38,6 +38,18 @@ static double log_likelihood_of(const System *system, const double *covariance)
     return -system_weight(system) / 2 * ((double)count * (LOG_TWO_PI + 1) + log_determinant);
 }
 
+/* Without an intercept it is about 0 and not the mean, as R's is. */
+static void put_r_squared(const char *parameter, const Names *targets, const System *system,
+                          const double *residuals, Table *out)
+{
+    const bool centred = system->design->formula->intercept;
+    for (size_t t = 0; t < targets->count; t++) {
+        const double total = (centred ? system_scatter : system_squares)(system, system->width + t);
+        table_put(out, parameter, names_at(targets, t), NULL, NULL,
+                  1 - residuals[t * targets->count + t] / total);
+    }
+}
+
 /* `residuals` is as system_residuals gives it, and is used up. */
 static void put_noise(const Job *job, const System *system, double *residuals, double dof, Table *out)
 {
@@ -46,13 +58,9 @@ static void put_noise(const Job *job, const System *system, double *residuals, d
     for (size_t t = 0; t < count; t++)
         table_put(out, "residual_sd", names_at(targets, t), NULL, NULL,
                   dof > 0 ? sqrt(residuals[t * count + t] / dof) * system_target(system, t).scale : NAN);
-    for (size_t t = 0; t < count; t++) {
-        const double total =
-            (job->formula->intercept ? system_scatter : system_squares)(system, system->width + t);
-        table_put(out, "r_squared", names_at(targets, t), NULL, NULL, 1 - residuals[t * count + t] / total);
-    }
+    put_r_squared("r_squared", targets, system, residuals, out);
     if (!job->formula->intercept)
-        table_put_value(out, "r_squared_uncentred", 1);
+        put_r_squared("r_squared_uncentred", targets, system, residuals, out);
     for (size_t at = 0; at < count * count; at++)
         residuals[at] /= system_weight(system);
     const double log_likelihood = log_likelihood_of(system, residuals);
