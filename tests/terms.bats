@@ -22,6 +22,12 @@ load staff
     near "$(csv x 3 | prml-terms --bare "$formula" | tail -n 1)" "-9 512 0 6 2 1 1" 1e-15
 }
 
+@test "a factor of one level has no column, and a warning names it" {
+    csv x,g 1,a 2,a >d
+    warns 'constant: "g"' prml-terms --bare '~ I(2 * x) + g' d >out
+    assert_equal "$(cat out)" "$(csv '2*x' 2 4)"
+}
+
 @test "a dot leaves out the target and -X, and dependent terms are all written" {
     assert_equal "$(csv y,a,b,id 1,2,3,4 | prml-terms --bare -X id 'y ~ .^2 + I(2 * a)' | tail -n 1)" 2,3,4,6
 }

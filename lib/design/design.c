@@ -164,6 +164,15 @@ bool design_complete(Design *design, Error *error)
     return true;
 }
 
+void design_list_constant_factors(const Design *design, Names *names)
+{
+    const Formula *formula = design->formula;
+    for (const Term *term = formula->terms; term < formula->terms + formula->term_count; term++)
+        for (const TermPart *part = term->parts; part < term->parts + term->part_count; part++)
+            if (part->atom->factor != NOT_FOUND && !part_width(design, part))
+                names_add(names, formula->factors[part->atom->factor].name);
+}
+
 void design_set_frame(Design *design, const Frame *frame)
 {
     for (size_t feature = 0; feature < formula_features(design->formula); feature++) {

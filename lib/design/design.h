@@ -38,6 +38,8 @@ void design_free(Design *design);
 /* A design that lives as long as the arena. */
 Design *arena_design(Arena *arena);
 
+/* Adds the factors that leave some term without a column, since they have only one level. */
+void design_list_constant_factors(const Design *design, Names *names);
 /* Takes a frame's scales, and its centres where the columns allow them. */
 void design_set_frame(Design *design, const Frame *frame);
 

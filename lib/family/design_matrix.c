@@ -64,6 +64,11 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     }
     if (!design_sort_levels(&design, job->reporter, error) || !design_complete(&design, error))
         return false;
+    SCOPED(names_free) Names constant = {0};
+    SCOPED(buffer_free) Buffer listed = {0};
+    design_list_constant_factors(&design, &constant);
+    if (constant.count)
+        report_warning(job->reporter, "left out as constant: %s", names_listed(&constant, &listed));
     design_save(&design, NULL, out);
     return true;
 }

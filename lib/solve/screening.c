@@ -197,13 +197,7 @@ static void warn_of_left_out(const System *system, const Screening *screening, c
     for (size_t j = 1; j < system->width; j++)
         if (!screening->active[j])
             names_append(screening->constant[j] ? &constant : &dependent, names_text(&design->names, j));
-    for (size_t t = 0; t < design->formula->term_count; t++) {
-        const Term *term = &design->formula->terms[t];
-        for (const TermPart *part = term->parts; part < term->parts + term->part_count; part++)
-            if (part->atom->factor != NOT_FOUND && !part->all_levels &&
-                design->levels[part->atom->factor].count < 2)
-                names_add(&constant, design->formula->factors[part->atom->factor].name);
-    }
+    design_list_constant_factors(design, &constant);
     SCOPED(buffer_free) Buffer listed = {0}, others = {0};
     if (constant.count)
         report_warning(reporter, "left out as constant: %s", names_listed(&constant, &listed));
