@@ -3,7 +3,7 @@
 #include "base/labels.h"
 
 /* A block fits the second-level cache, unless rows are so wide that merging summaries would dominate. */
-enum { BLOCK_BYTES = 1 << 18, MOST_BLOCK_BYTES = 15 << 20, ROWS_PER_TWO_COLUMNS = 3 };
+enum { BLOCK_BYTES = 1 << 18, MOST_BLOCK_BYTES = 15 << 20, ROWS_PER_COLUMN = 2 };
 enum { MOST_OUTPUT_BYTES = 4 << 20 };
 
 /* What the stages of the pipeline share during one pass over a file. */
@@ -92,8 +92,7 @@ static void release_block(void *context, void *slot)
 
 static size_t block_bytes(const Layout *layout, const Plan *plan, const Consumer *consumer)
 {
-    const size_t wide =
-        consumer->live ? 0 : ROWS_PER_TWO_COLUMNS * plan->numbers.count * layout->row_bytes / 2;
+    const size_t wide = consumer->live ? 0 : ROWS_PER_COLUMN * plan->numbers.count * layout->row_bytes;
     const size_t bytes = larger(BLOCK_BYTES, smaller(wide, MOST_BLOCK_BYTES));
     if (!consumer->row_output)
         return bytes;
