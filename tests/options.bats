@@ -402,6 +402,17 @@ overruled() {
     assert [ ! -s err ]
 }
 
+@test "a penalty warns if there is only the intercept, unless it reaches that" {
+    csv y 1 2 6 >d
+    for penalty in ridge lasso; do
+        warns "--$penalty has no effect" prml-fit linear -f 'y ~ 1' --$penalty 3 d >m
+        near "$(all m coefficient)" 3
+    done
+    prml-fit linear -f 'y ~ 1' --ridge 3 --penalize-intercept d >m 2>err
+    assert [ ! -s err ]
+    near "$(all m coefficient)" 1.5
+}
+
 @test "each use of a discriminant warns of an edited coefficient" {
     make_data
     prml-lda -y class -x a,b data.csv >model

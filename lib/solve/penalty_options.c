@@ -15,6 +15,13 @@ static bool has_only_zeros(const Options *options)
     return any_given && is_zero(penalty->ridge) && is_zero(penalty->lasso) && is_zero(penalty->bridge);
 }
 
+static bool lacks_penalised_terms(const Options *options)
+{
+    const TermOptions *terms = term_options(options);
+    return !terms->variable_count && !terms->factor_count && !penalty_options(options)->penalize_intercept;
+}
+
+#define ONLY_INTERCEPT OPTION_CASE(lacks_penalised_terms, "no term but the intercept")
 #define ZERO_PENALTY OPTION_CASE(has_only_zeros, "a penalty of 0")
 #define ANY_PENALTY OPTIONS(OPTION(penalty, ridge), OPTION(penalty, lasso), OPTION(penalty, bridge))
 
@@ -28,11 +35,13 @@ static const Option penalty_rows[] = {
      OPTION_AT(penalty, standardize), .record = OPTION_CARRIED, .idle_unless = ANY_PENALTY,
      .idle_with = ZERO_PENALTY},
     {"ridge", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum w^2 to the error",
-     OPTION_AT(penalty, ridge), .record = OPTION_RECORDED},
+     OPTION_AT(penalty, ridge), .record = OPTION_RECORDED, .idle_with = ONLY_INTERCEPT},
     {"lasso", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum |w| to the error",
-     OPTION_AT(penalty, lasso), .record = OPTION_RECORDED, .excludes = OPTION(penalty, bridge)},
+     OPTION_AT(penalty, lasso), .record = OPTION_RECORDED, .excludes = OPTION(penalty, bridge),
+     .idle_with = ONLY_INTERCEPT},
     {"bridge", 0, "L|cv", &option_nonnegative_or_cv, "add (L/2) sum |w|^Q to the error",
-     OPTION_AT(penalty, bridge), .record = OPTION_RECORDED, .requires = OPTION(penalty, power)},
+     OPTION_AT(penalty, bridge), .record = OPTION_RECORDED, .requires = OPTION(penalty, power),
+     .idle_with = ONLY_INTERCEPT},
     {"power", 0, "Q", &option_positive, "the power of --bridge",
      OPTION_AT(penalty, power), .record = OPTION_RECORDED, .requires = OPTION(penalty, bridge),
      .idle_with = OPTION_CASE(has_zero_bridge, "--bridge 0")},

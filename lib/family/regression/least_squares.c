@@ -39,15 +39,11 @@ static double log_likelihood_of(const System *system, const double *covariance)
 }
 
 /* Without an intercept it is about 0 and not the mean, as R's is. */
-static void put_r_squared(const char *parameter, const Names *targets, const System *system,
-                          const double *residuals, Table *out)
+static double r_squared_of(const System *system, const double *residuals, size_t t)
 {
     const bool centred = system->design->formula->intercept;
-    for (size_t t = 0; t < targets->count; t++) {
-        const double total = (centred ? system_scatter : system_squares)(system, system->width + t);
-        table_put(out, parameter, names_at(targets, t), NULL, NULL,
-                  1 - residuals[t * targets->count + t] / total);
-    }
+    const double total = (centred ? system_scatter : system_squares)(system, system->width + t);
+    return 1 - residuals[t * system->targets + t] / total;
 }
 
 /* `residuals` is as system_residuals gives it, and is used up. */
@@ -58,9 +54,12 @@ static void put_noise(const Job *job, const System *system, double *residuals, d
     for (size_t t = 0; t < count; t++)
         table_put(out, "residual_sd", names_at(targets, t), NULL, NULL,
                   dof > 0 ? sqrt(residuals[t * count + t] / dof) * system_target(system, t).scale : NAN);
-    put_r_squared("r_squared", targets, system, residuals, out);
-    if (!job->formula->intercept)
-        put_r_squared("r_squared_uncentred", targets, system, residuals, out);
+    for (size_t t = 0; t < count; t++)
+        table_put(out, "r_squared", names_at(targets, t), NULL, NULL, r_squared_of(system, residuals, t));
+    /* Its target is the row, so that prml-show's table of the others keeps its columns. */
+    for (size_t t = 0; !job->formula->intercept && t < count; t++)
+        table_put(out, "r_squared_uncentred", NULL, names_at(targets, t), NULL,
+                  r_squared_of(system, residuals, t));
     for (size_t at = 0; at < count * count; at++)
         residuals[at] /= system_weight(system);
     const double log_likelihood = log_likelihood_of(system, residuals);
