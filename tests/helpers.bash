@@ -108,6 +108,19 @@ warns() {
     grep -Eq -- "warning: .*$pattern" "$BATS_TEST_TMPDIR/.err" || fail "no /$pattern/ in: $(cat "$BATS_TEST_TMPDIR/.err")"
 }
 
+# has_every_family FUNCTION: it prints a row that starts "COMMAND FAMILY" for each family in --help.
+has_every_family() {
+    local command family
+    "$1" >rows
+    for command in prml-fit prml-posterior; do
+        "$command" --help | awk '/^Families/ { on = 1; next } !NF { on = 0 } on { print $1 }' >names
+        [[ -s names ]]
+        while read -r family; do
+            grep -q "^$command $family " rows || fail "no row for $command $family"
+        done <names
+    done
+}
+
 # all MODEL PARAMETER: its values, in order.
 all() {
     awk -F, -v p="$2" '$1 == p { print $5 }' "$1"

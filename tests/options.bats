@@ -280,15 +280,7 @@ sweep() (
 )
 
 @test "every family has a row" {
-    local command family
-    for command in prml-fit prml-posterior; do
-        "$command" --help | awk '/^Families/ { on = 1; next } !NF { on = 0 } on { print $1 }' >names
-        [[ -s names ]]
-        families >rows
-        while read -r family; do
-            grep -q "^$command $family " rows || fail "no row for $command $family"
-        done <names
-    done
+    has_every_family families
 }
 
 @test "in every family and mode, each option acts, is refused or draws a warning" {

@@ -70,15 +70,7 @@ for_each_row() {
 }
 
 @test "every family has a row" {
-    local command family
-    for command in prml-fit prml-posterior; do
-        "$command" --help | awk '/^Families/ { on = 1; next } !NF { on = 0 } on { print $1 }' >families
-        [[ -s families ]]
-        table >rows
-        while read -r family; do
-            grep -q "^$command $family " rows || fail "no row for $command $family"
-        done <families
-    done
+    has_every_family table
 }
 
 reads_back() {

@@ -233,8 +233,7 @@ static const char *why_no_number(const Decoder *decoder, Text cell, bool binary)
     if (cell_is_formatted(cell))
         return "is not a number as it stands; " UNFORMAT;
     return "is not a number; correct it, list it in --na, leave the column out of a fit with -X or make it a "
-           "factor, or use "
-           "--skip for a title or --header for a header";
+           "factor, or use --skip for a title or --header for a header";
 }
 
 /* The slow path, for a cell that the scanner did not convert. */

@@ -13,10 +13,7 @@
 #define NORMAL_SHAPE 1e10
 #define GAMMA_RATIO 1e8
 
-double log_gamma_function(double x) { return lgammafn(x); }
 double log_beta_function(double a, double b) { return lbeta(a, b); }
-double digamma_function(double x) { return digamma(x); }
-double trigamma_function(double x) { return trigamma(x); }
 
 double log_gamma_remainder(double x)
 {

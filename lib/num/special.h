@@ -1,10 +1,7 @@
 /* Special functions, distribution functions and quantiles, from R's standalone mathematics library. */
 #pragma once
 
-double log_gamma_function(double x);
 double log_beta_function(double a, double b);
-double digamma_function(double x);
-double trigamma_function(double x);
 
 /* What is left of these functions without their leading terms, which would cancel where x is large. */
 double log_gamma_remainder(double x); /* ln Γ(x) - x ln x + x */
