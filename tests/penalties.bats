@@ -119,3 +119,11 @@ optimal() {
     csv x,y,w 1,1,0.25 2,3,0.25 3,2,0.25 4,5,0.25 >d
     refuses 1 'weights sum to 1; scale them' prml-fit linear -y y -w w --ridge 1 --standardize d
 }
+
+@test "the lasso's solver is exact on dependent, saturated and badly scaled problems" {
+    "$BUILD/tests/property/lasso"
+}
+
+@test "the row space of wide data keeps the digits of every column" {
+    "$BUILD/tests/property/row_space"
+}

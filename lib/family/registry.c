@@ -33,7 +33,7 @@
     /* Mixtures */ \
     ESTIMATOR(mixture) FAMILY(mixture) PARAMETERS(mixture) \
     /* Regression */ \
-    PARAMETERS(design) \
+    PARAMETERS(design) PARAMETERS(penalty) \
     ESTIMATOR(linear) FAMILY(linear) PARAMETERS(linear) \
     ESTIMATOR(logistic) FAMILY(logistic) PARAMETERS(logistic) \
     ESTIMATOR(linear_posterior) FAMILY(linear_posterior) PARAMETERS(linear_posterior) \

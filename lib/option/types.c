@@ -315,8 +315,10 @@ static void spell_tunable(const Tunable *tunable, const char *word, Buffer *out)
 
 static bool parse_nonnegative_or_cv(const Option *option, const char *text, void *value, Error *error)
 {
-    if (!read_tunable(text, "cv", INFINITY, value))
-        return argument_refuse(option, text, "cv or a number from 0 up", error);
+    const bool cautious = strcmp(text, "cv1se") == 0;
+    if (!read_tunable(text, cautious ? "cv1se" : "cv", INFINITY, value))
+        return argument_refuse(option, text, "cv, cv1se or a number from 0 up", error);
+    ((Tunable *)value)->cautious = cautious;
     return true;
 }
 
@@ -327,7 +329,11 @@ static bool parse_share_or_auto(const Option *option, const char *text, void *va
     return true;
 }
 
-static void spell_or_cv(const void *value, Buffer *out) { spell_tunable(value, "cv", out); }
+static void spell_or_cv(const void *value, Buffer *out)
+{
+    spell_tunable(value, ((const Tunable *)value)->cautious ? "cv1se" : "cv", out);
+}
+
 static void spell_or_auto(const void *value, Buffer *out) { spell_tunable(value, "auto", out); }
 
 const OptionType option_nonnegative_or_cv = {sizeof(Tunable), parse_nonnegative_or_cv, .spell = spell_or_cv};

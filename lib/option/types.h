@@ -19,7 +19,8 @@ typedef enum { TUNING_NONE, TUNING_FIXED, TUNING_AUTOMATIC } Tuning;
 /* A number, or a word such as `cv` that leaves it to the fit. */
 typedef struct {
     Tuning tuning;
-    double value; /* 0 unless it is fixed */
+    double value;  /* 0 unless it is fixed */
+    bool cautious; /* cv1se: the largest value within one standard error of the best */
 } Tunable;
 
 typedef struct {

@@ -1,9 +1,8 @@
 /* Penalised least squares from the sums alone: ½Σ(t - wᵀφ)² + (ridge/2)Σw² + (strength/2)Σ|w|^power. */
 #pragma once
 
+#include "solve/penalty_path.h"
 #include "solve/system.h"
-
-enum { CV_FOLDS = 10 };
 
 typedef enum { PENALTY_NO_PART, PENALTY_RIDGE, PENALTY_STRENGTH } PenaltyPart;
 

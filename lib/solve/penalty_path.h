@@ -1,4 +1,5 @@
-/* Choosing a penalty by ten-fold cross-validation: the grid, the curve along it, and their rows in a model. */
+/* Choosing a penalty by ten-fold cross-validation: the grid, the curve along it, and their rows in a model.
+ */
 #pragma once
 
 #include "solve/penalty_options.h"
@@ -23,7 +24,8 @@ typedef struct {
     double unit;      /* in the penalty */
 } LoneTerm;
 
-/* Makes a grid that runs from where the penalty Σ|w|^power outweighs every term to where it is felt by none. */
+/* Makes a grid that runs from where the penalty Σ|w|^power outweighs every term to where it is felt by none.
+ */
 void penalty_path_span(PenaltyPath *path, const LoneTerm *terms, size_t count, double power);
 /* Makes a grid of `count` values at even ratios. */
 void penalty_path_space(PenaltyPath *path, double top, double bottom, size_t count);
@@ -40,8 +42,8 @@ typedef struct {
 typedef bool PathStep(void *context, double value, PathPoint *point, Error *error);
 
 /*
- * Calls `step` down the grid, for fits of `size` coefficients, and chooses a value as `cv` or `cv1se` asks. It
- * warns if the best is at an end.
+ * Calls `step` down the grid, for fits of `size` coefficients, and chooses a value as `cv` or `cv1se` asks.
+ * It warns if the best is at an end.
  */
 bool penalty_path_follow(PenaltyPath *path, size_t size, PathStep *step, void *context,
                          const PenaltyOptions *options, const Reporter *reporter, Error *error);

@@ -6,10 +6,8 @@
 static void put_row(const System *system, Wide *row, size_t number, const uint32_t *names, Table *out)
 {
     const Design *design = system->design;
-    char digits[NUMBER_ROOM];
-    *number_format(digits, (double)number, 0) = '\0';
     Entry entry = table_entry(out, "term_spread");
-    entry.fields[FIELD_COMPONENT] = table_intern(out, digits);
+    entry.fields[FIELD_COMPONENT] = table_intern_number(out, (double)number);
     if (frames_differ(system->frame, design->frame, formula_features(design->formula)))
         monomials_move_weights(&design->monomials, system->frame, design->frame, row);
     for (size_t j = 0; j < system->width; j++) {

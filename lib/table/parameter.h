@@ -10,6 +10,7 @@ typedef enum {
     PARAMETER_HEADING,    /* names something, such as the target */
     PARAMETER_ESTIMATE,   /* of the model itself */
     PARAMETER_FIGURE,     /* of the fit, such as its log likelihood */
+    PARAMETER_CURVE,      /* along a grid of penalties, for plotting */
     PARAMETER_STATISTIC,  /* a summary of the rows, which merges */
     PARAMETER_INTERNAL,   /* needed to load the model, and not for people */
     PARAMETER_PROVENANCE, /* how the model was made */

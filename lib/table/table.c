@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/labels.h"
+#include "io/number.h"
 
 void table_set_family(Table *table, const char *family)
 {
@@ -36,6 +37,13 @@ void table_append(Table *table, Entry entry)
 {
     RESERVE(table->entries, table->capacity, table->count + 1);
     table->entries[table->count++] = entry;
+}
+
+uint32_t table_intern_number(Table *table, double number)
+{
+    char digits[NUMBER_ROOM];
+    *number_format(digits, number, 0) = '\0';
+    return table_intern(table, digits);
 }
 
 uint32_t *table_intern_all(Table *table, const Names *names)

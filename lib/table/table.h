@@ -53,6 +53,7 @@ void table_copy(Table *table, const Table *from, const char *parameters);
  * (which the caller frees), and an entry that has only its parameter.
  */
 uint32_t table_intern(Table *table, const char *text);
+uint32_t table_intern_number(Table *table, double number); /* spelled as a value is */
 uint32_t *table_intern_all(Table *table, const Names *names);
 Entry table_entry(Table *table, const char *parameter);
 void table_append(Table *table, Entry entry);

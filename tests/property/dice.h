@@ -22,3 +22,6 @@ static inline char dice_letter(Dice *dice, const char *letters)
 {
     return letters[dice_below(dice, strlen(letters))];
 }
+
+/* Uniform from -1 to 1. */
+static inline double dice_signed(Dice *dice) { return (double)(dice_bits(dice) >> 11) * 0x1p-52 - 1; }

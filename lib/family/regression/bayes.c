@@ -205,7 +205,11 @@ static Gram *past_of(const Job *job, Error *error)
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
-    const Gram *fresh = ((const Grams *)summary)->grams[0];
+    const Grams *grams = summary;
+    SCOPED(grams_release) Grams *summed = grams_hold_rows(grams) ? grams_of_held(job, grams, error) : NULL;
+    if (grams_hold_rows(grams) && !summed)
+        return false;
+    const Gram *fresh = (summed ? summed : grams)->grams[0];
     SCOPED(gram_release) Gram *past = past_of(job, error);
     SCOPED(gram_release) Gram *all = past ? gram_copy(past) : NULL;
     return all && gram_merge(all, fresh, error) && solve_all(job, past, all, out, error);
@@ -265,6 +269,7 @@ const Estimator linear_posterior_estimator = {
     .target = TARGET_NUMBERS,
     .check = term_options_check,
     .adopt = adopt,
+    .start = grams_start_holding,
     GRAM_VERBS,
     .solve = solve,
 };

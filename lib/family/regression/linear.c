@@ -23,6 +23,8 @@ static const char *lms_unmergeable(const Options *options)
 
 static void adapt(Estimator *estimator, const Options *options)
 {
+    if (!penalty_is_zero(penalty_of(options)) && !penalty_options(options)->bridge.tuning)
+        estimator->start = grams_start_holding;
     if (!stepping_options(options)->lms)
         return;
     estimator->passes = lms_passes;
@@ -56,6 +58,7 @@ const Estimator linear_estimator = {
     .adapt = adapt,
     .check = check,
     .unmergeable = unmergeable,
+    .start = grams_start,
     GRAM_VERBS,
     .solve = least_squares_solve,
 };

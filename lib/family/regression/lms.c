@@ -176,7 +176,7 @@ bool lms_solve(const Job *job, const void *summary, Table *out, Error *error)
         return refuse_divergence(job, error);
     OWNED bool *active = memset(NEW(bool, system.width), true, system.width);
     active[0] = job->formula->intercept;
-    linear_model_put(job, &system, active, weights, out);
+    linear_model_put(job, &system, active, weights, NAN, out);
     if (options_given(job->options, OPTION(penalty, ridge)))
         table_put_value(out, "lambda", penalty_options(job->options)->ridge.value);
     table_put_value(out, "iterations", (double)stepping_options(job->options)->epochs);

@@ -2,23 +2,51 @@
 
 #include "family/stored.h"
 
-void *grams_start(const Job *job, Error *error)
+/* Fewer terms than this are solved from their sums in no time. */
+enum { FEWEST_WIDE_TERMS = 101 };
+
+/* Those that are known before any row is read: not the intercept, nor the levels of factors. */
+static size_t numeric_terms(const Job *job)
 {
-    Grams *grams = NEW(Grams, 1);
+    return job->formula->blocks[0].monomials.count - job->formula->targets.count - 1;
+}
+
+bool grams_are_too_wide(const Job *job, const Grams *grams)
+{
+    return grams_hold_rows(grams) && numeric_terms(job) > MOST_PAIRED_TERMS;
+}
+
+static bool make_sums(const Job *job, Grams *grams, Error *error)
+{
     const size_t wanted = penalty_of(job->options).open && job->formula->targets.count ? CV_FOLDS : 1;
     for (; grams->count < wanted; grams->count++) {
         grams->grams[grams->count] = gram_new(job->formula, job->placements, error);
-        if (!grams->grams[grams->count]) {
-            grams_destroy(grams);
-            return NULL;
-        }
+        if (!grams->grams[grams->count])
+            return false;
     }
-    return grams;
+    return true;
 }
 
-bool grams_add(const Job *job, void *summary, const Rows *rows, Error *error)
+void *grams_start(const Job *job, Error *error)
 {
-    Grams *grams = summary;
+    Grams *grams = NEW(Grams, 1);
+    if (make_sums(job, grams, error))
+        return grams;
+    grams_destroy(grams);
+    return NULL;
+}
+
+void *grams_start_holding(const Job *job, Error *error)
+{
+    if (numeric_terms(job) < FEWEST_WIDE_TERMS || fitting_options(job->options)->partial)
+        return grams_start(job, error);
+    return NEW(Grams, 1);
+}
+
+static bool add_to_sums(const Job *job, Grams *grams, const Rows *rows, Error *error)
+{
+    if (!rows->count)
+        return true;
     if (grams->count == 1)
         return gram_add(grams->grams[0], rows, error);
     OWNED uint32_t *folds = NEW(uint32_t, rows->count);
@@ -37,10 +65,35 @@ bool grams_add(const Job *job, void *summary, const Rows *rows, Error *error)
     return true;
 }
 
+/* Replaces any rows that it holds by their sums. */
+static bool stop_holding(const Job *job, Grams *grams, Error *error)
+{
+    if (!grams_hold_rows(grams))
+        return true;
+    const Rows rows = grams_held_rows(grams);
+    if (!make_sums(job, grams, error) || !add_to_sums(job, grams, &rows, error))
+        return false;
+    held_rows_free(&grams->held);
+    return true;
+}
+
+bool grams_add(const Job *job, void *summary, const Rows *rows, Error *error)
+{
+    Grams *grams = summary;
+    if (grams_hold_rows(grams) && grams->held.list.count + rows->count < numeric_terms(job))
+        return held_rows_add(&grams->held, job->formula, rows, error);
+    return stop_holding(job, grams, error) && add_to_sums(job, grams, rows, error);
+}
+
 bool grams_merge(const Job *job, void *summary, const void *other, Error *error)
 {
-    (void)job;
     Grams *grams = summary;
+    if (grams_hold_rows(other)) {
+        const Rows rows = grams_held_rows(other);
+        return grams_add(job, grams, &rows, error);
+    }
+    if (!stop_holding(job, grams, error))
+        return false;
     for (size_t fold = 0; fold < grams->count; fold++)
         if (!gram_merge(grams->grams[fold], ((const Grams *)other)->grams[fold], error))
             return false;
@@ -50,21 +103,38 @@ bool grams_merge(const Job *job, void *summary, const void *other, Error *error)
 void grams_destroy(void *summary)
 {
     Grams *grams = summary;
-    for (size_t fold = 0; grams && fold < grams->count; fold++)
+    if (!grams)
+        return;
+    for (size_t fold = 0; fold < grams->count; fold++)
         gram_destroy(grams->grams[fold]);
+    held_rows_free(&grams->held);
     free(grams);
 }
 
 void grams_save(const Job *job, const void *summary, Table *out)
 {
-    (void)job;
-    gram_save(((const Grams *)summary)->grams[0], "stat_", out);
+    const Grams *grams = summary;
+    if (!grams_hold_rows(grams)) {
+        gram_save(grams->grams[0], "stat_", out);
+        return;
+    }
+    if (grams_are_too_wide(job, grams))
+        return;
+    Error error;
+    SCOPED(grams_release) Grams *summed = grams_of_held(job, grams, &error);
+    if (summed)
+        gram_save(summed->grams[0], "stat_", out);
+    else
+        report_warning(job->reporter, "the model will not merge: %s", error.message);
 }
 
 bool grams_restore(const Job *job, void *summary, const Table *table, Error *error)
 {
-    (void)job;
-    return gram_restore(((Grams *)summary)->grams[0], "stat_", table, error);
+    Grams *grams = summary;
+    if (numeric_terms(job) > MOST_PAIRED_TERMS && !table_has(table, "stat_frame"))
+        return fail(error, "a model with more than 1,000 terms and fewer rows keeps no statistics to merge; "
+                           "fit the shards with --partial");
+    return stop_holding(job, grams, error) && gram_restore(grams->grams[0], "stat_", table, error);
 }
 
 double grams_size(const Job *job)
@@ -73,8 +143,18 @@ double grams_size(const Job *job)
     return width * width;
 }
 
+Grams *grams_of_held(const Job *job, const Grams *holding, Error *error)
+{
+    const Rows rows = grams_held_rows(holding);
+    Grams *grams = grams_start(job, error);
+    if (!grams || add_to_sums(job, grams, &rows, error))
+        return grams;
+    grams_destroy(grams);
+    return NULL;
+}
+
 Grams *grams_of_store(const Job *job, const Store *rows, Error *error)
 {
-    static const Estimator verbs = {GRAM_VERBS};
+    static const Estimator verbs = {.start = grams_start, GRAM_VERBS};
     return summary_of_store(&verbs, job, rows, error);
 }
