@@ -39,8 +39,12 @@ agrees() {
 @test "the statistics of kept models give their estimates again" {
     for model in {"$KEPT","$FORMULAS"}/*.model; do
         [[ $model != */@(mixture|logistic|linear-lms|linear-splines|inverse-gamma|wishart).model ]] || continue
-        prml-merge -q "$model" >again.model
-        same_model "$model" again.model
+        # These were kept before effective_dof, when a penalised fit had the rank of an unpenalised one.
+        changed=effective_dof
+        [[ $model != */linear-lasso.model ]] || changed+='|rank|residual_dof|residual_sd'
+        grep -Ev "^($changed)," "$model" >kept.model
+        prml-merge -q "$model" | grep -Ev "^($changed)," >again.model
+        same_model kept.model again.model
     done
 }
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 load helpers
+load waves
 
-# problem SEED ROWS COLUMNS: correlated columns in mixed units, and a target last.
+# problem 3 ROWS COLUMNS: correlated columns in mixed units, and a target last.
 problem() {
     awk -v seed="$1" -v rows="$2" -v columns="$3" 'BEGIN {
         srand(seed)
@@ -126,4 +127,122 @@ optimal() {
 
 @test "the row space of wide data keeps the digits of every column" {
     "$BUILD/tests/property/row_space"
+}
+
+@test "a penalised fit's rank, residual deviation and intervals follow its effective degrees of freedom" {
+    waves 60 40 >d
+    prml-fit linear -y y --ridge 5 d >m # R 4.5: 1 + sum(d^2 / (d^2 + 5)) for the singular values d
+    near "$(all m effective_dof) $(all m rank) $(all m residual_dof) $(all m residual_sd)" \
+        "28.21549659479 28.21549659479 31.78450340521 0.8613156680651"
+    near "$(prml-fit --predict m --interval 0.9 d | column sd | sed -n 1p)" 0.8613156680651
+    prml-fit linear -y y --lasso 10 d >m # glmnet(lambda = 10 / 2 / 60, standardize = FALSE)
+    near "$(all m coefficient | sed -n 1,4p) $(all m rank) $(all m residual_sd)" \
+        "1.778104528213 2.814391536643 -1.735509227099 0.9553963035141 9 0.7836508227008"
+    prml-fit linear -y y --lasso 1e6 d >m
+    assert_equal "$(all m effective_dof) $(all m rank) $(all m residual_dof)" "1 1 59"
+    waves 12 40 | prml-fit linear -y y --lasso 1e-6 >m
+    assert_equal "$(all m rank)" 12
+}
+
+@test "the degrees of freedom count each penalty's curvature, and are the mean over the targets" {
+    csv a,b,c,y,z 1,1,1,4,1 1,-1,-1,0,-1 -1,1,-1,0,-1 -1,-1,1,-4,1 >d # each column's squares sum to 4
+    dof() { prml-fit linear -x a,b,c "$@" d | all - effective_dof; }
+    near "$(dof -y y --ridge 4) $(dof -y y --ridge 4 --penalize-intercept) $(dof -y y --ridge 4 --no-intercept)" "2.5 2 1.5"
+    near "$(dof -y y --lasso 4 --ridge 12) $(dof -y y --bridge 4 --power 2) $(dof -y y,z --lasso 4)" "1.5 2.5 2.5"
+    # 4w + 2w³ = 8 for a and b, and the curvature is 6w².
+    w=$(calc '(2 + sqrt(4 + 8 / 27)) ^ (1 / 3) - (sqrt(4 + 8 / 27) - 2) ^ (1 / 3)')
+    near "$(dof -y y --bridge 1 --power 4)" "$(calc "2 + 2 * 4 / (4 + 6 * $w ^ 2)")"
+    near "$(dof -y y --ridge 4 --lms --epochs 2)" 2.5
+    assert_equal "$(dof -y y)" ""
+}
+
+@test "the degrees of freedom of a large factor's ridge are those of its levels' counts" {
+    awk 'BEGIN { print "level,y"; for (i = 0; i < 900; i++) print "l" i % 300 "," i % 7 + i % 300 / 30 }' >d
+    prml-fit linear -f 'y ~ level - 1' --ridge 2 d >m
+    near "$(all m effective_dof)" "$(calc '300 * 3 / (3 + 2)')"
+    prml-fit linear -f 'y ~ level - 1' --ridge cv d >m
+    near "$(all m effective_dof)" "$(calc "300 * 3 / (3 + $(all m lambda))")"
+}
+
+# along MODEL PARAMETER L: the values at one point of the path.
+along() {
+    awk -F, -v p="$2" -v at="$3" '$1 == p && $4 "" == at { print $5 }' "$1"
+}
+
+@test "the cv curve has the mean and the standard error of the held-out errors, and the path the whole fits" {
+    for columns in 3 40; do
+        waves 5 $columns >d
+        for penalty in ridge lasso; do
+            # This seed gives each row a fold of its own.
+            prml-fit linear -q -y y --$penalty cv --seed 3 d >m
+            at=$(awk -F, '$1 == "cv_error" && $4 < 1 && !found++ { print $4 }' m)
+            for line in 2 3 4 5 6; do
+                sed ${line}d d | prml-fit linear -q -y y --$penalty "$(calc "$at * 4 / 5")" >rest
+                prml-fit --predict rest d | awk -F, -v line=$line 'NR == line { printf "%.17g\n", ($NF - $(NF - 1)) ^ 2 }'
+            done >errors
+            near "$(along m cv_error "$at") $(along m cv_std_error "$at")" \
+                "$(awk '{ s += $1; q += $1 ^ 2 } END { printf "%.17g %.17g", s / 5, sqrt((q / 5 - (s / 5) ^ 2) / 4) }' errors)"
+            prml-fit linear -y y --$penalty "$at" d >fixed
+            near "$(along m path "$at")" "$(all fixed coefficient | grep -vx 0)"
+        done
+    done
+}
+
+@test "cv takes the least error, and cv1se the largest penalty within a standard error of it" {
+    waves 60 40 >d
+    for penalty in --ridge --lasso '--power 1.5 --bridge'; do
+        read -ra words <<<"$penalty"
+        prml-fit linear -y y -x 1-8 "${words[@]}" cv d >best
+        prml-fit linear -y y -x 1-8 "${words[@]}" cv1se d >cautious
+        at=$(grep ^cv_error best | sort -s -t, -g -k5,5 | awk -F, 'NR == 1 { print $4 }')
+        assert_equal "$(all best lambda)" "$at"
+        limit=$(calc "$(along best cv_error "$at") + $(along best cv_std_error "$at")")
+        assert_equal "$(all cautious lambda)" \
+            "$(awk -F, -v limit="$limit" '$1 == "cv_error" && $5 <= limit && !found++ { print $4 }' best)"
+        assert_equal "$(calc "($(all cautious lambda) > $at)")" 1
+        grep -q '^option,cv1se,' cautious
+    done
+    prml-show best >shown
+    run ! grep -Eq 'cv_|path' shown
+}
+
+@test "the cv grid reaches columns in any units, and a best value at its end is warned of" {
+    awk 'BEGIN {
+        print "x,z,y"
+        for (i = 1; i <= 200; i++) { z = i * i % 97 / 97; print i * 37 % 1000 "," z "," 5 * z + i * i * i % 13 / 13 }
+    }' >d
+    prml-fit linear -y y --basis polynomial:3 --ridge cv d >m
+    assert_equal "$(calc "($(all m r_squared) > 0.95)")" 1
+    csv x,y 1,2 2,4 3,6 4,8 5,10 6,12 | warns 'the smallest tried' prml-fit linear -y y --ridge cv >m
+    csv x,y 1,1 2,-1 3,-1 4,1.1 5,1 6,-1 7,-1 8,1 | warns 'the largest tried' prml-fit linear -y y --ridge cv >m
+}
+
+@test "the lasso finds the weights that are hidden where large ones cancel" {
+    for columns in 20 40; do
+        waves 60 $columns >d
+        awk -F, -v OFS=, -v CONVFMT=%.17g 'NR > 1 { for (j = 2; j < NF; j++) $j += 1e7 * $1 } 1' d >correlated
+        # The columns span the same space, and the penalty is next to nothing.
+        prml-fit linear -y y --lasso 1e-14 correlated >m
+        near "$(all m r_squared) $(all m converged)" "$(prml-fit linear -y y d | all - r_squared) 1" 1e-7
+    done
+}
+
+# bats test_tags=threads
+@test "cv gives the same bytes on any number of threads" {
+    waves 60 40 >d
+    for penalty in ridge lasso; do
+        prml-fit linear -y y --$penalty cv -j 1 d >one
+        prml-fit linear -y y --$penalty cv -j 4 d | cmp - one
+    done
+}
+
+@test "wide models merge up to 1,000 terms, and past that name --partial" {
+    waves 40 110 >d
+    prml-fit linear -y y --ridge 3 d >whole
+    head -n 21 d | prml-fit linear -y y --ridge 3 >first
+    sed 2,21d d | prml-fit linear -y y --ridge 3 | prml-merge first - >merged
+    near "$(all merged coefficient) $(all merged rank)" "$(all whole coefficient) $(all whole rank)"
+    waves 4 1001 | prml-fit linear -y y --ridge 3 >m
+    run ! grep -q ^stat_ m
+    refuses 1 'fit the shards with --partial' prml-merge m m
 }

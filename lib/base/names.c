@@ -148,6 +148,12 @@ size_t names_add_format(Names *names, const char *format, ...)
     return names_add(names, name);
 }
 
+void names_add_numbers(Names *names, size_t count)
+{
+    for (size_t number = 1; number <= count; number++)
+        names_add_format(names, "%zu", number);
+}
+
 void names_add_all(Names *names, const Names *from)
 {
     for (size_t i = 0; i < from->count; i++)

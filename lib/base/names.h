@@ -45,6 +45,7 @@ static inline size_t names_add(Names *names, const char *name)
 }
 
 size_t names_add_format(Names *names, const char *format, ...) PRINTF_LIKE(2, 3);
+void names_add_numbers(Names *names, size_t count); /* "1", "2" and so on */
 void names_add_all(Names *names, const Names *from);
 bool names_equal(const Names *a, const Names *b); /* in the same order */
 bool names_same_set(const Names *a, const Names *b);

@@ -37,6 +37,7 @@
     ESTIMATOR(linear) FAMILY(linear) PARAMETERS(linear) \
     ESTIMATOR(logistic) FAMILY(logistic) PARAMETERS(logistic) \
     ESTIMATOR(linear_posterior) FAMILY(linear_posterior) PARAMETERS(linear_posterior) \
+    PARAMETERS(low_rank_spread) PARAMETERS(held_rows) \
     /* Discriminants */ \
     ESTIMATOR(lda) FAMILY(lda) FAMILY(qda) FAMILY(least_squares) PARAMETERS(lda)
 /* clang-format on */

@@ -1,4 +1,4 @@
-/* The Gaussian posterior of a regression's weights, its evidence, and the α and β that maximise that. */
+/* The Gaussian posterior of a regression's weights, and its evidence. */
 #pragma once
 
 #include "solve/system.h"
@@ -29,5 +29,5 @@ typedef struct {
     bool converged;
 } Convergence;
 
-/* Sets whichever of α and β is NaN. `flat` is whether the intercept has a flat prior. */
-bool evidence_maximise(const System *system, bool flat, Prior *prior, Convergence *convergence, Error *error);
+bool refuse_flat_without_rows(Error *error);
+bool refuse_lost_in_posterior(const char *term, Error *error);

@@ -18,6 +18,15 @@ static inline bool penalty_is_zero(Penalty penalty)
     return !penalty.open && penalty.ridge == 0 && penalty.strength == 0;
 }
 
+static inline bool penalty_is_ridge(Penalty penalty) { return penalty.strength == 0 || penalty.power == 2; }
+
+/* With this value for its open part. */
+static inline Penalty penalty_at(Penalty penalty, double value)
+{
+    return (Penalty){penalty.open == PENALTY_RIDGE ? value : penalty.ridge,
+                     penalty.open == PENALTY_STRENGTH ? value : penalty.strength, penalty.power};
+}
+
 typedef struct {
     const bool *active;
     const double *units; /* see system_penalty_units */
@@ -25,13 +34,15 @@ typedef struct {
 } PenaltyProblem;
 
 /*
- * Improves `weights`, by target and column of a raw system. Returns the sweeps taken, or 0 if it did not
+ * Sets `weights`, by target and column of a raw system. Returns the sweeps taken, or 0 if it did not
  * settle. Unless `lost` is NULL, it marks the columns that rounding hid behind the others.
  */
 size_t penalty_solve(const System *system, const PenaltyProblem *problem, Wide *weights, bool *lost);
+/*
+ * tr A(A + C)⁻¹ over the weights that the penalty leaves free to move, where C is its curvature at the
+ * solution. For the lasso that is their rank. It is the mean over the targets.
+ */
+double penalty_effective_dof(const System *system, const PenaltyProblem *problem, const Wide *weights);
 
 /* The fold of a row, by its contents, so that copies of a row fall together and the order does not matter. */
 size_t fold_of_row(const Formula *formula, uint64_t seed, const Rows *rows, size_t row);
-/* Gives the open part the value that predicts held-out folds best. */
-bool penalty_choose(const System *whole, const Gram *all, Gram *const *folds, FrameKind kind,
-                    PenaltyProblem *problem, Error *error);

@@ -1,53 +1,124 @@
-/* Choosing a penalty by ten-fold cross-validation, from the folds' summaries. */
-#include "solve/penalty.h"
+/*
+ * Each fold is held out in turn, and the rest is fitted all the way down the grid, so that it is decomposed
+ * once and each fit starts from the one before. All the rows are fitted in the same way, for the path. These
+ * eleven walks are independent, and run in parallel.
+ */
+#include "solve/penalty_choice.h"
 
-enum { STEPS_PER_DECADE = 8, MOST_STEPS = 120 };
+#include "base/pipeline.h"
+#include "option/common.h"
+#include "solve/bridge.h"
+#include "solve/ridge.h"
 
-size_t fold_of_row(const Formula *formula, uint64_t seed, const Rows *rows, size_t row)
-{
-    const size_t numbers = formula->variables.count + formula->targets.count + (formula->offsets.count > 0);
-    uint64_t hash = hash_bytes((Text){(const char *)rows_at(rows, row), numbers * sizeof(double)}, seed);
-    for (size_t j = 0; j < formula->factor_keys.count + (formula->label != NULL); j++)
-        hash = hash_bytes(rows_label(rows, row, j), hash);
-    return hash % CV_FOLDS;
-}
+enum { NO_FOLD = CV_FOLDS };
 
-static Penalty with_open_part(Penalty penalty, double value)
-{
-    return (Penalty){penalty.open == PENALTY_RIDGE ? value : penalty.ridge,
-                     penalty.open == PENALTY_STRENGTH ? value : penalty.strength, penalty.power};
-}
+/* A ridge is factored within the envelope if that has less than this share of the triangle. */
+#define SPARSE_SHARE 0.25
 
-/* The penalties at which each term alone would lose about half its weight set the range to search. */
-static void search_range(const System *system, const PenaltyProblem *problem, double power, double *top,
-                         double *bottom)
+typedef struct {
+    const FoldedSums *sums;
+    const PenaltyProblem *problem;
+    FrameKind kind;
+    const PenaltyPath *grid;
+    PathPoint *points;    /* by value */
+    double *coefficients; /* by value, target and column */
+    size_t walks_begun, points_given;
+} Validation;
+
+static void span_grid(const System *system, const PenaltyProblem *problem, PenaltyPath *path)
 {
     OWNED Wide *moments = NEW(Wide, system->width);
-    double least = INFINITY, most = 0;
+    OWNED LoneTerm *terms = NEW(LoneTerm, system->targets * system->width);
+    size_t count = 0;
     for (size_t t = 0; t < system->targets; t++) {
         system_moments(system, t, moments);
         for (size_t j = 1; j < system->width; j++) {
-            const double spread = system_scatter(system, j);
             const Wide mean = wide_divide(system_product(system, j, 0), system_product(system, 0, 0));
             const double pull = fabs(wide_add_product(moments[j], wide_negated(mean), moments[0]).high);
-            const double halving = pull * pull / spread / pow(problem->units[j] * pull / spread, power);
-            if (problem->active[j] && halving > 0 && isfinite(halving)) {
-                least = fmin(least, halving);
-                most = fmax(most, halving);
-            }
+            if (problem->active[j])
+                terms[count++] = (LoneTerm){pull, system_scatter(system, j), problem->units[j]};
         }
     }
-    *top = (most > 0 ? most : 1) * (power > 1 ? 1e3 : 2);
-    *bottom = fmax(1e-5 * fmin(least, *top), 1e-18 * *top);
+    penalty_path_span(path, terms, count,
+                      problem->penalty.open == PENALTY_RIDGE ? 2 : problem->penalty.power);
 }
 
-static bool add_fold_errors(const System *whole, const Gram *all, Gram *const *folds, size_t held_out,
-                            FrameKind kind, const PenaltyProblem *problem, const double *grid, size_t steps,
-                            double *errors, Error *error)
+/* The fits of one system down the grid. It has the solver that suits them, or none if the envelope does. */
+typedef struct {
+    const System *system;
+    PenaltyProblem problem;
+    PenalisedSums sums;
+    RidgeSolver ridge;
+    BridgeSolver bridge;
+    Wide *own_weights, *weights; /* by target and column: of the sums, and of the system */
+} Walk;
+
+static void walk_init(Walk *walk, const System *system, PenaltyProblem problem)
 {
+    *walk = (Walk){system, problem, .weights = NEW(Wide, system->targets * system->width)};
+    const bool is_ridge = penalty_is_ridge(penalty_at(problem.penalty, 1));
+    const double share =
+        (double)wide_matrix_length(&system->products) / (double)packed_row(system->products.size);
+    if (is_ridge && share < SPARSE_SHARE)
+        return;
+    walk->sums = penalised_sums_of(system, problem.active, problem.units);
+    walk->own_weights = NEW(Wide, system->targets * walk->sums.count);
+    if (is_ridge)
+        walk->ridge = ridge_solver_new(&walk->sums);
+    else
+        walk->bridge = bridge_solver_new(&walk->sums);
+}
+
+static void walk_free(Walk *walk)
+{
+    ridge_solver_free(&walk->ridge);
+    bridge_solver_free(&walk->bridge);
+    penalised_sums_free(&walk->sums);
+    free(walk->own_weights);
+    free(walk->weights);
+}
+
+/* The penalty is scaled by the system's share of the rows. */
+static void walk_to(Walk *walk, double value, double share)
+{
+    PenaltyProblem problem = walk->problem;
+    problem.penalty = penalty_at(problem.penalty, value);
+    problem.penalty.ridge *= share;
+    problem.penalty.strength *= share;
+    if (!walk->own_weights) {
+        penalty_solve(walk->system, &problem, walk->weights, NULL);
+        return;
+    }
+    if (walk->ridge.sums)
+        ridge_weights(&walk->ridge, problem.penalty.ridge + problem.penalty.strength, walk->own_weights);
+    else
+        bridge_approach(&walk->bridge, problem.penalty, walk->own_weights);
+    penalised_sums_expand(&walk->sums, walk->system, walk->own_weights, walk->weights);
+}
+
+static void walk_whole(const Validation *validation)
+{
+    const System *whole = validation->sums->whole;
+    const size_t size = whole->targets * whole->width;
+    SCOPED(walk_free) Walk walk = {0};
+    walk_init(&walk, whole, *validation->problem);
+    for (size_t step = 0; step < validation->grid->count; step++) {
+        walk_to(&walk, validation->grid->values[step], 1);
+        OWNED Wide *raw = duplicate(walk.weights, size, sizeof(Wide));
+        system_uncentre(whole, raw);
+        for (size_t at = 0; at < size; at++)
+            validation->coefficients[step * size + at] = raw[at].high;
+    }
+}
+
+static bool walk_without(const Validation *validation, size_t fold, Error *error)
+{
+    const FoldedSums *sums = validation->sums;
+    const System *whole = sums->whole;
+    const PenaltyProblem *problem = validation->problem;
     SCOPED(system_free) System training = {0}, test = {0};
-    system_init(&training, whole->design, all, all, kind, COLUMNS_FOR_SPARSITY);
-    system_init(&test, whole->design, folds[held_out], all, kind, COLUMNS_FOR_SPARSITY);
+    system_init(&training, whole->design, sums->all, sums->all, validation->kind, COLUMNS_FOR_SPARSITY);
+    system_init(&test, whole->design, sums->folds[fold], sums->all, validation->kind, COLUMNS_FOR_SPARSITY);
     wide_add_scaled(training.products.values, wide(-1), test.products.values,
                     wide_matrix_length(&test.products));
     const double share = system_weight(&training) / system_weight(whole);
@@ -58,34 +129,74 @@ static bool add_fold_errors(const System *whole, const Gram *all, Gram *const *f
     for (size_t j = 0; j < whole->width; j++) /* a term may vary in the held-out rows alone */
         active[j] = problem->active[j] && (!j || !problem->active[0] ||
                                            system_scatter(&training, j) > 1e-24 * system_scatter(whole, j));
-    OWNED Wide *weights = NEW(Wide, whole->width * whole->targets);
-    for (size_t step = 0; step < steps; step++) {
-        const Penalty full = with_open_part(problem->penalty, grid[step]);
-        const Penalty penalty = {share * full.ridge, share * full.strength, full.power};
-        penalty_solve(&training, &(PenaltyProblem){active, problem->units, penalty}, weights, NULL);
-        errors[step] += system_squared_error(&test, weights);
+    SCOPED(walk_free) Walk walk = {0};
+    walk_init(&walk, &training, (PenaltyProblem){active, problem->units, problem->penalty});
+    for (size_t step = 0; step < validation->grid->count; step++) {
+        walk_to(&walk, validation->grid->values[step], share);
+        validation->points[step].errors[fold] = system_squared_error(&test, walk.weights);
+        validation->points[step].weights[fold] = system_weight(&test);
     }
     return true;
 }
 
-bool penalty_choose(const System *whole, const Gram *all, Gram *const *folds, FrameKind kind,
-                    PenaltyProblem *problem, Error *error)
+/* A slot has the fold to hold out. */
+static Supply take_walk(void *context, void *slot, Error *error)
 {
-    Penalty *penalty = &problem->penalty;
-    double top, bottom, grid[MOST_STEPS], errors[MOST_STEPS] = {0};
-    search_range(whole, problem, penalty->open == PENALTY_RIDGE ? 2 : penalty->power, &top, &bottom);
-    const double wanted = STEPS_PER_DECADE * log10(top / bottom);
-    const size_t steps = wanted > 2 && wanted < MOST_STEPS ? (size_t)wanted : MOST_STEPS;
-    for (size_t step = 0; step < steps; step++)
-        grid[step] = top * pow(bottom / top, (double)step / (double)(steps - 1));
-    for (size_t fold = 0; fold < CV_FOLDS; fold++)
-        if (gram_weight(folds[fold]) > 0 &&
-            !add_fold_errors(whole, all, folds, fold, kind, problem, grid, steps, errors, error))
-            return false;
-    size_t best = 0;
-    for (size_t step = 1; step < steps; step++)
-        if (errors[step] < errors[best])
-            best = step;
-    *penalty = with_open_part(*penalty, grid[best]);
+    (void)error;
+    Validation *validation = context;
+    if (validation->walks_begun > NO_FOLD)
+        return SUPPLY_ENDED;
+    *(size_t *)slot = validation->walks_begun++;
+    return SUPPLY_READY;
+}
+
+static bool run_walk(void *context, void *slot, Error *error)
+{
+    const Validation *validation = context;
+    const size_t fold = *(size_t *)slot;
+    if (fold == NO_FOLD)
+        walk_whole(validation);
+    else if (gram_weight(validation->sums->folds[fold]) > 0)
+        return walk_without(validation, fold, error);
+    return true;
+}
+
+/* Each walk has written its own part of the points. */
+static bool end_walk(void *context, void *slot, Error *error)
+{
+    (void)context;
+    (void)slot;
+    (void)error;
+    return true;
+}
+
+static bool give_point(void *context, double value, PathPoint *point, Error *error)
+{
+    (void)value;
+    (void)error;
+    Validation *validation = context;
+    const size_t step = validation->points_given++, size = validation->grid->size;
+    double *coefficients = point->coefficients;
+    *point = validation->points[step];
+    point->coefficients = memcpy(coefficients, validation->coefficients + step * size, size * sizeof(double));
+    return true;
+}
+
+bool penalty_choose(const FoldedSums *sums, const Options *options, const Reporter *reporter,
+                    PenaltyProblem *problem, PenaltyPath *path, Error *error)
+{
+    const System *whole = sums->whole;
+    const size_t size = whole->targets * whole->width;
+    span_grid(whole, problem, path);
+    OWNED PathPoint *points = NEW(PathPoint, path->count);
+    OWNED double *coefficients = NEW(double, path->count *size);
+    const FrameKind kind = penalised_frame(whole->design->formula, penalty_options(options));
+    Validation validation = {sums, problem, kind, path, points, coefficients};
+    const size_t threads = whole->width < FEWEST_SLOW_COLUMNS ? 1 : run_options(options)->threads;
+    if (!pipeline_run(&(Pipeline){&validation, sizeof(size_t), take_walk, run_walk, end_walk}, threads,
+                      error) ||
+        !penalty_path_follow(path, size, give_point, &validation, penalty_options(options), reporter, error))
+        return false;
+    problem->penalty = penalty_at(problem->penalty, penalty_path_choice(path));
     return true;
 }

@@ -113,8 +113,20 @@ static void collect(void *context, const size_t place[AXIS_COUNT], double value)
     triplets_add(context, place[AXIS_COMPONENT], place[AXIS_ROW], value);
 }
 
+static bool load_low_rank(Spread *spread, const Design *design, const Table *table, Arena *arena,
+                          Error *error)
+{
+    if (frames_differ(design->frame, NULL, formula_features(design->formula)))
+        return fail(error, "the model's \"term_frame\" is damaged; fit it again");
+    spread->rank = design_width(design);
+    spread->low_rank = ARENA_NEW(arena, LowRankSpread, 1);
+    return low_rank_spread_load(spread->low_rank, &design->names, table, arena, error);
+}
+
 bool spread_load(Spread *spread, const Design *design, const Table *table, Arena *arena, Error *error)
 {
+    if (table_has_low_rank_spread(table))
+        return load_low_rank(spread, design, table, arena, error);
     SCOPED(names_free) Names rows = {0};
     table_names(table, "term_spread", FIELD_COMPONENT, &rows);
     SCOPED(triplets_free) Triplets triplets = triplets_new(table->count);
@@ -156,6 +168,8 @@ bool spread_of_covariance(Spread *spread, const Design *design, const Table *tab
 
 double spread_variance(const Spread *spread, const DesignRow *row, double *scratch)
 {
+    if (spread->low_rank)
+        return low_rank_spread_variance(spread->low_rank, row, scratch);
     if (spread->whole) {
         multiply(spread->whole, spread->rank, row->count, row->values, scratch);
         return dot(scratch, scratch, spread->rank);
@@ -172,6 +186,10 @@ double spread_variance(const Spread *spread, const DesignRow *row, double *scrat
 
 void spread_perturb(const Spread *spread, size_t width, const double *z, double *weights)
 {
+    if (spread->low_rank) {
+        low_rank_spread_perturb(spread->low_rank, z, weights);
+        return;
+    }
     for (size_t j = 0; j < width; j++)
         for (const SpreadRun *run = spread->runs + spread->starts[j];
              run < spread->runs + spread->starts[j + 1]; run++)

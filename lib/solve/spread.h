@@ -6,6 +6,7 @@
 #pragma once
 
 #include "design/expansion.h"
+#include "solve/low_rank_spread.h"
 #include "solve/system.h"
 
 /*
@@ -24,7 +25,8 @@ typedef struct {
     size_t rank;
     size_t *starts; /* by column, and one more: its first run */
     SpreadRun *runs;
-    double *whole; /* all of S by rows, where that is faster; or NULL */
+    double *whole;           /* all of S by rows, where that is faster; or NULL */
+    LowRankSpread *low_rank; /* what a wide posterior has in place of S, with `rank` its width; or NULL */
 } Spread;
 
 /* These live in the arena. The second is for a hand-written model, from its `covariance`. */

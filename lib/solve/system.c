@@ -2,11 +2,6 @@
 
 #include <float.h>
 
-/* Less variance than this share of the sum of squares is double-double rounding. */
-#define WIDE_ROUNDING 1e-28
-/* The same for a residual sum of squares, as a share of the largest that its parts could add up to. */
-#define RESIDUAL_ROUNDING 1e-31
-
 /* A block of fewer columns is factored faster than it is reordered. */
 enum { FEWEST_REORDERED_COLUMNS = 48 };
 
@@ -157,6 +152,17 @@ bool system_keeps_digits(const System *raw, Error *error)
     return true;
 }
 
+bool penalty_unit(double scatter, double weight, double *unit, Error *error)
+{
+    if (scatter > 0 && weight <= 1 + 1e-9)
+        return fail(error,
+                    "--standardize divides by N - 1, and the weights sum to %g; scale them to count rows",
+                    weight);
+    const double deviation = sqrt(scatter / (weight - 1));
+    *unit = deviation > 0 && isfinite(deviation) ? deviation : 1;
+    return true;
+}
+
 bool system_penalty_units(const System *raw, const PenaltyOptions *options, double *units, Error *error)
 {
     if (options->standardize && !system_keeps_digits(raw, error))
@@ -164,12 +170,8 @@ bool system_penalty_units(const System *raw, const PenaltyOptions *options, doub
     units[0] = options->penalize_intercept;
     for (size_t j = 1; j < raw->width; j++) {
         const double scatter = options->standardize ? system_scatter(raw, j) : 0;
-        if (scatter > 0 && system_weight(raw) <= 1 + 1e-9)
-            return fail(error,
-                        "--standardize divides by N - 1, and the weights sum to %g; scale them to count rows",
-                        system_weight(raw));
-        const double deviation = sqrt(scatter / (system_weight(raw) - 1));
-        units[j] = deviation > 0 && isfinite(deviation) ? deviation : 1;
+        if (!penalty_unit(scatter, system_weight(raw), &units[j], error))
+            return false;
     }
     return true;
 }

@@ -68,8 +68,17 @@ void system_moments(const System *system, size_t t, Wide *moments);
 /* What a unit of each raw weight counts for in a penalty: 0 for a free intercept, or a term's deviation. */
 bool system_penalty_units(const System *raw, const PenaltyOptions *options, double *units, Error *error);
 
+/* The unit of one standardised term, or 1 if it has no scatter. */
+bool penalty_unit(double scatter, double weight, double *unit, Error *error);
+
+/* Less variance than this share of the sum of squares is double-double rounding. */
+#define WIDE_ROUNDING 1e-28
 /* A pivot below this share of its raw sum of squares has fewer than five digits. */
 #define LOST_PIVOT 1e-27
+/* One below this share is rounding. */
+#define NO_PIVOT 1e-29
+/* So is a residual sum of squares below this share of the most that its parts could add up to. */
+#define RESIDUAL_ROUNDING 1e-31
 bool refuse_lost_term(const Design *design, size_t term, const PenaltyOptions *options, Error *error);
 
 /*

@@ -38,15 +38,24 @@ bool model_write_rows(ModelWriter *writer, Text key, const Table *table, Error *
     return true;
 }
 
+/* An embedded model's row, such as prior_past_rows, has the format that it has in that model. */
+static int format_of_row(const char *name, ParameterLookup *declared)
+{
+    const Parameter *parameter = declared(name);
+    if (parameter && parameter->role == PARAMETER_EMBEDDED && parameter->prefix)
+        return format_of_row(name + strlen(parameter->name), declared);
+    return parameter ? parameter->format : MODEL_FORMAT_FIRST;
+}
+
 int model_format_of(const Table *table, ParameterLookup *declared)
 {
     int format = MODEL_FORMAT_FIRST;
     for (size_t i = 0; i < table->count; i++) {
         if (i && table->entries[i].fields[FIELD_PARAMETER] == table->entries[i - 1].fields[FIELD_PARAMETER])
             continue;
-        const Parameter *parameter = declared(table_field(table, i, FIELD_PARAMETER));
-        if (parameter && parameter->format > format)
-            format = parameter->format;
+        const int own = format_of_row(table_field(table, i, FIELD_PARAMETER), declared);
+        if (own > format)
+            format = own;
     }
     return format;
 }

@@ -40,6 +40,15 @@ def public_rows(model: str) -> list[list[str]]:
     return [row for row in rows if not INTERNAL.match(row[0]) and row[0] != "format"]
 
 
+def without(output: str, parameters: tuple[str, ...], columns: tuple[str, ...]) -> str:
+    """A model without some of its rows, or a table without some of its columns."""
+    lines = [line.split(",") for line in output.split("\n")]
+    if output.startswith(MODEL_HEADER):
+        return "\n".join(",".join(cells) for cells in lines if cells[0] not in parameters)
+    dropped = {at for at, name in enumerate(lines[0]) if name in columns}
+    return "\n".join(",".join(cell for at, cell in enumerate(cells) if at not in dropped) for cells in lines)
+
+
 def model_difference(old: str, new: str, tolerance: float) -> str | None:
     """The new model may have rows of other parameters. Those of the old parameters must match, in order."""
     old_rows = public_rows(old)

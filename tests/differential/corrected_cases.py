@@ -18,6 +18,8 @@ MARK_ZEROS = "awk -F, '$1 == \"std_error\" { print $3, ($5 == 0 ? \"zero\" : \"p
 EXPONENTIAL = "prml-sample -n 3000 --seed 1 gamma:shape=1:rate=1"
 ADD_SINE = "awk -v OFS=, '{ print $1, (NR == 1 ? \"y\" : sin($1)) }'"
 NARROW_FIT = "prml-fit linear -y y --basis gaussian:60 --ridge 1"
+WIDEN = "awk -F, -v OFS=, 'NR > 1 { $1 *= 1000 } 1'"
+CUBIC_CV = "prml-fit linear -y y -x x,z --basis polynomial:3 --ridge cv"
 EDIT = "awk -F, -v OFS=, '$1 == \"coefficient\" && $3 == \"x\" { $5 = 7 } 1'"
 
 
@@ -36,6 +38,7 @@ def cases() -> Iterator[Case]:
     exact = "head -n 6 regression.csv | prml-fit linear -y y -x x --basis polynomial:4"
     yield Case("corrected/no-residual-dof", [PREDICT], {"m": exact})
     yield Case("corrected/narrow-basis", [f"{EXPONENTIAL} | {ADD_SINE} | {NARROW_FIT}"])
+    yield Case("corrected/ridge-grid", [f"{WIDEN} regression.csv | {CUBIC_CV} | grep ^lambda"])
     for scale in "e-170", "e170":
         scaled = f"awk -F, -v OFS=, 'NR > 1 {{ $1 = sprintf(\"%f{scale}\", $1) }} 1' regression.csv"
         yield Case(f"corrected/scale/1{scale}", [f"{scaled} | {fit} | {MARK_ZEROS}" for fit in SCALED_FITS])

@@ -7,6 +7,15 @@ class Correction(NamedTuple):
     reason: str
     # The release's own models or shards give another result too.
     old_files: bool = False
+    # If any of these three is given, all else must still be the same: rows of models, columns of tables, and
+    # a regular expression for the commands that only display those.
+    rows: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    displays: str = ""
+
+    @property
+    def is_narrow(self) -> bool:
+        return bool(self.rows or self.columns or self.displays)
 
 
 INTERACTIONS = "--interactions left factors out, and silently fitted the additive model"
@@ -16,6 +25,19 @@ EDITED = "an edited coefficient was shown by prml-show and ignored by --predict"
 OVERFLOW = "a basis function near 0 in the first rows got a scale that made its squares overflow"
 SCALES = "data of an extreme scale gave standard errors of exactly 0"
 INIT = "a logistic model recorded term options that --init had made it ignore"
+GRID = "the grid of --ridge cv hung from the widest column, and did not reach the others"
+
+PENALISED_RANK = Correction(
+    "a penalised fit wrote the rank of an unpenalised one, and its residual_sd and intervals followed that",
+    rows=("rank", "residual_dof", "residual_sd"),
+    columns=("sd", "lower", "upper"),
+    displays="^prml-(show|plot) ",
+)
+MERGING_PENALTIES = [
+    "ridge", "ridge-dependent", "ridge-standardized", "ridge-intercept", "lasso", "lasso-standardized",
+    "elastic-net", "bridge",
+]
+OTHER_PENALTIES = ["lasso-cv", "ridge-cv", "ridge-cv-weights", "lms-step", "levels-ridge"]
 
 # The keys are names of cases. Those made for this table are in corrected_cases.py.
 CORRECTIONS = {
@@ -35,4 +57,7 @@ CORRECTIONS = {
     "corrected/scale/1e-170": Correction(SCALES),
     "corrected/scale/1e170": Correction(SCALES),
     "corrected/init-options": Correction(INIT),
+    "corrected/ridge-grid": Correction(GRID),
+    **{f"linear/{name}/whole": PENALISED_RANK for name in MERGING_PENALTIES + OTHER_PENALTIES},
+    **{f"linear/{name}/shards": PENALISED_RANK for name in MERGING_PENALTIES},
 }

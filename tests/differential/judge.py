@@ -6,7 +6,7 @@ from itertools import cycle
 from pathlib import Path
 
 from case import Case
-from compare import difference
+from compare import difference, without
 from corrections import CORRECTIONS
 from folder import Folder, Result, text
 
@@ -16,7 +16,23 @@ NOT_COMPARED = {".png", ".pdf", ".svg", ".gz"}
 BAD_MODEL = 1
 
 
+def uncorrected(case: Case, result: Result) -> Result:
+    """What a narrow correction leaves of a result."""
+    correction = CORRECTIONS.get(case.name)
+    if not correction or not correction.is_narrow:
+        return result
+    if correction.displays and re.search(correction.displays, result.command):
+        return result._replace(output="")
+    return result._replace(output=without(result.output, correction.rows, correction.columns))
+
+
 def differences(title: str, case: Case, old: list[Result], new: list[Result]) -> Iterator[str]:
+    old = [uncorrected(case, result) for result in old]
+    new = [uncorrected(case, result) for result in new]
+    return all_differences(title, case, old, new)
+
+
+def all_differences(title: str, case: Case, old: list[Result], new: list[Result]) -> Iterator[str]:
     for a, b in zip(old, new):
         found: str | None
         if a.command != b.command:
@@ -82,10 +98,10 @@ class Judge:
         new_uses = self.use(self.new, self.new_folder, case)
 
         correction = CORRECTIONS.get(case.name)
-        changes = differences("each build by itself", case, old_fits + old_uses, new_fits + new_uses)
-        if not correction:
-            yield from changes
-        elif not any(changes):
+        own = "each build by itself", case, old_fits + old_uses, new_fits + new_uses
+        if not correction or correction.is_narrow:
+            yield from differences(*own)
+        if correction and not any(all_differences(*own)):
             yield f"listed as corrected, but the same as in the release: {correction.reason}"
 
         old_models = {name: result.output for name, result in zip(case.models, old_fits)}
@@ -96,7 +112,7 @@ class Judge:
         if not (correction and correction.old_files):
             read = self.use_given(self.new, old_models, case)
             yield from differences("old models, read by both builds", case, old_uses, read)
-        if len(case.models) > 1 and not correction:
+        if len(case.models) > 1 and (not correction or correction.is_narrow):
             mixed = self.fit([self.old, self.new], self.cross_folder, case)
             mixed += self.use(self.new, self.cross_folder, case)
             yield from differences("old and new models together", case, old_fits + old_uses, mixed)

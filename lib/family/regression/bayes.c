@@ -4,17 +4,16 @@
  * A posterior keeps the sums of all its rows, as past_* rows. A run that takes it as its prior adds the new
  * rows' sums to those, and solves again from the very first prior. So new levels and distant data give just
  * what one run would. The evidence of the new rows is p(new | past) = p(past, new) / p(past), so its
- * logarithm is the difference of two that are computed alike.
+ * logarithm is the difference of two that are computed alike. While the rows are fewer than very many
+ * terms, it keeps the rows themselves in place of their sums (bayes_wide.c).
  */
 #include "design/agreement.h"
 #include "design/design_table.h"
 #include "design/placement.h"
 #include "design/weights.h"
-#include "family/regression/summary.h"
+#include "family/regression/bayes_table.h"
+#include "family/regression/bayes_wide.h"
 #include "num/matrix.h"
-#include "num/normal.h"
-#include "num/special.h"
-#include "solve/evidence.h"
 #include "solve/spread.h"
 
 /* clang-format off */
@@ -26,23 +25,6 @@ const Parameter linear_posterior_parameters[] = {
     {NULL},
 };
 /* clang-format on */
-
-typedef struct {
-    OptionalReal alpha, beta;
-} PrecisionOptions;
-
-DECLARE_OPTIONS(precision, PrecisionOptions);
-
-/* clang-format off */
-static const Option precision_rows[] = {
-    {"alpha", 0, "A", &option_positive, "the precision of the weights' prior",
-     OPTION_AT(precision, alpha), .record = OPTION_RECORDED},
-    {"beta", 0, "B", &option_positive, "the precision of the noise",
-     OPTION_AT(precision, beta), .record = OPTION_RECORDED},
-};
-/* clang-format on */
-
-const OptionGroup precision_option_group = {OPTION_TABLE(precision, precision_rows)};
 
 static void prior_free(Prior *prior)
 {
@@ -90,39 +72,37 @@ static bool prior_init(Prior *prior, const Job *job, const System *system, Error
 {
     const Options *options = job->options;
     const size_t n = system->width;
-    const PrecisionOptions *fixed = precision_options(options);
-    *prior = (Prior){fixed->alpha.given ? fixed->alpha.value : table_value(job->given, "alpha"),
-                     fixed->beta.given ? fixed->beta.value : table_value(job->given, "beta"),
-                     memset(NEW(bool, n), true, n),
-                     NEW(double, n),
-                     wide_matrix_new(n, NULL),
-                     NEW(Wide, n * system->targets)};
+    *prior = (Prior){bayes_given_alpha(job), bayes_given_beta(job),    memset(NEW(bool, n), true, n),
+                     NEW(double, n),         wide_matrix_new(n, NULL), NEW(Wide, n * system->targets)};
     prior->active[0] = job->formula->intercept;
     return system_penalty_units(system, penalty_options(options), prior->units, error) &&
            read_written_prior(job, system->design, prior, error);
 }
 
-static void put_intervals(const Job *job, const System *system, const Prior *prior, const Wide *weights,
-                          const double *spread, const double *deviations, Table *out)
+/* `spread` is as spread_put gives it. */
+static void put_covariance(const Design *design, const Prior *prior, const double *spread, Table *out)
 {
-    static const char *const kinds[] = {"estimate", "mode", "sd", "lower", "upper"};
-    const Names *targets = schema_targets(job->schema), *terms = &system->design->names;
-    const size_t n = system->width;
-    const double level = prediction_options(job->options)->interval.value;
-    const double quantile = student_quantile((1 - level) / 2, INFINITY, TAIL_UPPER);
+    const Names *terms = &design->names;
+    const size_t n = terms->count;
     for (size_t i = 0; i < n; i++)
         for (size_t j = i; prior->active[i] && j < n; j++)
             table_put(out, "covariance", NULL, names_at(terms, i), names_at(terms, j),
                       dot(spread + i * n, spread + j * n, n));
-    for (size_t at = 0; at < n * targets->count; at++) {
-        const size_t j = at % n;
-        const double mean = weights[at].high, deviation = deviations[j];
-        const double figures[] = {mean, mean, deviation, mean - quantile * deviation,
-                                  mean + quantile * deviation};
-        for (size_t kind = 0; prior->active[j] && kind < COUNT_OF(kinds); kind++)
-            table_put(out, kinds[kind], "coefficient", names_at(terms, j),
-                      targets->count > 1 ? names_at(targets, at / n) : NULL, figures[kind]);
+}
+
+/* tr(I - S₀⁻¹S), which is γ of PRML 3.91 and 1 for a flat intercept. */
+static double effective_dof_of(const Prior *prior, const double *spread, size_t n)
+{
+    double dof = 0;
+    for (size_t i = 0; i < n; i++) {
+        if (!prior->active[i])
+            continue;
+        const double *row = spread + i * n;
+        dof += 1 - prior->alpha * prior->units[i] * prior->units[i] * dot(row, row, n);
+        for (size_t j = 0; prior->written && j < n; j++)
+            dof -= wide_matrix_get(&prior->precision, i, j).high * dot(row, spread + j * n, n);
     }
+    return fmax(dof, 0);
 }
 
 static bool log_evidence_of(const Gram *past, const Gram *all, const System *whole, FrameKind kind,
@@ -144,15 +124,14 @@ static bool settle_precisions(const Job *job, const System *system, Prior *prior
 {
     if (!isnan(prior->alpha) && !isnan(prior->beta))
         return true;
-    Convergence convergence;
-    if (!evidence_maximise(system, has_free_intercept(job->formula, penalty_options(job->options)), prior,
-                           &convergence, error))
-        return false;
-    table_put_value(out, "iterations", (double)convergence.iterations);
-    table_put_value(out, "converged", convergence.converged);
-    if (!convergence.converged)
-        report_warning(job->reporter, "the evidence did not converge; give --alpha and --beta");
-    return true;
+    SCOPED(penalised_sums_free) PenalisedSums sums = penalised_sums_of(system, prior->active, prior->units);
+    EvidenceProblem problem = {&sums, &system->design->names, system_weight(system), system->width, INFINITY};
+    for (size_t j = 0; j < system->width; j++) {
+        const double scatter = system_scatter(system, j);
+        if (scatter > 0)
+            problem.weakest = fmin(problem.weakest, scatter / (prior->units[j] * prior->units[j]));
+    }
+    return bayes_choose_precisions(job, &problem, &prior->alpha, &prior->beta, out, error);
 }
 
 static bool solve_all(const Job *job, const Gram *past, const Gram *all, Table *out, Error *error)
@@ -167,8 +146,7 @@ static bool solve_all(const Job *job, const Gram *past, const Gram *all, Table *
     if (!gram_design(all, &design, job->reporter, error))
         return false;
     system_init(&system, &design, all, all, kind, COLUMNS_IN_ORDER);
-    table_set_family(out, "linear-posterior");
-    table_put_text(out, "likelihood", "linear");
+    bayes_put_heading(out);
     double earlier;
     if (!system_is_finite(&system, error) || !prior_init(&prior, job, &system, error) ||
         !settle_precisions(job, &system, &prior, out, error) ||
@@ -184,7 +162,9 @@ static bool solve_all(const Job *job, const Gram *past, const Gram *all, Table *
     OWNED double *spread = NEW(double, (system.width + 1) * system.width);
     double *deviations = spread + system.width * system.width;
     spread_put(&system, &posterior.factor, deviations, spread, out);
-    put_intervals(job, &system, &prior, posterior.weights, spread, deviations, out);
+    table_put_value(out, "effective_dof", effective_dof_of(&prior, spread, system.width));
+    put_covariance(&design, &prior, spread, out);
+    bayes_put_intervals(job, &design, posterior.weights, deviations, out);
     design_save(&design, NULL, out);
     table_copy(out, job->given, "base_coefficient base_covariance");
     if (gram_weight(all) > 0)
@@ -192,27 +172,38 @@ static bool solve_all(const Job *job, const Gram *past, const Gram *all, Table *
     return true;
 }
 
-/* The sums of the rows that the prior has seen; empty if it has seen none. NULL on failure. */
-static Gram *past_of(const Job *job, Error *error)
+/* Adds the rows that the prior has seen, or their sums. */
+static bool restore_past(const Job *job, Grams *past, Error *error)
 {
-    Gram *past = gram_new(job->formula, job->placements, error);
-    if (!past || !table_has(job->given, "past_product") || gram_restore(past, "past_", job->given, error))
-        return past;
-    error_prefix(error, "the prior has other terms or targets: ");
-    gram_destroy(past);
-    return NULL;
+    if (table_has(job->given, "past_product"))
+        return grams_stop_holding(job, past, error) &&
+               gram_restore(past->grams[0], "past_", job->given, error);
+    if (!table_has(job->given, "past_rows"))
+        return true;
+    SCOPED(held_rows_free) HeldRows held = {0};
+    if (!held_rows_restore(&held, job->formula, job->given, error))
+        return false;
+    const Rows rows = held_rows_view(&held);
+    return grams_add(job, past, &rows, error);
 }
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
-    const Grams *grams = summary;
-    SCOPED(grams_release) Grams *summed = grams_hold_rows(grams) ? grams_of_held(job, grams, error) : NULL;
-    if (grams_hold_rows(grams) && !summed)
+    SCOPED(grams_release) Grams *past = grams_start_holding(job, error);
+    SCOPED(grams_release) Grams *all = past ? grams_start_holding(job, error) : NULL;
+    if (!all)
         return false;
-    const Gram *fresh = (summed ? summed : grams)->grams[0];
-    SCOPED(gram_release) Gram *past = past_of(job, error);
-    SCOPED(gram_release) Gram *all = past ? gram_copy(past) : NULL;
-    return all && gram_merge(all, fresh, error) && solve_all(job, past, all, out, error);
+    if (!restore_past(job, past, error))
+        return fail_within(error, "the prior has other terms or targets: ");
+    if (!grams_merge(job, all, past, error) || !grams_merge(job, all, summary, error))
+        return false;
+    if (grams_are_too_wide(job, all) && !table_has(job->given, "base_coefficient"))
+        return bayes_solve_wide(job, &past->held, &all->held, out, error);
+    /* A file takes its format from its first group, and a later one may hold rows. */
+    if (grams_may_be_too_wide(job) && column_options(job->options)->group.count)
+        held_rows_save(&(HeldRows){0}, job->formula, out);
+    return grams_stop_holding(job, past, error) && grams_stop_holding(job, all, error) &&
+           solve_all(job, past->grams[0], all->grams[0], out, error);
 }
 
 /* The sums of a posterior's rows serve only for the terms that they were taken for. */
@@ -248,7 +239,7 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
     if (design_is_fitted(model)) {
         table_copy(prior, model,
                    "base_coefficient base_covariance term_basis_at past_frame past_level past_product "
-                   "past_product_low");
+                   "past_product_low " HELD_ROWS_PARAMETERS);
         return check_same_terms(job, model, error);
     }
     FOR_ENTRIES (i, model, "coefficient")

@@ -1,6 +1,7 @@
 /* Least squares (PRML 3.1), plain or penalised. The standard errors are R's. */
 #include "family/regression/least_squares.h"
 
+#include "solve/penalty_choice.h"
 #include "solve/screening.h"
 #include "solve/spread.h"
 
@@ -48,15 +49,19 @@ static bool solve_penalised(const Job *job, const System *centred, const Gram *a
     OWNED Wide *weights = NEW(Wide, system.width * system.targets);
     OWNED bool *lost = NEW(bool, system.width);
     PenaltyProblem problem = {active, units, penalty_of(options)};
+    SCOPED(penalty_path_free) PenaltyPath path = {0};
     if (!system_is_finite(&system, error) ||
-        !system_penalty_units(&system, penalty_options(options), units, error) ||
-        (problem.penalty.open && !penalty_choose(&system, all, grams->grams, kind, &problem, error)))
+        !system_penalty_units(&system, penalty_options(options), units, error))
+        return false;
+    const FoldedSums folded = {all, grams->grams, &system};
+    if (problem.penalty.open && !penalty_choose(&folded, options, job->reporter, &problem, &path, error))
         return false;
     const size_t sweeps = penalty_solve(&system, &problem, weights, lost);
     if (memchr(lost, true, system.width) && !excuse_lost(options, centred, lost, error))
         return false;
-    linear_model_put(job, &system, active, weights, NAN, out);
+    linear_model_put(job, &system, active, weights, penalty_effective_dof(&system, &problem, weights), out);
     linear_penalties_put(options, problem.penalty, out);
+    penalty_path_put(&path, schema_targets(job->schema), &system.design->names, out);
     if (problem.penalty.strength > 0) {
         table_put_value(out, "iterations", sweeps ? (double)sweeps : NAN);
         table_put_value(out, "converged", sweeps > 0);

@@ -160,6 +160,18 @@ static double squared_error(const System *system, const double *weights, Wide *w
     return system_squared_error(system, widened);
 }
 
+/* That of the ridge which the steps approach; NaN without one. */
+static double effective_dof_of(const Job *job, const System *system, const bool *active, const Wide *weights)
+{
+    const Penalty penalty = penalty_of(job->options);
+    if (penalty_is_zero(penalty))
+        return NAN;
+    OWNED double *units = NEW(double, system->width);
+    for (size_t j = 0; j < system->width; j++)
+        units[j] = j > 0 || penalty_options(job->options)->penalize_intercept;
+    return penalty_effective_dof(system, &(PenaltyProblem){active, units, penalty}, weights);
+}
+
 bool lms_solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Learner *learner = summary;
@@ -176,7 +188,7 @@ bool lms_solve(const Job *job, const void *summary, Table *out, Error *error)
         return refuse_divergence(job, error);
     OWNED bool *active = memset(NEW(bool, system.width), true, system.width);
     active[0] = job->formula->intercept;
-    linear_model_put(job, &system, active, weights, NAN, out);
+    linear_model_put(job, &system, active, weights, effective_dof_of(job, &system, active, weights), out);
     if (options_given(job->options, OPTION(penalty, ridge)))
         table_put_value(out, "lambda", penalty_options(job->options)->ridge.value);
     table_put_value(out, "iterations", (double)stepping_options(job->options)->epochs);

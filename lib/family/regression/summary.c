@@ -11,9 +11,11 @@ static size_t numeric_terms(const Job *job)
     return job->formula->blocks[0].monomials.count - job->formula->targets.count - 1;
 }
 
+bool grams_may_be_too_wide(const Job *job) { return numeric_terms(job) > MOST_PAIRED_TERMS; }
+
 bool grams_are_too_wide(const Job *job, const Grams *grams)
 {
-    return grams_hold_rows(grams) && numeric_terms(job) > MOST_PAIRED_TERMS;
+    return grams_hold_rows(grams) && grams_may_be_too_wide(job);
 }
 
 static bool make_sums(const Job *job, Grams *grams, Error *error)
@@ -65,8 +67,7 @@ static bool add_to_sums(const Job *job, Grams *grams, const Rows *rows, Error *e
     return true;
 }
 
-/* Replaces any rows that it holds by their sums. */
-static bool stop_holding(const Job *job, Grams *grams, Error *error)
+bool grams_stop_holding(const Job *job, Grams *grams, Error *error)
 {
     if (!grams_hold_rows(grams))
         return true;
@@ -82,7 +83,7 @@ bool grams_add(const Job *job, void *summary, const Rows *rows, Error *error)
     Grams *grams = summary;
     if (grams_hold_rows(grams) && grams->held.list.count + rows->count < numeric_terms(job))
         return held_rows_add(&grams->held, job->formula, rows, error);
-    return stop_holding(job, grams, error) && add_to_sums(job, grams, rows, error);
+    return grams_stop_holding(job, grams, error) && add_to_sums(job, grams, rows, error);
 }
 
 bool grams_merge(const Job *job, void *summary, const void *other, Error *error)
@@ -92,7 +93,7 @@ bool grams_merge(const Job *job, void *summary, const void *other, Error *error)
         const Rows rows = grams_held_rows(other);
         return grams_add(job, grams, &rows, error);
     }
-    if (!stop_holding(job, grams, error))
+    if (!grams_stop_holding(job, grams, error))
         return false;
     for (size_t fold = 0; fold < grams->count; fold++)
         if (!gram_merge(grams->grams[fold], ((const Grams *)other)->grams[fold], error))
@@ -131,10 +132,10 @@ void grams_save(const Job *job, const void *summary, Table *out)
 bool grams_restore(const Job *job, void *summary, const Table *table, Error *error)
 {
     Grams *grams = summary;
-    if (numeric_terms(job) > MOST_PAIRED_TERMS && !table_has(table, "stat_frame"))
+    if (grams_may_be_too_wide(job) && !table_has(table, "stat_frame"))
         return fail(error, "a model with more than 1,000 terms and fewer rows keeps no statistics to merge; "
                            "fit the shards with --partial");
-    return stop_holding(job, grams, error) && gram_restore(grams->grams[0], "stat_", table, error);
+    return grams_stop_holding(job, grams, error) && gram_restore(grams->grams[0], "stat_", table, error);
 }
 
 double grams_size(const Job *job)

@@ -28,6 +28,10 @@ static inline bool grams_hold_rows(const Grams *grams) { return grams->count == 
 static inline Rows grams_held_rows(const Grams *grams) { return held_rows_view(&grams->held); }
 /* Whether a model of this summary goes without a row for each pair of terms. */
 bool grams_are_too_wide(const Job *job, const Grams *grams);
+/* Whether that is so of a summary with few rows. */
+bool grams_may_be_too_wide(const Job *job);
+/* Replaces any rows that it holds by their sums. */
+bool grams_stop_holding(const Job *job, Grams *grams, Error *error);
 
 void *grams_start(const Job *job, Error *error);
 /* The same, but it holds the rows if the terms are many. */
