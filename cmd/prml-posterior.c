@@ -20,7 +20,7 @@ static const Command command = {
     .usage = "FAMILY [--prior MODEL] [OPTION...] [FILE...]\n"
              "[--joint LINEAR] [--given NAME=VALUE,...] [--marginal LIST] [MODEL]\n"
              "--predict MODEL [OPTION...] [FILE...]",
-    .summary = "Update a conjugate prior with CSV data, or condition a Gaussian or mixture model.",
+    .summary = "Update a prior with CSV data, or condition a Gaussian or mixture model.",
     .options = OPTIONS(FILTER_OPTIONS, OPTION_GROUP(conditioning)),
     .examples = "prml-posterior bernoulli -x clicked -g variant visits.csv | prml-show\n"
                 "prml-posterior gaussian -x waiting faithful.csv > monday.model\n"

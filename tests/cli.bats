@@ -52,7 +52,7 @@ IRIS=$DATA/iris.csv
 @test "an option that needs another, or excludes one, says which" {
     rest=(-y eruptions "$DATA/faithful.csv")
     refuses 2 'penalize-intercept works only with --ridge, --lasso or --bridge;' prml-fit linear --penalize-intercept "${rest[@]}"
-    refuses 2 'penalize-intercept works only with --ridge;' prml-fit logistic --penalize-intercept "${rest[@]}"
+    refuses 2 'penalize-intercept works only with --ridge or --lasso;' prml-fit logistic --penalize-intercept "${rest[@]}"
     refuses 2 'width works only with --basis gaussian' prml-fit linear --width 1 "${rest[@]}"
     refuses 2 'lms and --lasso do not go together' prml-fit linear --lms --lasso 1 "${rest[@]}"
     refuses 2 'lms does not apply to --ridge cv' prml-fit linear --lms --ridge cv "${rest[@]}"
@@ -64,7 +64,7 @@ IRIS=$DATA/iris.csv
     warns 'standardize has no effect without --ridge, --lasso or --bridge$' fit --standardize >model
     same_model model plain
     warns 'memory has no effect with a fit of one pass' fit --memory 1M | cmp - plain
-    warns 'standardize has no effect without --ridge$' prml-fit logistic -y stimulus --standardize "$DATA/neurons.csv" >model
+    warns 'standardize has no effect without --ridge or --lasso$' prml-fit logistic -y stimulus --standardize "$DATA/neurons.csv" >model
     {
         fit --standardize --ridge 1
         fit --memory 1M --basis gaussian:3

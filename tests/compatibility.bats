@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # Models as earlier releases wrote them. NAME.csv has the predictions of NAME.model, and NAME.shard the partial
 # models that merge to it. Add to these files, and never write them again.
-# The predictions in format-2 and format-1-factors were checked against R 4.5; their rows were `staff 40`.
+# The predictions in format-2 and format-1-factors were checked against R 4.5; their rows were `staff 40`, or
+# for glm-*, logistic-probit and posterior-logistic those of the tests of `policies`.
 load helpers
 load staff
 
@@ -24,7 +25,7 @@ agrees() {
 
 @test "every family has a kept model" {
     kinds=$(awk -F, '$1 == "format" { likelihood = "" } $1 == "family" { family = $2 } $1 == "likelihood" { likelihood = $2 }
-        $1 == "end" { print family, likelihood }' "$KEPT"/*.model | sort -u)
+        $1 == "end" { print family, likelihood }' {"$KEPT","$FORMULAS"}/*.model | sort -u)
     assert_equal "$(wc -l <<<"$kinds")" "$(grep -o ' FAMILY([a-z_]*)' "$ROOT/lib/family/registry.c" | grep -cv '(name)')"
 }
 
@@ -38,7 +39,7 @@ agrees() {
 
 @test "the statistics of kept models give their estimates again" {
     for model in {"$KEPT","$FORMULAS"}/*.model; do
-        [[ $model != */@(mixture|logistic|linear-lms|linear-splines|inverse-gamma|wishart).model ]] || continue
+        [[ $model != */@(mixture|*logistic*|glm-*|linear-lms|linear-splines|inverse-gamma|wishart).model ]] || continue
         # These were kept before effective_dof, when a penalised fit had the rank of an unpenalised one.
         changed=effective_dof
         [[ $model != */linear-lasso.model ]] || changed+='|rank|residual_dof|residual_sd'

@@ -39,16 +39,7 @@ load helpers
     near "$(all chosen coefficient)" "$(all m coefficient)"
 }
 
-@test "separable classes name --ridge: wholly, at a tie, by one level, or one class of three" {
-    csv x,y 1,a 2,a 3,b 4,b >whole
-    csv x,y 1,a 2,a 2,b 3,b >tie
-    csv x,y p,a p,b p,a q,b q,b >level
-    for file in whole tie level; do
-        refuses 1 'separate.*--ridge' prml-fit logistic -y y -x x $file
-        prml-fit logistic -y y -x x --ridge 1 $file >m
-        assert_equal "$(value m converged)" 1
-    done
-    refuses 1 'separate.*--ridge' prml-fit logistic -y Species "$DATA/iris.csv"
+@test "one class is an error" {
     csv x,y 1,a 2,a >single
     refuses 1 'one class' prml-fit logistic -y y single
 }

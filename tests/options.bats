@@ -20,6 +20,7 @@ epochs 3
 every 25
 exclude b
 factor count
+family negative-binomial
 fix 1
 formula c~log(count)
 given a=1
@@ -30,6 +31,7 @@ joint line.model
 known-covariance 2,0,0,3
 known-mean 1,1
 lasso 3
+link probit
 marginal a
 max-iter 1
 memory 1K
@@ -77,11 +79,11 @@ exempt_in() {
     # It promises that a run can be repeated, which a run that draws nothing keeps as well.
     seed) [[ $2 != @(prml-sample *|*--cv 3*|*--ridge cv*|*-k 4*) ]] ;;
     # Stored rows give the same result in memory and in a file.
-    memory) [[ $2 == @(* mixture *|* logistic *|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*) ]] ;;
+    memory) [[ $2 == @(* mixture *|* @(logistic|glm) *|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*) ]] ;;
     # One component is fitted in one step, so no limit is reached.
     max-iter) [[ $2 == *'-k 1' ]] ;;
     # Labels and small counts have no digits to lose.
-    digits) [[ $2 == prml-sample*@(bernoulli|binomial|categorical|multinomial|poisson|logistic)* ]] ;;
+    digits) [[ $2 == prml-sample*@(bernoulli|binomial|categorical|multinomial|poisson|logistic|glm)* ]] ;;
     *) false ;;
     esac
 }
@@ -102,6 +104,7 @@ prml-fit gaussian -x a,b
 prml-fit mixture -x a,b -k 2
 prml-fit linear -y c -x a,b
 prml-fit logistic -y class -x a,b
+prml-fit glm --family poisson -y count -x a,b
 prml-lda -y class -x a,b
 prml-posterior bernoulli -x bit
 prml-posterior binomial -x count --trials 20
@@ -110,6 +113,7 @@ prml-posterior multinomial -x count,weight
 prml-posterior poisson -x count
 prml-posterior gaussian -x a,b
 prml-posterior linear -y c -x a,b
+prml-posterior logistic -y class -x a,b
 END
 }
 
@@ -136,6 +140,8 @@ prml-fit linear -y c -x a,b --lms --init line.model
 prml-fit linear -y c -x a,b --lms --cv 3
 prml-fit logistic -y class -x a,b --ridge 0
 prml-fit logistic -y class -x a,b --ridge 2
+prml-fit logistic -y bit -x a,b --lasso 1
+prml-fit glm --family binomial --trials 20 -y count -x a,b
 prml-fit --predict penalised.model
 prml-lda -y class -x a,b --method qda
 prml-lda -y class -x a,b --method least-squares

@@ -17,6 +17,7 @@ prml-fit gaussian --covariance diagonal | gaussian:mean=1,2:covariance=4,2,2,3 |
 prml-fit mixture -k 2 --restarts 2 | faithful.model | proportion mean
 prml-fit linear -y x2 | gaussian:mean=1,2:covariance=4,2,2,3 | coefficient noise_covariance
 prml-fit logistic -y stimulus -x neuron_a | neurons.model | coefficient
+prml-fit glm --family poisson -y x2 | poisson:rate=2.5,40 | coefficient
 prml-lda -y stimulus | neurons.model | prior mean covariance
 prml-posterior bernoulli | bernoulli:p=0.3,0.8 | estimate | beta:a=2:b=3
 prml-posterior binomial --trials 20 | binomial:p=0.3:trials=20 | estimate | beta:a=0.5:b=0.5
@@ -30,19 +31,20 @@ prml-posterior gaussian --known-mean 1,2 | gaussian:mean=1,2:covariance=4,2,2,3 
 prml-posterior gaussian | gaussian:mean=1:variance=4 | estimate | normal-gamma:mean=0:strength=1:shape=2:rate=3
 prml-posterior gaussian | gaussian:mean=1,2:covariance=4,2,2,3 | estimate | normal-wishart:mean=0,0:strength=1:dof=3:scale=1,0,0,1
 prml-posterior linear -y x2 --alpha 2 --beta 0.5 | gaussian:mean=1,2:covariance=4,2,2,3 | estimate
+prml-posterior logistic -y stimulus -x neuron_a --alpha 2 | neurons.model | coefficient
 END
 }
 
 # Families of several passes have no summary to merge; mixture.bats and merge.bats take their steps over shards.
-ONE_PASS='!(prml-fit @(mixture|logistic) *)'
+ONE_PASS='!(prml-* @(mixture|logistic|glm) *)'
 # Those that predict a density.
-DENSITY_POSTERIOR='prml-posterior !(linear *)'
+DENSITY_POSTERIOR='prml-posterior !(@(linear|logistic) *)'
 
 # redraw ROWS OPTION...: new data from whole.model. A regression draws its target for the rows of data.csv, repeated.
 redraw() {
     local count=$1
     shift
-    if [[ ${plain[1]} != @(linear|logistic) ]]; then
+    if [[ ${plain[1]} != @(linear|logistic|glm) ]]; then
         prml-sample -n "$count" ${prior:+--predictive} "$@" whole.model
     else
         sed 's/,[^,]*$//' data.csv | awk -v count="$count" 'NR == 1; { row[NR] = $0 } END { for (i = 0; i < count; i++) print row[2 + i % 200] }' |
@@ -122,8 +124,9 @@ runs_in_two() {
     near "$(calc "$(value first.model log_evidence) + $(value second.model log_evidence)")" "$(value whole.model log_evidence)" 1e-12
 }
 
+# A Laplace approximation is not exact, so laplace.bats has its two runs.
 @test "a posterior in two runs equals that in one, and the log evidences add up" {
-    for_each_row runs_in_two 'prml-posterior *'
+    for_each_row runs_in_two 'prml-posterior !(logistic *)'
 }
 
 predicts_evidence() {
@@ -137,13 +140,13 @@ predicts_evidence() {
 }
 
 keeps_prior() {
-    grep -Ev '^(n|log_evidence),' whole.model >expected
+    grep -Ev '^(n|log_evidence|iterations),' whole.model >expected
     head -n 1 data.csv >header.csv
     local input
     for input in header.csv /dev/null; do
         "${plain[@]:0:2}" --prior whole.model "$input" >same.model
         assert_equal "$(value same.model n) $(value same.model log_evidence)" "0 0"
-        grep -Ev '^(n|log_evidence),' same.model >actual
+        grep -Ev '^(n|log_evidence|iterations),' same.model >actual
         same_model expected actual 1e-13
     done
 }

@@ -25,6 +25,27 @@ uint64_t hash_bytes(Text text, uint64_t seed)
     return hash ^ hash >> 32;
 }
 
+void hash_each(const char *bytes, size_t words, size_t stride, size_t count, uint64_t seed, uint64_t *hashes)
+{
+    enum { TOGETHER = 8 };
+    uint64_t word;
+    for (size_t first = 0; first < count; first += TOGETHER) {
+        const size_t end = smaller(first + TOGETHER, count);
+        for (size_t i = first; i < end; i++)
+            hashes[i] = seed + words * sizeof word;
+        for (size_t at = 0; at < words * sizeof word; at += sizeof word) {
+            for (size_t i = first; i < end; i++) {
+                memcpy(&word, bytes + i * stride + at, sizeof word);
+                hashes[i] = mix(hashes[i] ^ word);
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t hash = mix(hashes[i]);
+        hashes[i] = hash ^ hash >> 32;
+    }
+}
+
 /* All of a text of up to eight bytes, as a word that tells it from any other of its length. */
 static inline uint64_t short_word(Text text)
 {

@@ -56,3 +56,6 @@ void names_free(Names *names);
 Names *arena_names(Arena *arena);
 
 uint64_t hash_bytes(Text text, uint64_t seed);
+/* The same for `count` texts of so many whole words, which lie `stride` bytes apart. It overlaps their work.
+ */
+void hash_each(const char *bytes, size_t words, size_t stride, size_t count, uint64_t seed, uint64_t *hashes);

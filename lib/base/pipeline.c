@@ -53,19 +53,25 @@ static void await_change(Scheduler *scheduler)
         pthread_cond_wait(&scheduler->changed, &scheduler->lock);
 }
 
+static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const bool started = pthread_create(thread, &attributes, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
 /* One more helper for each piece after the first, so that a small input starts no thread. */
 static void start_helper(Scheduler *scheduler)
 {
     if (scheduler->taken < 2 || scheduler->helpers_started == scheduler->helpers_wanted || scheduler->failed)
         return;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&scheduler->helpers[scheduler->helpers_started], &attributes, serve, scheduler) == 0)
+    if (start_thread(&scheduler->helpers[scheduler->helpers_started], serve, scheduler))
         scheduler->helpers_started++;
     else
         scheduler->helpers_wanted = scheduler->helpers_started;
-    pthread_attr_destroy(&attributes);
 }
 
 static void commit_next(Scheduler *scheduler, WorkItem *slot)
@@ -168,4 +174,31 @@ bool pipeline_run(const Pipeline *pipeline, size_t threads, Error *error)
         free(slots[i].contents);
     }
     return !scheduler.failed;
+}
+
+typedef struct {
+    size_t count;
+    atomic_size_t next;
+    void (*work)(void *context, size_t index);
+    void *context;
+} Loop;
+
+static void *run_loop(void *argument)
+{
+    Loop *loop = argument;
+    for (size_t index = loop->next++; index < loop->count; index = loop->next++)
+        loop->work(loop->context, index);
+    return NULL;
+}
+
+void parallel_for(size_t count, size_t threads, void (*work)(void *context, size_t index), void *context)
+{
+    Loop loop = {count, 0, work, context};
+    OWNED pthread_t *helpers = NEW(pthread_t, threads);
+    size_t started = 0;
+    while (started + 1 < smaller(threads, count) && start_thread(&helpers[started], run_loop, &loop))
+        started++;
+    run_loop(&loop);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(helpers[i], NULL);
 }

@@ -24,3 +24,6 @@ typedef struct {
 
 /* Stops at the first failure in order. Runs on fewer threads if the system refuses more. */
 bool pipeline_run(const Pipeline *pipeline, size_t threads, Error *error);
+
+/* Calls `work` for each index below `count`, in any order. */
+void parallel_for(size_t count, size_t threads, void (*work)(void *context, size_t index), void *context);

@@ -6,6 +6,7 @@ Rows rows_slice(const Rows *rows, size_t first, size_t count)
 {
     Rows slice = *rows;
     slice.count = count;
+    slice.first += first;
     slice.numbers = rows_at(rows, first);
     if (rows->weights)
         slice.weights += first;

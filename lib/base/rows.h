@@ -12,6 +12,7 @@ typedef struct {
     size_t label_columns;
     const uint32_t *labels; /* by row and label column: indexes into that column's levels */
     const Names *levels;    /* by label column; they may hold labels that none of these rows has */
+    size_t first; /* in a pass over a Store: a number for the first row, which goes on through the others */
 } Rows;
 
 static inline const double *rows_at(const Rows *rows, size_t row)

@@ -9,8 +9,8 @@ const RoleTraits *role_traits(ColumnRole role)
     static const RoleTraits traits[ROLE_COUNT] = {
         [ROLE_VARIABLE] = {"variables", COLUMN_NUMBER},
         [ROLE_TARGET] = {"target", COLUMN_NUMBER},
-        [ROLE_TRIALS] = {"trials", COLUMN_NUMBER, .recorded = true},
         [ROLE_OFFSET] = {"offset", COLUMN_NUMBER, .recorded = true},
+        [ROLE_TRIALS] = {"trials", COLUMN_NUMBER, .recorded = true},
         [ROLE_WEIGHT] = {"weights", COLUMN_NUMBER},
         [ROLE_FOLD] = {"folds", COLUMN_LABEL},
     };
@@ -80,4 +80,12 @@ void schema_list(const Schema *schema, ColumnRole role, Names *names)
 {
     names_add_all(names, &schema->numbers[role]);
     names_add_all(names, &schema->labels[role]);
+}
+
+const char *schema_number_name(const Schema *schema, size_t place)
+{
+    const Names *names = schema->numbers;
+    for (; place >= names->count; names++)
+        place -= names->count;
+    return names_at(names, place);
 }

@@ -16,8 +16,8 @@ typedef enum {
 typedef enum {
     ROLE_VARIABLE,
     ROLE_TARGET,
-    ROLE_TRIALS,
     ROLE_OFFSET,
+    ROLE_TRIALS,
     ROLE_WEIGHT,
     ROLE_FOLD,
     ROLE_COUNT
@@ -61,6 +61,9 @@ static inline size_t schema_place(const Schema *schema, ColumnRole role, ColumnT
         place += lists[before].count;
     return place;
 }
+
+/* The name of one of a row's numbers. */
+const char *schema_number_name(const Schema *schema, size_t place);
 
 /* How many numbers, or how many labels, a row has. */
 static inline size_t schema_width(const Schema *schema, ColumnType type)

@@ -10,6 +10,7 @@ typedef struct {
     void (*work)(void *context, void *part, const Rows *rows);   /* in parallel; optional */
     void (*commit)(void *context, void *part, const Rows *rows); /* in order */
     void (*release)(void *context, void *part);                  /* optional */
+    size_t skipped; /* so many chunks are passed over after each one that is taken */
 } Pass;
 
 /*
@@ -22,3 +23,25 @@ typedef struct Store {
     const Names *levels;
     bool (*run)(const struct Store *store, const Pass *pass, Error *error);
 } Store;
+
+/* Adds the levels that the rows have in one label column. */
+bool store_list_levels(const Store *store, size_t column, Names *levels, Error *error);
+
+/* One chunk in each so many. Its count and weight are only about right. */
+typedef struct {
+    Store store;
+    const Store *whole;
+    size_t interval;
+} SampledStore;
+
+SampledStore sampled_store(const Store *whole, size_t interval);
+
+/* Borrowed rows that lie together. */
+typedef struct {
+    Store store;
+    Rows rows;
+    size_t threads;
+} MemoryStore;
+
+MemoryStore memory_store(const Rows *rows, size_t threads);
+const Store *store_of_no_rows(void);

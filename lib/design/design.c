@@ -5,6 +5,9 @@
 /* Cells that have no column of their own still have slots. */
 #define MOST_SLOTS (100.0 * MOST_VARIABLES)
 
+/* A block of fewer columns is factored faster than it is reordered. */
+enum { FEWEST_SPARSE_COLUMNS = 48 };
+
 void design_begin(Design *design, const Formula *formula, const double *placements)
 {
     design->formula = formula;
@@ -173,6 +176,38 @@ void design_list_constant_factors(const Design *design, Names *names)
                 names_add(names, formula->factors[part->atom->factor].name);
 }
 
+/* The block with the most columns, or 0 if none has enough. */
+static size_t largest_block(const Design *design)
+{
+    if (design_width(design) < FEWEST_SPARSE_COLUMNS)
+        return 0;
+    OWNED size_t *counts = NEW(size_t, design->formula->block_count);
+    size_t largest = 0;
+    for (size_t j = 0; j < design_width(design); j++) {
+        const size_t block = design->columns[j].block;
+        if (block && ++counts[block] > counts[largest])
+            largest = block;
+    }
+    return counts[largest] >= FEWEST_SPARSE_COLUMNS ? largest : 0;
+}
+
+uint32_t *design_sparse_cells(const Design *design, size_t size, size_t *cell_count)
+{
+    const size_t block = largest_block(design);
+    *cell_count = 0;
+    if (!block)
+        return NULL;
+    for (size_t j = 0; j < design_width(design); j++)
+        if (design->columns[j].block == block)
+            *cell_count = larger(*cell_count, design->columns[j].cell + 1);
+    uint32_t *cells = NEW(uint32_t, size);
+    for (size_t j = 0; j < size; j++) {
+        const bool inside = j < design_width(design) && design->columns[j].block == block;
+        cells[j] = (uint32_t)(inside ? design->columns[j].cell : *cell_count);
+    }
+    return cells;
+}
+
 void design_set_frame(Design *design, const Frame *frame)
 {
     for (size_t feature = 0; feature < formula_features(design->formula); feature++) {
@@ -180,6 +215,15 @@ void design_set_frame(Design *design, const Frame *frame)
         if (!design->centrable[feature])
             design->frame[feature].centre = 0;
     }
+}
+
+double design_scale(const Design *design, const Frame *frame, size_t column)
+{
+    const Monomial monomial = monomials_at(&design->monomials, column);
+    double scale = 1;
+    for (size_t i = 0; i < monomial.degree; i++)
+        scale *= frame_at(frame, monomial.features[i]).scale;
+    return scale;
 }
 
 void design_move(const Design *design, const Frame *from, const Frame *to, const double *weights, double *out)

@@ -40,6 +40,12 @@ Design *arena_design(Arena *arena);
 
 /* Adds the factors that leave some term without a column, since they have only one level. */
 void design_list_constant_factors(const Design *design, Names *names);
+/*
+ * No row is in two cells of one block, so that block's columns have sums only with those of their own cell.
+ * This gives the largest block's cells as envelope_of_cells takes them, for `size` columns that start with
+ * the design's; or NULL if no block is large. The caller frees the result.
+ */
+uint32_t *design_sparse_cells(const Design *design, size_t size, size_t *cell_count);
 /* Takes a frame's scales, and its centres where the columns allow them. */
 void design_set_frame(Design *design, const Frame *frame);
 
@@ -58,6 +64,8 @@ static inline const size_t *design_slots(const Design *design, size_t block, siz
     return design->slots + design->first_slots[block] + cell * design->formula->blocks[block].monomials.count;
 }
 
+/* The product of the scales of a column's features. */
+double design_scale(const Design *design, const Frame *frame, size_t column);
 /* Rewrites one row of weights from one frame to another, in doubles. `out` may be `weights`. */
 void design_move(const Design *design, const Frame *from, const Frame *to, const double *weights,
                  double *out);

@@ -11,10 +11,27 @@ static const char *reject_row(const void *context, const double *numbers, size_t
     return fit->estimator->reject(fit->job.options, fit->job.schema, numbers, column);
 }
 
+/* A computed target is in no cell of the file, so the error gives its value. The rows end before it. */
+static bool check_frame(const Fit *fit, const bool *incomplete, Rows *rows, Error *error)
+{
+    for (size_t row = 0; fit->estimator->reject && row < rows->count; row++) {
+        size_t column;
+        const char *cause = incomplete[row] ? NULL : reject_row(fit, rows_at(rows, row), &column);
+        if (!cause)
+            continue;
+        rows->count = row;
+        return fail(error, "%.100s is %.15g, which %s", schema_number_name(fit->job.schema, column),
+                    rows_at(rows, row)[column], cause);
+    }
+    return true;
+}
+
 static bool derive_frame(const void *context, void *state, const Rows *cells, const bool *incomplete,
                          Rows *rows, Error *error)
 {
-    return model_frame_compute(state, ((const Fit *)context)->job.formula, cells, incomplete, rows, error);
+    const Fit *fit = context;
+    const bool computed = model_frame_compute(state, fit->job.formula, cells, incomplete, rows, error);
+    return check_frame(fit, incomplete, rows, error) && computed;
 }
 
 static void release_frame(void *state) { model_frame_free(state); }
@@ -28,10 +45,10 @@ static bool make_plan(Fit *fit, const Layout *layout, Plan *plan, Error *error)
     if (!roles_bind(&fit->roles, layout, plan, &fit->task->reporter, error))
         return false;
     plan->context = fit;
-    if (fit->estimator->reject)
-        plan->reject = reject_row;
     if (fit->job.formula && !model_frame_is_plain(fit->job.formula))
         plan->derivation = &frame_derivation;
+    else if (fit->estimator->reject)
+        plan->reject = reject_row;
     if (fit->estimator->accepts_missing) {
         assert(fit->estimator->variables == VARIABLES_NUMERIC);
         plan->optional_numbers = schema_variables(&fit->roles.schema)->count;

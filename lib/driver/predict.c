@@ -20,7 +20,8 @@ bool predict_open_model(Task *task, const char *path, const OptionSet *taken, Us
     if (!options_allow(&task->options, all, buffer_string(&what), error) ||
         !options_check(&task->options, all, error))
         return false;
-    drawing_options_edit(&task->options)->of_regression = family->kind == FAMILY_REGRESSION;
+    drawing_options_edit(&task->options)->of_regression =
+        family->kind == FAMILY_REGRESSION || family->kind == FAMILY_CLASSIFIER;
     options_warn_idle(&task->options, all, &task->reporter);
     return true;
 }

@@ -197,11 +197,12 @@ void spooled_rows_free(SpooledRows *spooled)
 typedef struct {
     const SpoolStore *store;
     const Pass *pass;
-    size_t next;
+    size_t next, chunks; /* the next extent, and the chunks before it */
 } PassCursor;
 
 typedef struct {
-    size_t first, end; /* its chunk's extents */
+    size_t number;
+    size_t first, end; /* its extents */
     RowList loaded, kept;
     Rows rows;
     void *part;
@@ -214,20 +215,31 @@ static struct Extent extent_at(const SpooledRows *spooled, size_t index)
                                          : (struct Extent){spooled->open, spooled->open.weights != NULL, 0};
 }
 
+/* The extent after the chunk that starts at `first`. */
+static size_t chunk_end(const SpooledRows *spooled, size_t first)
+{
+    size_t end = first;
+    for (size_t rows = 0; end < spooled->extent_count + (spooled->open.count > 0);) {
+        const struct Extent extent = extent_at(spooled, end++);
+        rows += extent.rows.count;
+        if (rows == chunk_rows(&extent.rows))
+            break;
+    }
+    return end;
+}
+
 static Supply take_chunk(void *context, void *contents, Error *error)
 {
     (void)error;
     PassCursor *cursor = context;
     Chunk *chunk = contents;
-    const SpooledRows *spooled = cursor->store->spooled;
     chunk->first = cursor->next;
-    for (size_t rows = 0; cursor->next < spooled->extent_count + (spooled->open.count > 0);) {
-        const struct Extent extent = extent_at(spooled, cursor->next++);
-        rows += extent.rows.count;
-        if (rows == chunk_rows(&extent.rows))
-            break;
-    }
-    chunk->end = cursor->next;
+    chunk->end = chunk_end(cursor->store->spooled, chunk->first);
+    chunk->number = cursor->chunks;
+    cursor->chunks += 1 + cursor->pass->skipped;
+    cursor->next = chunk->end;
+    for (size_t i = 0; i < cursor->pass->skipped; i++)
+        cursor->next = chunk_end(cursor->store->spooled, cursor->next);
     return chunk->end > chunk->first ? SUPPLY_READY : SUPPLY_ENDED;
 }
 
@@ -284,6 +296,8 @@ static bool work_on_chunk(void *context, void *contents, Error *error)
                 row_list_add(&chunk->kept, &chunk->rows, row);
         chunk->rows = row_list_view(&chunk->kept, store->spool->levels);
     }
+    const struct Extent extent = extent_at(store->spooled, chunk->first);
+    chunk->rows.first = chunk->number * chunk_rows(&extent.rows);
     if (!chunk->part)
         chunk->part = allocate(1, cursor->pass->part_size);
     if (cursor->pass->work && chunk->rows.count)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "num/special.h"
+#include "solve/irls/response.h"
 
 /* Numbers the pairs of component and term. A table holds each string once, so its index stands for it. */
 static size_t place_of(Names *places, const Entry *entry)
@@ -13,7 +14,10 @@ static size_t place_of(Names *places, const Entry *entry)
 
 CoefficientTests coefficient_tests_of(const Table *table)
 {
-    CoefficientTests tests = {.student = table_has(table, "residual_dof")};
+    const Response *response =
+        table_has(table, "response") ? response_named(table_text(table, "response")) : NULL;
+    CoefficientTests tests = {.student = table_has(table, "residual_dof") &&
+                                         (!response || response->has_dispersion)};
     tests.dof = tests.student ? table_value(table, "residual_dof") : INFINITY;
     if (!table_has(table, "std_error"))
         return tests;

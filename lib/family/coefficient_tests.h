@@ -12,7 +12,7 @@ typedef struct {
 
 /* An all-zero CoefficientTests is empty. */
 typedef struct {
-    bool student; /* Student's t, on the residual degrees of freedom; without those, Wald's z */
+    bool student; /* Student's t, where the noise's size was estimated; otherwise Wald's z */
     double dof;   /* infinite for z */
     CoefficientTest *at;
     size_t count, capacity;

@@ -171,11 +171,12 @@ typedef struct {
     const Planes *planes;            /* if it is a linear classifier */
     const ClassGaussians *gaussians; /* if its classes have them */
     const Names *targets;            /* of a regression */
-    const struct Formula *formula;   /* of its terms, if it has any */
-    const Names *levels;             /* by the formula's factor, unless the model leaves them open */
-    const struct Formula *sibling;   /* another group's formula, which it may borrow; or NULL */
-    const char *warning;             /* what its user should be told, or NULL */
-    const Names *variables;          /* those that have marginals, or NULL */
+    ColumnOrCount trials;          /* if its target counts successes, and it predicts their share of these */
+    const struct Formula *formula; /* of its terms, if it has any */
+    const Names *levels;           /* by the formula's factor, unless the model leaves them open */
+    const struct Formula *sibling; /* another group's formula, which it may borrow; or NULL */
+    const char *warning;           /* what its user should be told, or NULL */
+    const Names *variables;        /* those that have marginals, or NULL */
     /* If it was loaded to draw unknowns, not data, what is unknown of each variable, such as "mean". */
     const char *unknowns[MOST_UNKNOWNS];
     size_t unknown_count;

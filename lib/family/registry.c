@@ -35,9 +35,10 @@
     /* Regression */ \
     PARAMETERS(design) PARAMETERS(penalty) \
     ESTIMATOR(linear) FAMILY(linear) PARAMETERS(linear) \
-    ESTIMATOR(logistic) FAMILY(logistic) PARAMETERS(logistic) \
+    ESTIMATOR(logistic) FAMILY(logistic) ESTIMATOR(glm) FAMILY(glm) PARAMETERS(glm) \
     ESTIMATOR(linear_posterior) FAMILY(linear_posterior) PARAMETERS(linear_posterior) \
     PARAMETERS(low_rank_spread) PARAMETERS(held_rows) \
+    ESTIMATOR(logistic_posterior) FAMILY(logistic_posterior) \
     /* Discriminants */ \
     ESTIMATOR(lda) FAMILY(lda) FAMILY(qda) FAMILY(least_squares) PARAMETERS(lda)
 /* clang-format on */

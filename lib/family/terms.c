@@ -29,6 +29,14 @@ const Names *model_levels(const Model *model, const char *input)
     return NULL;
 }
 
+void regression_targets(const Table *table, Names *targets)
+{
+    const char *named = table_text(table, "target");
+    table_names(table, "coefficient", FIELD_COMPONENT, targets);
+    if (!targets->count)
+        names_add(targets, named && *named ? named : "y");
+}
+
 void model_read_inputs(Model *model, const Design *design)
 {
     schema_add_names(&model->inputs, &design->formula->inputs.numbers, ROLE_VARIABLE, COLUMN_NUMBER);

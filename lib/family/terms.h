@@ -8,6 +8,8 @@
 void model_adopt_design(Model *model, const Design *design);
 /* Loads a table's design into the model's arena, and adopts it. NULL on failure. */
 Design *model_load_design(Model *model, const Table *table, Error *error);
+/* Adds a regression's targets: its coefficients' components, or else its `target` row, or else y. */
+void regression_targets(const Table *table, Names *targets);
 /* Makes the formula's inputs the model's. */
 void model_read_inputs(Model *model, const Design *design);
 /* Expands the query's row into design_scratch doubles. */

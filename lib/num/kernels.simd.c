@@ -114,7 +114,10 @@ void KERNEL(kernel_centre_after_one)(const double *numbers, size_t stride, size_
 {
     for (size_t i = 0; i < rows; i++) {
         panel[0] = 1;
-        for (size_t j = 0; j < width; j += LANES)
+        size_t j = 0;
+        for (; j + LANES <= width; j += LANES)
+            vector_store(panel + 1 + j, vector_load(numbers + j) - vector_load(origin + j));
+        if (j < width)
             vector_store(panel + 1 + j, load_part(numbers + j, width - j) - load_part(origin + j, width - j));
         numbers += stride;
         panel += panel_stride(width + 1);

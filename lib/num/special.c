@@ -74,6 +74,8 @@ double gaussian_probability(double x, double mean, double sd, Tail tail)
     return pnorm(x, mean, sd, tail == TAIL_LOWER, 0);
 }
 
+double gaussian_log_probability(double x) { return pnorm(x, 0, 1, 1, 1); }
+
 double student_probability(double x, double dof, Tail tail) { return pt(x, dof, tail == TAIL_LOWER, 0); }
 
 double binomial_probability(double x, double trials, double chance, Tail tail)

@@ -27,6 +27,8 @@ double student_probability(double x, double dof, Tail tail);
 double binomial_probability(double x, double trials, double chance, Tail tail);
 double poisson_probability(double x, double mean, Tail tail);
 double negative_binomial_probability(double x, double size, double mean, Tail tail);
+/* ln Φ(x) */
+double gaussian_log_probability(double x);
 
 /* The value at which one tail has the probability p. */
 double beta_quantile(double p, double a, double b, Tail tail);

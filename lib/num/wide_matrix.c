@@ -24,17 +24,10 @@ void wide_matrix_free(WideMatrix *matrix)
     *matrix = (WideMatrix){0};
 }
 
-static size_t first_of(const WideMatrix *matrix, size_t place)
-{
-    return matrix->envelope ? matrix->envelope->firsts[place] : 0;
-}
-
 /* A row, to be indexed by place from its first one on. */
 static Wide *row_of(const WideMatrix *matrix, size_t place)
 {
-    const Envelope *envelope = matrix->envelope;
-    return matrix->values +
-           (envelope ? envelope->offsets[place] - envelope->firsts[place] : packed_row(place));
+    return matrix->values + envelope_row(matrix->envelope, place);
 }
 
 /* Rearranges a vector from the order of the indexes to that of the places, or back. */
@@ -53,7 +46,7 @@ void wide_multiply_symmetric(const WideMatrix *matrix, const Wide *x, Wide *y)
     OWNED Wide *placed = duplicate(x, matrix->size, sizeof *x);
     rearrange(matrix, true, placed);
     for (size_t i = 0; i < matrix->size; i++) {
-        const size_t first = first_of(matrix, i);
+        const size_t first = envelope_first(matrix->envelope, i);
         y[i] = wide_dot(row_of(matrix, i) + first, placed + first, i + 1 - first);
         wide_add_scaled(y + first, placed[i], row_of(matrix, i) + first, i - first);
     }
@@ -65,7 +58,7 @@ static void solve_forward(const WideMatrix *factor, size_t begin, size_t end, Wi
 {
     for (size_t j = begin; j < end; j++) {
         const Wide *row = row_of(factor, j);
-        const size_t first = larger(begin, first_of(factor, j));
+        const size_t first = larger(begin, envelope_first(factor->envelope, j));
         const Wide rest = wide_subtract(x[j], wide_dot(row + first, x + first, j - first));
         x[j] = row[j].high > 0 ? wide_divide(rest, row[j]) : wide(0);
     }
@@ -76,7 +69,7 @@ static void solve_backward(const WideMatrix *factor, size_t begin, size_t end, W
 {
     for (size_t j = end; j-- > begin;) {
         const Wide *row = row_of(factor, j);
-        const size_t first = first_of(factor, j);
+        const size_t first = envelope_first(factor->envelope, j);
         x[j] = row[j].high > 0 ? wide_divide(x[j], row[j]) : wide(0);
         wide_add_scaled(x + first, wide_negated(x[j]), row + first, j - first);
     }
@@ -86,7 +79,7 @@ void wide_cholesky(WideMatrix *matrix, const double *floors)
 {
     for (size_t i = 0; i < matrix->size; i++) {
         Wide *row = row_of(matrix, i);
-        const size_t first = first_of(matrix, i);
+        const size_t first = envelope_first(matrix->envelope, i);
         const double floor = floors[wide_matrix_index(matrix, i)];
         if (floor < INFINITY)
             solve_forward(matrix, first, i, row);
@@ -109,9 +102,9 @@ void wide_solve(const WideMatrix *factor, Wide *x)
 void wide_inverse_row(const WideMatrix *factor, size_t place, Wide *row)
 {
     /* The row reaches back as far as the rows that it meets do. */
-    size_t begin = first_of(factor, place);
+    size_t begin = envelope_first(factor->envelope, place);
     for (size_t j = place; j > begin; j--)
-        begin = smaller(begin, first_of(factor, j - 1));
+        begin = smaller(begin, envelope_first(factor->envelope, j - 1));
     memset(row, 0, factor->size * sizeof *row);
     row[place] = wide(1);
     solve_backward(factor, begin, place + 1, row);

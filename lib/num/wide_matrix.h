@@ -5,10 +5,8 @@
 #include <stddef.h>
 
 #include "base/isa.h"
+#include "num/envelope.h"
 #include "num/wide.h"
-
-static inline size_t packed_row(size_t i) { return i * (i + 1) / 2; }
-static inline size_t packed_at(size_t i, size_t j) { return i >= j ? packed_row(i) + j : packed_row(j) + i; }
 
 /* A panel (see kernels.h) of double-double numbers. */
 typedef struct {
@@ -31,15 +29,6 @@ static inline void wide_add_scaled(Wide *y, Wide a, const Wide *x, size_t count)
     DISPATCH(kernel_wide_add_scaled)(y, a, x, count);
 }
 
-/*
- * The non-zeros of a symmetric matrix. Its rows are put in an order in which each starts late, and only the
- * part from there to the diagonal is stored. Cholesky's method fills in nothing outside that envelope.
- */
-typedef struct {
-    size_t *indexes, *firsts, *offsets; /* by place in the order; `offsets` has one more */
-    size_t *places;                     /* by index */
-} Envelope;
-
 /* A symmetric matrix, or its Cholesky factor L. Without an envelope it is packed, in its own order. */
 typedef struct {
     size_t size;
@@ -56,26 +45,20 @@ void wide_matrix_free(WideMatrix *matrix);
 /* The number of values. */
 static inline size_t wide_matrix_length(const WideMatrix *matrix)
 {
-    return matrix->envelope ? matrix->envelope->offsets[matrix->size] : packed_row(matrix->size);
+    return envelope_length(matrix->envelope, matrix->size);
 }
 
 /* The index that comes at a place in the order. */
 static inline size_t wide_matrix_index(const WideMatrix *matrix, size_t place)
 {
-    return matrix->envelope ? matrix->envelope->indexes[place] : place;
+    return envelope_index(matrix->envelope, place);
 }
 
 /* NULL outside the envelope. */
 static inline Wide *wide_matrix_at(const WideMatrix *matrix, size_t i, size_t j)
 {
-    const Envelope *envelope = matrix->envelope;
-    if (!envelope)
-        return matrix->values + packed_at(i, j);
-    const size_t a = envelope->places[i], b = envelope->places[j];
-    const size_t row = a > b ? a : b, column = a > b ? b : a;
-    return column < envelope->firsts[row]
-               ? NULL
-               : matrix->values + envelope->offsets[row] + column - envelope->firsts[row];
+    const size_t at = envelope_at(matrix->envelope, i, j);
+    return at == NOT_FOUND ? NULL : matrix->values + at;
 }
 
 static inline Wide wide_matrix_get(const WideMatrix *matrix, size_t i, size_t j)
@@ -86,8 +69,7 @@ static inline Wide wide_matrix_get(const WideMatrix *matrix, size_t i, size_t j)
 
 static inline Wide *wide_matrix_diagonal(const WideMatrix *matrix, size_t j)
 {
-    const Envelope *envelope = matrix->envelope;
-    return matrix->values + (envelope ? envelope->offsets[envelope->places[j] + 1] : packed_row(j + 1)) - 1;
+    return matrix->values + envelope_diagonal(matrix->envelope, j);
 }
 
 /* y = A·x */

@@ -13,13 +13,28 @@ Penalty penalty_of(const Options *options)
     return (Penalty){given->ridge.value, strength.value, given->power.value, open};
 }
 
-size_t fold_of_row(const Formula *formula, uint64_t seed, const Rows *rows, size_t row)
+void penalty_put(const Options *options, Penalty penalty, Table *out)
+{
+    const bool ridge = options_given(options, OPTION(penalty, ridge));
+    const bool lasso = options_given(options, OPTION(penalty, lasso));
+    const bool bridge = options_given(options, OPTION(penalty, bridge));
+    const char *other = lasso ? "lasso" : "bridge";
+    if (lasso || bridge)
+        table_put(out, "lambda", NULL, ridge ? other : NULL, NULL, penalty.strength);
+    if (ridge)
+        table_put(out, "lambda", NULL, lasso || bridge ? "ridge" : NULL, NULL, penalty.ridge);
+}
+
+void folds_of_rows(const Formula *formula, uint64_t seed, const Rows *rows, uint32_t *folds)
 {
     const size_t numbers = formula->variables.count + formula->targets.count + (formula->offsets.count > 0);
-    uint64_t hash = hash_bytes((Text){(const char *)rows_at(rows, row), numbers * sizeof(double)}, seed);
-    for (size_t j = 0; j < formula->factor_keys.count + (formula->label != NULL); j++)
-        hash = hash_bytes(rows_label(rows, row, j), hash);
-    return hash % CV_FOLDS;
+    OWNED uint64_t *hashes = NEW(uint64_t, rows->count);
+    hash_each((const char *)rows->numbers, numbers, rows->stride * sizeof(double), rows->count, seed, hashes);
+    for (size_t row = 0; row < rows->count; row++) {
+        for (size_t j = 0; j < formula->factor_keys.count + (formula->label != NULL); j++)
+            hashes[row] = hash_bytes(rows_label(rows, row, j), hashes[row]);
+        folds[row] = (uint32_t)(hashes[row] % CV_FOLDS);
+    }
 }
 
 /* A ridge only adds to the diagonal, so one factorisation solves it, and that keeps the envelope. */

@@ -12,6 +12,8 @@ typedef struct {
 } Penalty;
 
 Penalty penalty_of(const Options *options);
+/* Writes a lambda row for each penalty that the options give. */
+void penalty_put(const Options *options, Penalty penalty, Table *out);
 
 static inline bool penalty_is_zero(Penalty penalty)
 {
@@ -44,5 +46,5 @@ size_t penalty_solve(const System *system, const PenaltyProblem *problem, Wide *
  */
 double penalty_effective_dof(const System *system, const PenaltyProblem *problem, const Wide *weights);
 
-/* The fold of a row, by its contents, so that copies of a row fall together and the order does not matter. */
-size_t fold_of_row(const Formula *formula, uint64_t seed, const Rows *rows, size_t row);
+/* A row's fold goes by its contents, so that copies of a row fall together and the order does not matter. */
+void folds_of_rows(const Formula *formula, uint64_t seed, const Rows *rows, uint32_t *folds);

@@ -2,56 +2,12 @@
 
 #include <float.h>
 
-/* A block of fewer columns is factored faster than it is reordered. */
-enum { FEWEST_REORDERED_COLUMNS = 48 };
-
-/* The block with the most columns, or 0 if none has enough. */
-static size_t largest_block(const Design *design)
+/* NULL without a large factor. The targets follow the design's columns. */
+static Envelope *envelope_of(const Design *design, size_t size)
 {
-    if (design_width(design) < FEWEST_REORDERED_COLUMNS)
-        return 0;
-    OWNED size_t *counts = NEW(size_t, design->formula->block_count);
-    size_t largest = 0;
-    for (size_t j = 0; j < design_width(design); j++) {
-        const size_t block = design->columns[j].block;
-        if (block && ++counts[block] > counts[largest])
-            largest = block;
-    }
-    return counts[largest] >= FEWEST_REORDERED_COLUMNS ? largest : 0;
-}
-
-/*
- * No row is in two cells of one block, so that block's columns have sums only with those of their own cell.
- * Putting them first, cell by cell, makes the matrix block diagonal with a dense border. For L such columns
- * and m others, its factor then takes Lm numbers and Lm² steps, in place of L² and L³.
- */
-static Envelope *envelope_of(const Design *design, size_t block, size_t size)
-{
-    size_t cells = 0;
-    for (size_t j = 0; j < design_width(design); j++)
-        if (design->columns[j].block == block)
-            cells = larger(cells, design->columns[j].cell + 1);
-    OWNED uint32_t *ids = NEW(uint32_t, size);
-    for (size_t j = 0; j < size; j++) {
-        const bool inside = j < design_width(design) && design->columns[j].block == block;
-        ids[j] = (uint32_t)(inside ? design->columns[j].cell : cells);
-    }
-    OWNED size_t *starts = NEW(size_t, cells + 2);
-    OWNED uint32_t *order = order_by_id(ids, size, cells + 1, starts);
-    Envelope *envelope = allocate(1, sizeof *envelope + (4 * size + 1) * sizeof(size_t));
-    size_t *arrays = (size_t *)(envelope + 1);
-    *envelope = (Envelope){.indexes = arrays,
-                           .places = arrays + size,
-                           .firsts = arrays + 2 * size,
-                           .offsets = arrays + 3 * size};
-    for (size_t place = 0; place < size; place++) {
-        const size_t j = order[place];
-        envelope->indexes[place] = j;
-        envelope->places[j] = place;
-        envelope->firsts[place] = ids[j] < cells ? starts[ids[j]] : 0;
-        envelope->offsets[place + 1] = envelope->offsets[place] + place + 1 - envelope->firsts[place];
-    }
-    return envelope;
+    size_t cell_count;
+    OWNED uint32_t *cells = design_sparse_cells(design, size, &cell_count);
+    return cells ? envelope_of_cells(cells, cell_count, size) : NULL;
 }
 
 typedef struct {
@@ -87,8 +43,7 @@ void system_init(System *system, const Design *design, const Gram *gram, const G
         system->frame[feature] =
             frame_of_kind(is_target ? whole->frame[feature] : design->frame[feature], kind, is_target);
     }
-    const size_t block = order == COLUMNS_FOR_SPARSITY ? largest_block(design) : 0;
-    system->envelope = block ? envelope_of(design, block, size) : NULL;
+    system->envelope = order == COLUMNS_FOR_SPARSITY ? envelope_of(design, size) : NULL;
     system->products = wide_matrix_new(size, system->envelope);
 
     SCOPED(gram_release) Gram *moved = NULL;
@@ -141,10 +96,7 @@ bool system_keeps_digits(const System *raw, Error *error)
 {
     const Design *design = raw->design;
     for (size_t j = 1; j < raw->width; j++) {
-        const Monomial monomial = monomials_at(&design->monomials, j);
-        double scale = 1;
-        for (size_t i = 0; i < monomial.degree; i++)
-            scale *= design->frame[monomial.features[i]].scale;
+        const double scale = design_scale(design, design->frame, j);
         if (scale * scale < DBL_MIN / DBL_EPSILON)
             return fail(error, "the squares of the term %.60s underflow; rescale the data",
                         names_at(&design->names, j));

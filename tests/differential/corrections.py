@@ -56,7 +56,7 @@ CORRECTIONS = {
     "corrected/narrow-basis": Correction(OVERFLOW),
     "corrected/scale/1e-170": Correction(SCALES),
     "corrected/scale/1e170": Correction(SCALES),
-    "corrected/init-options": Correction(INIT),
+    "corrected/init-options": Correction(INIT, rows=("option",)),
     "corrected/ridge-grid": Correction(GRID),
     **{f"linear/{name}/whole": PENALISED_RANK for name in MERGING_PENALTIES + OTHER_PENALTIES},
     **{f"linear/{name}/shards": PENALISED_RANK for name in MERGING_PENALTIES},

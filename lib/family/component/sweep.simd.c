@@ -7,7 +7,7 @@
 
 #include <assert.h>
 
-#include "family/component/vector_math.h"
+#include "num/vector_math.h"
 
 enum {
     TILE_ROWS = PANEL_ROWS,

@@ -42,21 +42,23 @@ void bayes_put_heading(Table *out)
     table_put_text(out, "likelihood", "linear");
 }
 
+void bayes_put_interval(const Job *job, const char *term, const char *component, double mean,
+                        double deviation, Table *out)
+{
+    static const char *const kinds[] = {"estimate", "mode", "sd", "lower", "upper"};
+    const double level = prediction_options(job->options)->interval.value;
+    const double reach = student_quantile((1 - level) / 2, INFINITY, TAIL_UPPER) * deviation;
+    const double figures[] = {mean, mean, deviation, mean - reach, mean + reach};
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+        table_put(out, kinds[kind], "coefficient", term, component, figures[kind]);
+}
+
 void bayes_put_intervals(const Job *job, const Design *design, const Wide *weights, const double *deviations,
                          Table *out)
 {
-    static const char *const kinds[] = {"estimate", "mode", "sd", "lower", "upper"};
     const Names *targets = schema_targets(job->schema), *terms = &design->names;
-    const double level = prediction_options(job->options)->interval.value;
-    const double quantile = student_quantile((1 - level) / 2, INFINITY, TAIL_UPPER);
-    for (size_t t = 0; t < targets->count; t++) {
-        for (size_t j = !job->formula->intercept; j < terms->count; j++) {
-            const double mean = weights[t * terms->count + j].high, deviation = deviations[j];
-            const double figures[] = {mean, mean, deviation, mean - quantile * deviation,
-                                      mean + quantile * deviation};
-            for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
-                table_put(out, kinds[kind], "coefficient", names_at(terms, j),
-                          targets->count > 1 ? names_at(targets, t) : NULL, figures[kind]);
-        }
-    }
+    for (size_t t = 0; t < targets->count; t++)
+        for (size_t j = !job->formula->intercept; j < terms->count; j++)
+            bayes_put_interval(job, names_at(terms, j), targets->count > 1 ? names_at(targets, t) : NULL,
+                               weights[t * terms->count + j].high, deviations[j], out);
 }

@@ -19,6 +19,9 @@ bool bayes_choose_precisions(const Job *job, const EvidenceProblem *problem, dou
 
 /* Names the family. */
 void bayes_put_heading(Table *out);
-/* The estimate, mode, sd, lower and upper rows, from raw weights by target and column. */
+/* The estimate, mode, sd, lower and upper rows of one weight. `component` is NULL if there is only one. */
+void bayes_put_interval(const Job *job, const char *term, const char *component, double mean,
+                        double deviation, Table *out);
+/* The same from raw weights by target and column. */
 void bayes_put_intervals(const Job *job, const Design *design, const Wide *weights, const double *deviations,
                          Table *out);

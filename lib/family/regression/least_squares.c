@@ -1,6 +1,7 @@
 /* Least squares (PRML 3.1), plain or penalised. The standard errors are R's. */
 #include "family/regression/least_squares.h"
 
+#include "family/glm/wide_least_squares.h"
 #include "solve/penalty_choice.h"
 #include "solve/screening.h"
 #include "solve/spread.h"
@@ -60,7 +61,7 @@ static bool solve_penalised(const Job *job, const System *centred, const Gram *a
     if (memchr(lost, true, system.width) && !excuse_lost(options, centred, lost, error))
         return false;
     linear_model_put(job, &system, active, weights, penalty_effective_dof(&system, &problem, weights), out);
-    linear_penalties_put(options, problem.penalty, out);
+    penalty_put(options, problem.penalty, out);
     penalty_path_put(&path, schema_targets(job->schema), &system.design->names, out);
     if (problem.penalty.strength > 0) {
         table_put_value(out, "iterations", sweeps ? (double)sweeps : NAN);
@@ -89,7 +90,7 @@ static bool solve_sums(const Job *job, const Grams *grams, Table *out, Error *er
     if (!plain)
         return solve_penalised(job, &system, all, grams, screening.active, out, error);
     solve_plain(job, &system, &screening, out);
-    linear_penalties_put(options, penalty_of(options), out);
+    penalty_put(options, penalty_of(options), out);
     return true;
 }
 
@@ -98,6 +99,6 @@ bool least_squares_solve(const Job *job, const void *summary, Table *out, Error 
     const Grams *grams = summary;
     if (!grams_hold_rows(grams))
         return solve_sums(job, grams, out, error);
-    SCOPED(grams_release) Grams *summed = grams_of_held(job, grams, error);
-    return summed && solve_sums(job, summed, out, error);
+    const Rows rows = grams_held_rows(grams);
+    return wide_least_squares_solve(job, &rows, out, error);
 }

@@ -116,15 +116,3 @@ void linear_model_put(const Job *job, const System *system, const bool *active, 
                            .penalised = penalised};
     linear_fit_put(job, &fit, out);
 }
-
-void linear_penalties_put(const Options *options, Penalty penalty, Table *out)
-{
-    const bool ridge = options_given(options, OPTION(penalty, ridge));
-    const bool lasso = options_given(options, OPTION(penalty, lasso));
-    const bool bridge = options_given(options, OPTION(penalty, bridge));
-    const char *other = lasso ? "lasso" : "bridge";
-    if (lasso || bridge)
-        table_put(out, "lambda", NULL, ridge ? other : NULL, NULL, penalty.strength);
-    if (ridge)
-        table_put(out, "lambda", NULL, lasso || bridge ? "ridge" : NULL, NULL, penalty.ridge);
-}

@@ -21,5 +21,3 @@ void linear_fit_put(const Job *job, const LinearFit *fit, Table *out);
 /* The same from a system, whose centres it adds to the weights. `effective_dof` is NaN without a penalty. */
 void linear_model_put(const Job *job, const System *system, const bool *active, Wide *weights,
                       double effective_dof, Table *out);
-/* Writes a lambda row for each penalty that the options give. */
-void linear_penalties_put(const Options *options, Penalty penalty, Table *out);

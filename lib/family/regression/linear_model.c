@@ -101,16 +101,6 @@ static void name_predictions(Model *model, const Regression *regression)
     }
 }
 
-static const Names *find_targets(Model *model, const Table *table)
-{
-    Names *targets = arena_names(&model->arena);
-    const char *named = table_text(table, "target");
-    table_names(table, "coefficient", FIELD_COMPONENT, targets);
-    if (!targets->count)
-        names_add(targets, named && *named ? named : "y");
-    return targets;
-}
-
 static bool load_parameters(Model *model, Regression *regression, const Table *table, Error *error)
 {
     regression->design = model_load_design(model, table, error);
@@ -133,7 +123,9 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     Regression *regression = ARENA_NEW(&model->arena, Regression, 1);
     const OptionalReal interval = prediction_options(options)->interval;
     model->state = regression;
-    regression->targets = find_targets(model, table);
+    Names *targets = arena_names(&model->arena);
+    regression_targets(table, targets);
+    regression->targets = targets;
     model->targets = regression->targets;
     regression->posterior = table_is(table, "linear-posterior");
     regression->draws_weights = use == USE_DRAW && regression->posterior && !drawing_options(options)->at;

@@ -18,9 +18,10 @@ bool grams_are_too_wide(const Job *job, const Grams *grams)
     return grams_hold_rows(grams) && grams_may_be_too_wide(job);
 }
 
-static bool make_sums(const Job *job, Grams *grams, Error *error)
+static size_t gram_count(const Job *job) { return penalty_of(job->options).open ? CV_FOLDS : 1; }
+
+static bool make_sums(const Job *job, Grams *grams, size_t wanted, Error *error)
 {
-    const size_t wanted = penalty_of(job->options).open && job->formula->targets.count ? CV_FOLDS : 1;
     for (; grams->count < wanted; grams->count++) {
         grams->grams[grams->count] = gram_new(job->formula, job->placements, error);
         if (!grams->grams[grams->count])
@@ -29,14 +30,16 @@ static bool make_sums(const Job *job, Grams *grams, Error *error)
     return true;
 }
 
-void *grams_start(const Job *job, Error *error)
+static Grams *grams_new(const Job *job, size_t count, Error *error)
 {
     Grams *grams = NEW(Grams, 1);
-    if (make_sums(job, grams, error))
+    if (make_sums(job, grams, count, error))
         return grams;
     grams_destroy(grams);
     return NULL;
 }
+
+void *grams_start(const Job *job, Error *error) { return grams_new(job, gram_count(job), error); }
 
 void *grams_start_holding(const Job *job, Error *error)
 {
@@ -52,8 +55,7 @@ static bool add_to_sums(const Job *job, Grams *grams, const Rows *rows, Error *e
     if (grams->count == 1)
         return gram_add(grams->grams[0], rows, error);
     OWNED uint32_t *folds = NEW(uint32_t, rows->count);
-    for (size_t row = 0; row < rows->count; row++)
-        folds[row] = (uint32_t)fold_of_row(job->formula, run_options(job->options)->seed, rows, row);
+    folds_of_rows(job->formula, run_options(job->options)->seed, rows, folds);
     SCOPED(row_list_free) RowList list = {0};
     for (size_t fold = 0; fold < grams->count; fold++) {
         list.count = 0;
@@ -72,7 +74,7 @@ bool grams_stop_holding(const Job *job, Grams *grams, Error *error)
     if (!grams_hold_rows(grams))
         return true;
     const Rows rows = grams_held_rows(grams);
-    if (!make_sums(job, grams, error) || !add_to_sums(job, grams, &rows, error))
+    if (!make_sums(job, grams, gram_count(job), error) || !add_to_sums(job, grams, &rows, error))
         return false;
     held_rows_free(&grams->held);
     return true;
@@ -154,8 +156,10 @@ Grams *grams_of_held(const Job *job, const Grams *holding, Error *error)
     return NULL;
 }
 
+static void *start_one(const Job *job, Error *error) { return grams_new(job, 1, error); }
+
 Grams *grams_of_store(const Job *job, const Store *rows, Error *error)
 {
-    static const Estimator verbs = {.start = grams_start, GRAM_VERBS};
+    static const Estimator verbs = {.start = start_one, GRAM_VERBS};
     return summary_of_store(&verbs, job, rows, error);
 }

@@ -58,6 +58,11 @@ static const Node *source_node(const TargetSource *source)
     return source->variable ? source->variable->node : source->formula->label->node;
 }
 
+static bool are_same_trials(ColumnOrCount a, ColumnOrCount b)
+{
+    return a.count == b.count && strcmp(a.column ? a.column : "", b.column ? b.column : "") == 0;
+}
+
 bool targets_init(Targets *targets, Scene *scene, TargetKind kind, Error *error)
 {
     *targets = (Targets){scene, kind, kind ? larger(scene->targets.count, 1) : 0};
@@ -66,6 +71,10 @@ bool targets_init(Targets *targets, Scene *scene, TargetKind kind, Error *error)
     size_t widest = 0;
     FOR_SUBJECTS (subject, scene) {
         const Model *model = scene_model(scene, subject);
+        if (subject == scene->subjects)
+            targets->trials = model->trials;
+        if (!are_same_trials(targets->trials, model->trials))
+            return fail(error, "the models have different trials; draw them one at a time");
         if (!kind || !model_has_formula(model) || !model->formula->syntax.left ||
             names_find(&seen, model->formula->syntax.text) != NOT_FOUND)
             continue;
@@ -156,11 +165,15 @@ bool targets_plan(Targets *targets, const Layout *layout, Plan *plan, Error *err
 {
     Scene *scene = targets->scene;
     const Names *given = &column_options(&scene->task->options)->target;
+    Planner planner = {scene, layout, plan};
+    if (targets->trials.column)
+        targets->trials_place = place_column(&planner, targets->trials.column, COLUMN_NUMBER, true);
+    if (planner.absent)
+        return column_unknown(layout, text_of(planner.absent), "the picture needs the trials", error);
     if (given->count)
         return plan_given(targets, given, layout, plan, error);
     const size_t numbers = plan->numbers.count, labels = plan->labels.count;
     const ColumnType type = targets->kind == TARGET_LABEL ? COLUMN_LABEL : COLUMN_NUMBER;
-    Planner planner = {scene, layout, plan};
     bool found = false;
     for (size_t t = 0; t < targets->count; t++) {
         TargetSource *source = &targets->sources[t];
@@ -199,12 +212,14 @@ bool targets_numbers(const Targets *targets, const Rows *rows, size_t row, doubl
 {
     for (size_t t = 0; t < targets->count; t++) {
         const TargetSource *source = &targets->sources[t];
-        if (!source->formula) {
+        if (source->formula) {
+            const Cells cells = gather(targets, source, rows, row);
+            out[t] = expression_value(source->variable->node, &cells);
+        } else {
             out[t] = rows_at(rows, row)[source->place];
-            continue;
         }
-        const Cells cells = gather(targets, source, rows, row);
-        out[t] = expression_value(source->variable->node, &cells);
+        out[t] /= targets->trials.column ? rows_at(rows, row)[targets->trials_place]
+                                         : (double)larger(targets->trials.count, 1);
         if (!isfinite(out[t]))
             return false;
     }

@@ -18,6 +18,8 @@ typedef struct {
     TargetKind kind;
     size_t count;
     TargetSource *sources;
+    ColumnOrCount trials; /* as the models have them; successes are drawn as their share of these */
+    size_t trials_place;
     Names columns;   /* the names that they read */
     double *numbers; /* room for any formula's inputs */
     Text *labels;

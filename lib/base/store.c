@@ -1,0 +1,122 @@
+#include "base/store.h"
+
+#include "base/pipeline.h"
+
+enum { MEMORY_CHUNK_BYTES = 1 << 18, FEWEST_MEMORY_CHUNK_ROWS = 32, CHUNKS_OF_WIDE_ROWS = 4 };
+
+typedef struct {
+    size_t column;
+    bool *seen;
+} LevelSearch;
+
+static void note_levels(void *context, void *part, const Rows *rows)
+{
+    (void)part;
+    const LevelSearch *search = context;
+    for (size_t row = 0; row < rows->count; row++)
+        search->seen[rows->labels[row * rows->label_columns + search->column]] = true;
+}
+
+bool store_list_levels(const Store *store, size_t column, Names *levels, Error *error)
+{
+    if (!store->count)
+        return true;
+    const Names *stored = &store->levels[column];
+    OWNED bool *seen = NEW(bool, stored->count);
+    if (!store->run(store, &(Pass){&(LevelSearch){column, seen}, .commit = note_levels}, error))
+        return false;
+    for (size_t level = 0; level < stored->count; level++)
+        if (seen[level])
+            names_add_text(levels, names_text(stored, level));
+    return true;
+}
+
+static bool run_sampled(const Store *store, const Pass *pass, Error *error)
+{
+    const SampledStore *sample = (const SampledStore *)store;
+    Pass sparse = *pass;
+    sparse.skipped = sample->interval - 1;
+    return sample->whole->run(sample->whole, &sparse, error);
+}
+
+SampledStore sampled_store(const Store *whole, size_t interval)
+{
+    const Store store = {whole->count / interval, whole->weight / (double)interval, whole->levels,
+                         run_sampled};
+    return (SampledStore){store, whole, interval};
+}
+
+typedef struct {
+    const Rows *rows;
+    const Pass *pass;
+    size_t chunk_rows, next;
+} MemoryCursor;
+
+typedef struct {
+    Rows rows;
+    void *part;
+} MemoryChunk;
+
+static Supply take_chunk(void *context, void *slot, Error *error)
+{
+    (void)error;
+    MemoryCursor *cursor = context;
+    if (cursor->next >= cursor->rows->count)
+        return SUPPLY_ENDED;
+    ((MemoryChunk *)slot)->rows = rows_slice(cursor->rows, cursor->next,
+                                             smaller(cursor->chunk_rows, cursor->rows->count - cursor->next));
+    cursor->next += cursor->chunk_rows * (1 + cursor->pass->skipped);
+    return SUPPLY_READY;
+}
+
+static bool work_on_chunk(void *context, void *slot, Error *error)
+{
+    (void)error;
+    const Pass *pass = ((const MemoryCursor *)context)->pass;
+    MemoryChunk *chunk = slot;
+    if (!chunk->part)
+        chunk->part = allocate(1, pass->part_size);
+    if (pass->work)
+        pass->work(pass->context, chunk->part, &chunk->rows);
+    return true;
+}
+
+static bool commit_chunk(void *context, void *slot, Error *error)
+{
+    (void)error;
+    const Pass *pass = ((const MemoryCursor *)context)->pass;
+    MemoryChunk *chunk = slot;
+    pass->commit(pass->context, chunk->part, &chunk->rows);
+    return true;
+}
+
+static void release_chunk(void *context, void *slot)
+{
+    const Pass *pass = ((const MemoryCursor *)context)->pass;
+    MemoryChunk *chunk = slot;
+    if (chunk->part && pass->release)
+        pass->release(pass->context, chunk->part);
+    free(chunk->part);
+}
+
+static bool run_in_memory(const Store *store, const Pass *pass, Error *error)
+{
+    const MemoryStore *own = (const MemoryStore *)store;
+    const size_t fitting = MEMORY_CHUNK_BYTES / (sizeof(double) * larger(own->rows.stride, 1));
+    const size_t even = (own->rows.count + CHUNKS_OF_WIDE_ROWS - 1) / CHUNKS_OF_WIDE_ROWS;
+    MemoryCursor cursor = {&own->rows, pass, larger(larger(fitting, even), FEWEST_MEMORY_CHUNK_ROWS)};
+    const Pipeline pipeline = {&cursor,       sizeof(MemoryChunk), take_chunk,
+                               work_on_chunk, commit_chunk,        release_chunk};
+    return pipeline_run(&pipeline, own->threads, error);
+}
+
+MemoryStore memory_store(const Rows *rows, size_t threads)
+{
+    return (MemoryStore){{rows->count, rows_total_weight(rows), rows->levels, run_in_memory}, *rows, threads};
+}
+
+const Store *store_of_no_rows(void)
+{
+    static const MemoryStore empty = {{.run = run_in_memory}, .threads = 1};
+    return &empty.store;
+}

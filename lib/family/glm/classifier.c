@@ -1,0 +1,121 @@
+#include "family/glm/classifier.h"
+
+#include "family/terms.h"
+#include "num/normal.h"
+
+static void release(void *contents)
+{
+    GlmClassifier *classifier = contents;
+    glm_free(&classifier->glm);
+    names_free(&classifier->terms);
+}
+
+GlmClassifier *glm_classifier_load(Model *model, const Table *table, const Options *options, Error *error)
+{
+    GlmClassifier *classifier = arena_object(&model->arena, sizeof *classifier, release);
+    const Glm *glm = &classifier->glm;
+    const Design *design = &glm->design;
+    if (!glm_load(&classifier->glm, table, model->sibling, error))
+        return NULL;
+    model_adopt_design(model, design);
+    const size_t n = design_width(design), count = glm->classes.count;
+    double *raw = ARENA_NEW(&model->arena, double, count *n);
+    for (size_t k = 1; k < count; k++)
+        design_move(design, design->frame, NULL, glm->weights + (k - 1) * n, raw + k * n);
+    classifier->even_score =
+        likelihood_is_softmax(&glm->likelihood) ? 0 : glm->likelihood.link->score_of(0.5);
+    raw[n] -= classifier->even_score;
+    for (size_t j = 1; j < n; j++)
+        names_append(&classifier->terms, names_text(&design->names, j));
+    classifier->planes = (Planes){&glm->classes, &classifier->terms, raw};
+    model->planes = &classifier->planes;
+    classifier->decision =
+        (Decision){&glm->classes, true, prediction_options(options)->scores, model->planes};
+    return classifier;
+}
+
+void glm_classifier_open(Model *model, const GlmClassifier *classifier, const Table *table, Use use)
+{
+    const Glm *glm = &classifier->glm;
+    const char *target = table_text(table, "target");
+    model_read_inputs(model, &glm->design);
+    model->scratch = glm->classes.count + design_scratch(&glm->design);
+    if (use == USE_DRAW)
+        outputs_add(&model->outputs, "", target && *target ? target : "label", &glm->classes);
+    else
+        decision_columns(&classifier->decision, &model->outputs);
+}
+
+QueryStatus glm_classifier_score(const GlmClassifier *classifier, const double *weights, const Query *query,
+                                 DesignRow *row)
+{
+    const Glm *glm = &classifier->glm;
+    query->scratch[0] = 0;
+    return glm_score_row(glm, weights, query, query->scratch + glm->classes.count, row, query->scratch + 1);
+}
+
+static void put_probabilities(const GlmClassifier *classifier, double score, double *out)
+{
+    const Mean mean = classifier->glm.likelihood.link->mean_of(score);
+    out[0] = exp(mean.log_complement);
+    out[1] = mean.value;
+}
+
+QueryStatus glm_classifier_decide(const GlmClassifier *classifier, const Query *query, double moderation)
+{
+    double *scores = query->scratch;
+    const double score = scores[1];
+    scores[1] -= classifier->even_score;
+    const QueryStatus status = decide(&classifier->decision, scores, 0, query->out);
+    if (moderation != 1 || !likelihood_is_softmax(&classifier->glm.likelihood))
+        put_probabilities(classifier, moderation * score, query->out + 1);
+    return status;
+}
+
+QueryStatus glm_classifier_draw(const GlmClassifier *classifier, const double *weights, const Query *query)
+{
+    const size_t count = classifier->glm.classes.count;
+    double *scores = query->scratch;
+    DesignRow row;
+    const QueryStatus status = glm_classifier_score(classifier, weights, query, &row);
+    if (status != QUERY_ANSWERED)
+        return status;
+    if (likelihood_is_softmax(&classifier->glm.likelihood))
+        softmax(scores, count);
+    else
+        put_probabilities(classifier, scores[1], scores);
+    for (size_t k = 1; k < count; k++)
+        scores[k] += scores[k - 1];
+    query->out[0] = (double)random_category(query->random, scores, count);
+    return QUERY_ANSWERED;
+}
+
+static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
+{
+    const GlmClassifier *classifier = glm_classifier_load(model, table, options, error);
+    model->state = classifier;
+    if (classifier)
+        glm_classifier_open(model, classifier, table, use);
+    return classifier != NULL;
+}
+
+static QueryStatus predict(const Model *model, const Query *query)
+{
+    const GlmClassifier *classifier = model->state;
+    DesignRow row;
+    const QueryStatus status = glm_classifier_score(classifier, classifier->glm.weights, query, &row);
+    return status == QUERY_ANSWERED ? glm_classifier_decide(classifier, query, 1) : status;
+}
+
+static QueryStatus draw(const Model *model, const Query *query)
+{
+    const GlmClassifier *classifier = model->state;
+    return glm_classifier_draw(classifier, classifier->glm.weights, query);
+}
+
+const Family logistic_family = {.name = "logistic",
+                                .kind = FAMILY_CLASSIFIER,
+                                .options = OPTIONS(OPTION(prediction, scores), OPTION(drawing, at)),
+                                .load = load,
+                                .predict = predict,
+                                .draw = draw};

@@ -1,0 +1,17 @@
+/*
+ * One Newton step over shards. The loss and its derivatives at an --init model are sums over the rows, so
+ * they are the summary that merges.
+ */
+#pragma once
+
+#include "family/family.h"
+
+void *glm_step_start(const Job *job, Error *error);
+bool glm_step_merge(const Job *job, void *summary, const void *other, Error *error);
+void glm_step_destroy(void *summary);
+void glm_step_save(const Job *job, const void *summary, Table *out);
+bool glm_step_restore(const Job *job, void *summary, const Table *table, Error *error);
+/* The likelihood and the standard errors are those at --init. */
+bool glm_step_solve(const Job *job, const void *summary, Table *out, Error *error);
+/* Sums one shard, and writes the sums. */
+bool glm_step_sum(const Job *job, const Store *rows, Table *out, Error *error);
