@@ -253,7 +253,8 @@ bool glm_fit_check(const GlmFit *fit, Error *error)
 bool glm_fit_maximise(GlmFit *fit, bool piloted, Error *error)
 {
     const OptionalCount limit = iteration_options(fit->job->options)->max_iterations;
-    const Iteration iteration = {limit.given ? limit.value : IRLS_ITERATIONS, piloted, fit->job->reporter};
+    const Iteration iteration = {limit.given ? limit.value : IRLS_ITERATIONS, piloted, fit->job->reporter,
+                                 .hurried = glm_fit_sample(fit, glm_size(&fit->model)).interval > 0};
     if (!irls_maximise(&fit->irls, &iteration, error) || !glm_fit_check(fit, error))
         return false;
     glm_fit_expand(fit, fit->irls.weights, fit->model.weights);
@@ -269,7 +270,7 @@ static bool start_from_pilot(GlmFit *fit, const SampledStore *sample, bool *pilo
     problem.matrix = &panels.matrix;
     SCOPED(irls_free) Irls pilot = {0};
     if (!begin(fit, &problem, 1 / (double)sample->interval, &pilot, error) ||
-        !irls_maximise(&pilot, &(Iteration){PILOT_ITERATIONS, .rough = true}, error))
+        !irls_maximise(&pilot, &(Iteration){PILOT_ITERATIONS, .hurried = true, .rough = true}, error))
         return false;
     if (!pilot.converged || pilot.singular || pilot.drift)
         return true;

@@ -10,6 +10,10 @@
  * fold. */
 #define MOST_HELD_OUT_LOSS 11.512925464970229
 
+/* What a softmax's Hessian may lack; see PanelFit. */
+#define FINE_SHARE 1e-9
+#define COARSE_SHARE 1e-2
+
 typedef struct {
     const ModelMatrix *matrix;
     const Likelihood *likelihood;
@@ -53,8 +57,11 @@ static PanelFit fit_of(const EvaluationPass *pass, const FittedPanel *fitted, si
 {
     double *weights = own_weights(pass, fitted, index), *rest = weights + 2 * PANEL_ROWS;
     return (PanelFit){pass->evaluations[index].fold == NO_FOLD ? fitted->panel.weights : weights,
-                      weights + PANEL_ROWS, fitted->runs + index * pass->scores * PANEL_ROWS,
-                      pass->softmax ? rest : NULL, rest};
+                      weights + PANEL_ROWS,
+                      fitted->runs + index * pass->scores * PANEL_ROWS,
+                      pass->softmax ? rest : NULL,
+                      rest,
+                      pass->evaluations[index].coarse ? COARSE_SHARE : FINE_SHARE};
 }
 
 static void chunk_begin(ChunkSums *chunk, const EvaluationPass *pass)

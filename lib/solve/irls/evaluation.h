@@ -24,6 +24,7 @@ typedef struct {
     Totals *totals;
     double *gradient; /* optional: of the log likelihood, by weight */
     Hessian *hessian; /* optional */
+    bool coarse;      /* it may be off by a hundredth, if that is faster */
 } Evaluation;
 
 bool evaluate(const ModelMatrix *matrix, const Likelihood *likelihood, Derivatives derivatives,

@@ -152,20 +152,57 @@ static inline void add_sum(const Hessian *hessian, size_t k, size_t l, size_t a,
         *symmetric_at(&hessian->sums, first + b, second + a) -= sum;
 }
 
+/* The products of two of the rows' indicators. */
+typedef struct {
+    size_t count;
+    size_t firsts[PANEL_ROWS], seconds[PANEL_ROWS]; /* chosen columns */
+    double products[PANEL_ROWS];
+} Crossed;
+
+/* The sums are far apart, so finding them all first lets the processor fetch many at once. */
+static void scatter_crossed(const Hessian *hessian, const Crossed *crossed, size_t k, size_t l, double sign)
+{
+    const size_t first = (k - 1) * hessian->count, second = (l - 1) * hessian->count;
+    double *sums[PANEL_ROWS];
+    for (size_t i = 0; i < crossed->count; i++) {
+        sums[i] = symmetric_at(&hessian->sums, first + crossed->firsts[i], second + crossed->seconds[i]);
+        __builtin_prefetch(sums[i], 1);
+    }
+    for (size_t i = 0; i < crossed->count; i++)
+        *sums[i] += sign * crossed->products[i];
+}
+
+static void list_crossed(const Hessian *hessian, const Panel *panel, size_t one, size_t other,
+                         const double *curvatures, Crossed *crossed)
+{
+    const size_t each = hessian->matrix->indicator_count;
+    size_t count = 0;
+    for (size_t i = 0; i < panel->count; i++) {
+        const size_t a = hessian->places[panel->columns[i * each + one]];
+        const size_t b = hessian->places[panel->columns[i * each + other]];
+        const double product =
+            curvatures[i] * panel->values[i * each + one] * panel->values[i * each + other];
+        crossed->firsts[count] = a;
+        crossed->seconds[count] = b;
+        crossed->products[count] = product;
+        count += (a != NOT_FOUND) & (b != NOT_FOUND) & (product != 0);
+    }
+    crossed->count = count;
+}
+
 static void add_crossed(const Hessian *hessian, const Panel *panel, size_t k, size_t l,
                         const double *curvatures)
 {
-    const size_t each = hessian->matrix->indicator_count;
-    for (size_t one = 1; one < each; one++) {
+    Crossed crossed;
+    for (size_t one = 1; one < hessian->matrix->indicator_count; one++) {
         for (size_t other = 0; other < one; other++) {
-            for (size_t i = 0; i < panel->count; i++) {
-                const double product =
-                    curvatures[i] * panel->values[i * each + one] * panel->values[i * each + other];
-                const size_t a = hessian->places[panel->columns[i * each + one]];
-                const size_t b = hessian->places[panel->columns[i * each + other]];
-                if (a != NOT_FOUND && b != NOT_FOUND)
-                    add_sum(hessian, k, l, a, b, product);
-            }
+            list_crossed(hessian, panel, one, other, curvatures, &crossed);
+            scatter_crossed(hessian, &crossed, k, k, 1);
+            if (!l)
+                continue;
+            scatter_crossed(hessian, &crossed, l, l, 1);
+            scatter_crossed(hessian, &crossed, k, l, -1);
+            scatter_crossed(hessian, &crossed, l, k, -1);
         }
     }
 }

@@ -11,7 +11,7 @@
 #define DAMPING 1e-12
 /* What rounding may add to the objective, as shares of it and of the rows' weight. */
 #define OBJECTIVE_ROUNDING 1e-11
-#define LOSS_ROUNDING 1e-15
+#define LOSS_ROUNDING 1e-13
 /* A working set admits columns whose slope is this share of their cost, up to a number that grows with it. */
 #define NEARLY_IN 0.8
 enum { FEWEST_CANDIDATES = 32 };
@@ -100,7 +100,8 @@ bool irls_evaluate_all(Irls *const *fits, size_t count, Derivatives derivatives,
                                       sums & SUM_MOVEMENT ? irls->step : NULL,
                                       &irls->totals,
                                       sums & SUM_GRADIENT ? irls->gradient : NULL,
-                                      sums & SUM_HESSIAN ? &irls->hessian : NULL};
+                                      sums & SUM_HESSIAN ? &irls->hessian : NULL,
+                                      sums & SUM_COARSELY};
         irls->factored &= !(sums & SUM_HESSIAN);
     }
     return !count || evaluate(fits[0]->problem->matrix, &fits[0]->problem->likelihood, derivatives,

@@ -72,7 +72,7 @@ static inline bool irls_is_penalised(const Irls *irls) { return irls->ridge > 0 
 double irls_objective(const Irls *irls);
 
 /* What a pass sums, besides the totals. */
-enum { SUM_GRADIENT = 1, SUM_HESSIAN = 2, SUM_MOVEMENT = 4 };
+enum { SUM_GRADIENT = 1, SUM_HESSIAN = 2, SUM_MOVEMENT = 4, SUM_COARSELY = 8 };
 
 /* One pass for several fits of one problem. */
 bool irls_evaluate_all(Irls *const *fits, size_t count, Derivatives derivatives, unsigned sums, Error *error);

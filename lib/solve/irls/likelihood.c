@@ -57,8 +57,8 @@ size_t likelihood_count_exact(const Likelihood *likelihood, const Panel *panel, 
     const Limits limits = limits_of(likelihood);
     size_t count = 0;
     for (size_t i = 0; i < panel->count; i++) {
-        const bool at_limit =
-            likelihood->classes || panel->targets[i] == limits.low || panel->targets[i] == limits.high;
+        const bool at_limit = (likelihood->classes > 0) | (panel->targets[i] == limits.low) |
+                              (panel->targets[i] == limits.high);
         count += (at_limit & (fit->losses[i] < gap)) | (fit->weights[i] == 0);
     }
     return count;
@@ -110,18 +110,12 @@ void likelihood_of_panel(const Likelihood *likelihood, Derivatives derivatives, 
     }
 }
 
-/*
- * The pairs that two classes each make with the likeliest have a curvature in the same direction as their
- * own. Where both are this unlikely, theirs is at most such a share of that, whatever the row's terms are.
- */
-#define UNLIKELY 1e-9
-
 const double *panel_fit_curvatures(const PanelFit *fit, size_t rows, size_t k, size_t l, double *room)
 {
     if (!fit->probabilities)
         return fit->curvatures;
     DISPATCH(kernel_pair_curvatures)
-    (fit->probabilities + k * PANEL_ROWS, fit->probabilities + l * PANEL_ROWS, fit->weights, UNLIKELY, rows,
-     room);
+    (fit->probabilities + k * PANEL_ROWS, fit->probabilities + l * PANEL_ROWS, fit->weights, fit->unlikely,
+     rows, room);
     return room;
 }

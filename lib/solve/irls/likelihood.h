@@ -45,6 +45,12 @@ typedef struct {
     double *slopes;        /* by score */
     double *probabilities; /* of a softmax, by class; NULL for any other likelihood */
     double *curvatures;    /* of those others */
+    /*
+     * The pairs that two classes each make with the likeliest have a curvature in the same direction as their
+     * own. Where both are this unlikely, theirs is at most such a share of that, whatever the row's terms,
+     * and is left out.
+     */
+    double unlikely;
 } PanelFit;
 
 /* `fit` comes with its weights. The scores have their offsets. */

@@ -13,6 +13,8 @@
 
 #define ALL_SUMS (SUM_GRADIENT | SUM_HESSIAN | SUM_MOVEMENT)
 #define STILL_MOVING 1e-3
+/* After a step that gains more than this, in rows of average weight, there will be others. */
+#define DISTANT_GAIN 0.1
 /* Separated rows go on moving by more than this. */
 #define ROUGH_MOVEMENT 5e-3
 /* The Hessian, and with it the standard errors, may be from weights whose scores are this far from the last.
@@ -43,9 +45,9 @@ static bool step_past_exact_rows(Irls *irls, Error *error)
 }
 
 /* Steps shrink as the square roots of their gains, which tells how far the next will move the scores. */
-static bool is_last_step(const Irls *irls, double previous_gain)
+static bool is_last_step(const Irls *irls, double previous_gain, bool was_far)
 {
-    return irls->iterations && !irls->halved &&
+    return irls->iterations && !irls->halved && !was_far &&
            irls->totals.moved * sqrt(irls->gain / previous_gain) <= HESSIAN_LAG;
 }
 
@@ -75,7 +77,7 @@ bool irls_maximise(Irls *irls, const Iteration *iteration, Error *error)
     irls->iterations = 0;
     if (!irls_evaluate(irls, DERIVATIVES_NEWTON, error))
         return false;
-    for (; isfinite(irls->totals.loss); irls->iterations++) {
+    for (bool far = false; isfinite(irls->totals.loss); irls->iterations++) {
         const double previous_gain = irls->gain;
         if (!find_step_in_working_set(irls, error))
             return false;
@@ -86,14 +88,17 @@ bool irls_maximise(Irls *irls, const Iteration *iteration, Error *error)
             return false;
         if (irls->converged || irls->iterations == iteration->most_iterations)
             return true;
-        if (iteration->piloted && is_last_step(irls, previous_gain)) {
+        if (iteration->piloted && is_last_step(irls, previous_gain, far)) {
             take_last_step(irls);
             return true;
         }
         if (iteration->reporter)
             report_progress(iteration->reporter, "iteration %zu: deviance %.10g", irls->iterations,
                             2 * irls->totals.loss);
-        if (!irls_take_steps(&irls, 1, ALL_SUMS, MOST_HALVINGS_OF_STEP, error))
+        far = iteration->hurried && irls->hessian.scores > 1 &&
+              irls->gain > DISTANT_GAIN * irls->totals.weight / irls->totals.rows;
+        if (!irls_take_steps(&irls, 1, far ? ALL_SUMS | SUM_COARSELY : ALL_SUMS, MOST_HALVINGS_OF_STEP,
+                             error))
             return false;
         irls->converged =
             !irls->halved && irls->totals.moved <= (iteration->rough ? ROUGH_MOVEMENT : SETTLED_MOVEMENT);

@@ -14,6 +14,7 @@ typedef struct {
      * pass. */
     bool piloted;
     const Reporter *reporter; /* for progress; or NULL */
+    bool hurried;             /* long steps may use a coarse Hessian */
     bool rough;               /* it is a pilot, and only has to come near */
 } Iteration;
 

@@ -1,5 +1,6 @@
 #include "solve/irls/response.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/buffer.h"
@@ -19,10 +20,16 @@ static RowFit fit_by_variance(double loss, double target, const Mean *mean, doub
     return (RowFit){mean->log > -INFINITY ? loss : NAN, slope, observed, expected};
 }
 
+/* Below this count the plain form of the deviance loses few digits, and it is much faster. */
+#define SMALL_COUNT 64
+
 static RowFit poisson_fit(double count, const Mean *mean, double theta)
 {
     (void)theta;
-    return fit_by_variance(half_deviance(count, 1, mean->value), count, mean, 1, 0);
+    const double loss = count < SMALL_COUNT
+                            ? count * (log(count + DBL_MIN) - mean->log) + (mean->value - count)
+                            : half_deviance(count, 1, mean->value);
+    return fit_by_variance(loss, count, mean, 1, 0);
 }
 
 static double poisson_variance(double mean, double theta)
