@@ -22,7 +22,8 @@ typedef struct {
     const PenaltyPath *grid;
     PathPoint *points;    /* by value */
     double *coefficients; /* by value, target and column */
-    size_t walks_begun, points_given;
+    bool has_all_rows[CV_FOLDS];
+    size_t points_given;
 } Validation;
 
 static void span_grid(const System *system, const PenaltyProblem *problem, PenaltyPath *path)
@@ -111,7 +112,8 @@ static void walk_whole(const Validation *validation)
     }
 }
 
-static bool walk_without(const Validation *validation, size_t fold, Error *error)
+/* False if the other folds have no rows. */
+static bool walk_without(const Validation *validation, size_t fold)
 {
     const FoldedSums *sums = validation->sums;
     const System *whole = sums->whole;
@@ -123,8 +125,7 @@ static bool walk_without(const Validation *validation, size_t fold, Error *error
                     wide_matrix_length(&test.products));
     const double share = system_weight(&training) / system_weight(whole);
     if (!(share > 1e-12))
-        return fail(error,
-                    "a cv penalty needs distinct rows in two or more folds; give more rows, or a number");
+        return false;
     OWNED bool *active = NEW(bool, whole->width);
     for (size_t j = 0; j < whole->width; j++) /* a term may vary in the held-out rows alone */
         active[j] = problem->active[j] && (!j || !problem->active[0] ||
@@ -139,35 +140,14 @@ static bool walk_without(const Validation *validation, size_t fold, Error *error
     return true;
 }
 
-/* A slot has the fold to hold out. */
-static Supply take_walk(void *context, void *slot, Error *error)
+/* Each walk writes its own part of the points. */
+static void run_walk(void *context, size_t fold)
 {
-    (void)error;
     Validation *validation = context;
-    if (validation->walks_begun > NO_FOLD)
-        return SUPPLY_ENDED;
-    *(size_t *)slot = validation->walks_begun++;
-    return SUPPLY_READY;
-}
-
-static bool run_walk(void *context, void *slot, Error *error)
-{
-    const Validation *validation = context;
-    const size_t fold = *(size_t *)slot;
     if (fold == NO_FOLD)
         walk_whole(validation);
     else if (gram_weight(validation->sums->folds[fold]) > 0)
-        return walk_without(validation, fold, error);
-    return true;
-}
-
-/* Each walk has written its own part of the points. */
-static bool end_walk(void *context, void *slot, Error *error)
-{
-    (void)context;
-    (void)slot;
-    (void)error;
-    return true;
+        validation->has_all_rows[fold] = !walk_without(validation, fold);
 }
 
 static bool give_point(void *context, double value, PathPoint *point, Error *error)
@@ -193,9 +173,11 @@ bool penalty_choose(const FoldedSums *sums, const Options *options, const Report
     const FrameKind kind = penalised_frame(whole->design->formula, penalty_options(options));
     Validation validation = {sums, problem, kind, path, points, coefficients};
     const size_t threads = whole->width < FEWEST_SLOW_COLUMNS ? 1 : run_options(options)->threads;
-    if (!pipeline_run(&(Pipeline){&validation, sizeof(size_t), take_walk, run_walk, end_walk}, threads,
-                      error) ||
-        !penalty_path_follow(path, size, give_point, &validation, penalty_options(options), reporter, error))
+    parallel_for(CV_FOLDS + 1, threads, run_walk, &validation);
+    if (memchr(validation.has_all_rows, true, CV_FOLDS))
+        return fail(error,
+                    "a cv penalty needs distinct rows in two or more folds; give more rows, or a number");
+    if (!penalty_path_follow(path, size, give_point, &validation, penalty_options(options), reporter, error))
         return false;
     problem->penalty = penalty_at(problem->penalty, penalty_path_choice(path));
     return true;

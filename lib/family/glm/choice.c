@@ -6,10 +6,14 @@
 
 enum { RIDGES_PER_DECADE = 3, FEWEST_RIDGES = 25, MOST_RIDGES = 300 };
 
-/* A lasso's path ends where the fit leaves this share of the first loss and predicts worse than before. */
+/* A fit is saturated if it leaves this share of the first loss, and has levelled off if a step gains this
+ * share. */
 #define SATURATED 5e-3
-/* It also ends where every term is in, and a step gains less than this share. */
 #define LEVELLED 1e-5
+/* A lasso is crowded with so many terms, and a third of the rows. It is then past its best by this much
+ * error. */
+enum { CROWD = 100 };
+#define CLEARLY_WORSE 1.1
 
 typedef struct {
     GlmFit *fits;
@@ -62,18 +66,32 @@ static bool span_by_slopes(GlmFit *fits, size_t count, Error *error)
     return true;
 }
 
-/* The fit to all rows, with the step that it has found and not taken. Returns whether every term is in it. */
-static bool put_coefficients(const GlmFit *fit, const Irls *whole, double *coefficients)
+/* The fit to all rows, with the step that it has found and not taken. */
+static void put_coefficients(const GlmFit *fit, const Irls *whole, double *coefficients)
 {
-    const size_t width = design_width(&fit->model.design);
     OWNED double *solved = duplicate(whole->weights, irls_size(whole->problem), sizeof(double));
     add_scaled(solved, 1, whole->step, irls_size(whole->problem));
     glm_fit_expand(fit, solved, coefficients);
-    bool full = true;
-    for (size_t at = 0; at < glm_size(&fit->model); at++)
-        full &= coefficients[at] != 0 || !fit->model.active[at % width];
     glm_fit_make_raw(fit, coefficients, coefficients);
-    return full;
+}
+
+/* Whether smaller penalties can only predict worse. They are the slowest to fit. */
+static bool is_past_best(const Choice *choice, const PathPoint *point, double loss, double first_loss)
+{
+    const GlmFit *fit = choice->fits;
+    const size_t width = design_width(&fit->model.design), size = choice->count * glm_size(&fit->model);
+    const double held_out = sum_of(point->errors, CV_FOLDS);
+    size_t kept = 0, left_out = 0;
+    for (size_t at = 0; at < size; at++) {
+        kept += point->coefficients[at] != 0;
+        left_out += point->coefficients[at] == 0 && fit->model.active[at % width];
+    }
+    const bool saturated = loss < SATURATED * first_loss;
+    if (fit->asked.open == PENALTY_RIDGE)
+        return fit->reduction.wide && saturated && held_out > choice->least_error;
+    const bool levelled = !left_out && choice->loss - loss < LEVELLED * loss;
+    const bool crowded = kept / choice->count > larger(CROWD, fit->rows->count / 3);
+    return held_out > choice->least_error * (saturated || levelled ? 1 : crowded ? CLEARLY_WORSE : INFINITY);
 }
 
 static bool fit_at(void *context, double value, PathPoint *point, Error *error)
@@ -81,23 +99,18 @@ static bool fit_at(void *context, double value, PathPoint *point, Error *error)
     Choice *choice = context;
     const Penalty penalty = penalty_at(choice->fits->asked, value);
     double loss = 0, first_loss = 0;
-    bool full = true;
     for (size_t i = 0; i < choice->count; i++) {
         const GlmFit *fit = &choice->fits[i];
         const Irls *whole = &choice->folds[i].fits[FIT_OF_ALL_ROWS];
         if (!irls_folds_move(&choice->folds[i], penalty.ridge, penalty.strength, point, error))
             return false;
-        full &= put_coefficients(fit, whole, point->coefficients + i * glm_size(&fit->model));
+        put_coefficients(fit, whole, point->coefficients + i * glm_size(&fit->model));
         loss += whole->totals.loss;
         first_loss += choice->folds[i].first_loss;
     }
-    const double held_out = sum_of(point->errors, CV_FOLDS);
-    const bool saturated = loss < SATURATED * first_loss,
-               levelled = full && choice->loss - loss < LEVELLED * loss;
-    point->last = choice->fits->asked.open == PENALTY_STRENGTH && (saturated || levelled) &&
-                  held_out > choice->least_error;
+    point->last = is_past_best(choice, point, loss, first_loss);
     choice->loss = loss;
-    choice->least_error = fmin(choice->least_error, held_out);
+    choice->least_error = fmin(choice->least_error, sum_of(point->errors, CV_FOLDS));
     return true;
 }
 
