@@ -187,3 +187,30 @@ gamma dispersion,,,,2 0.3679 0.2707
 binomial trials,,,,10 3.679 2.325
 END
 }
+
+@test "a wild row that the sample lacks does not spoil a long fit" {
+    policies 40000 | awk -F, -v OFS=, 'NR == 6000 { $2 = 300000 } 1' >d
+    for options in '--family poisson -y claims' '--family gamma --link log -y cost'; do
+        read -ra words <<<"$options"
+        prml-fit glm "${words[@]}" -x age,power d >m
+        prml-fit glm "${words[@]}" -x age,power --max-iter 100 d >plain
+        near "$(figures m coefficient converged)" "$(figures plain coefficient) 1" 1e-8
+    done
+}
+
+@test "a step over shards that overshoots is taken back" {
+    csv x,y 0,1 0,2 0,3 >shard0
+    csv x,y 1,100 1,300 >shard1
+    prml-fit glm -q --family poisson -y y shard0 >m
+    steps m prml-fit glm
+    near "$(all m coefficient)" "$(calc 'log(2)') $(calc 'log(100)')" 1e-7
+}
+
+@test "--max-iter counts all the steps of a negative binomial" {
+    policies | warns 'after 6 iterations' prml-fit glm --family negative-binomial -y calls -x age --max-iter 6 >m
+}
+
+@test "a binomial's picture has the shares of its trials" {
+    csv x,y,n 1,10,40 2,60,80 3,100,200 >d
+    prml-fit glm --family binomial --trials n -y y d | prml-plot - d -T gnuplot | grep -q '^2 0.75$'
+}

@@ -151,3 +151,34 @@ END
     prml-fit logistic -q -f 'lapsed ~ age + plan' early >pilot
     refuses 1 '"new" in "plan"' prml-fit logistic --init pilot d
 }
+
+@test "a level that lacks one of three classes is a limit, though no row is exact" {
+    csv g,y p,a p,b p,c q,a q,b q,b >d
+    warns '"g=q"' prml-fit logistic -f 'y ~ g' --header d >m
+    near "$(figures m log_likelihood converged)" "$(calc '4 * log(1 / 3) + 2 * log(2 / 3)') 1"
+    assert_equal "$(awk -F, '$1 == "separated" { print $2, $3 }' m)" "c g=q"
+    near "$(value m coefficient b g=q) $(value m std_error b g=q)" "$(calc 'log(2)') $(calc 'sqrt(3.5)')" 1e-8
+    csv g,y p,b p,c p,c q,a q,b | prml-fit logistic -q -f 'y ~ g' --header >m
+    near "$(figures m log_likelihood converged)" "$(calc 'log(1 / 3) + 2 * log(2 / 3) + 2 * log(1 / 2)') 1"
+}
+
+@test "separated rows of a huge weight do not pull on the others" {
+    csv g,y,n a,1,3 b,0,1e9 | prml-fit glm -q --family binomial --trials n -f 'y ~ g' >m
+    near "$(value m coefficient y '(intercept)')" "$(calc 'log(1 / 2)')" 1e-8
+    csv g,y,w a,1,1 a,0,2 b,0,1e12 | prml-fit logistic -q -w w -f 'y ~ g' >m
+    near "$(value m coefficient 1 '(intercept)')" "$(calc 'log(1 / 2)')" 1e-8
+}
+
+@test "a fill value leaves the posterior and the steps over shards right, and in two columns draws a warning" {
+    policies >plain
+    { cat plain && echo "1e38,50,city,1,0,0,1,1,0,no"; } >d
+    near "$(prml-posterior logistic -y lapsed -x age,power d | all - coefficient)" \
+        "$(prml-posterior logistic -y lapsed -x age,power plain | all - coefficient)" 1e-4
+    prml-fit logistic -q -y lapsed -x age,power --max-iter 1 d >m
+    for _ in $(seq 45); do
+        prml-fit logistic --init m --partial d | prml-merge -q -o m
+        assert_equal "$(value m converged)" 0
+    done
+    { cat plain && echo "1e20,1e20,city,1,0,0,1,1,0,no"; } >d
+    warns '"age", "power" each have.*1e\+20.*--na' prml-fit logistic -y lapsed -x age,power --ridge 1 d >m
+}

@@ -1,6 +1,7 @@
 /* prml-lda --boundaries: the hyperplane δa(x) - δb(x) = 0 for each pair of classes. */
 #include <math.h>
 
+#include "design/formula.h"
 #include "driver/drivers.h"
 #include "driver/predict.h"
 #include "family/discriminant/classifier_options.h"
@@ -52,6 +53,10 @@ bool run_boundaries(Task *task, const char *model, Error *error)
                         "%s: a %s model is no linear classifier, so no hyperplanes bound its classes; fit "
                         "one with --method lda",
                         file.name, file.tables->family);
+        const Formula *formula = ensemble.members[i].model.formula;
+        if (!i && formula && formula->offsets.count)
+            report_warning(&task->reporter,
+                           "the model has an offset, and these are its boundaries where that is 0");
         names_add_all(&terms, ensemble.members[i].model.planes->terms);
     }
     static const char *const fixed[] = {"class_a", "class_b", "(norm)", "(intercept)"};

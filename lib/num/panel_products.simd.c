@@ -75,7 +75,7 @@ void KERNEL(kernel_panel_sums)(PanelView panel, const double *multiples, size_t 
 size_t KERNEL(kernel_panel_weigh)(PanelView panel, const double *weights, double *out)
 {
     const size_t stride = panel_stride(panel.width);
-    uint32_t kept[PANEL_ROWS + 1];
+    uint32_t kept[PANEL_ROWS + 1] = {0};
     size_t count = 0;
     for (uint32_t i = 0; i < panel.rows; i++) {
         kept[count] = i;

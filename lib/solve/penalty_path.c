@@ -101,6 +101,12 @@ static void warn_of_end(const PenaltyPath *path, size_t best, const Reporter *re
                        "the best cv penalty is the largest tried, %.3g, so no term helps to predict; "
                        "try other terms, or --standardize",
                        path->values[best]);
+    else if (best + 1 < path->reached && !isfinite(path->errors[best + 1]))
+        report_warning(
+            reporter,
+            "the best cv penalty, %.3g, is the smallest at which every held-out row has a possible mean; "
+            "use another --link",
+            path->values[best]);
     else if (best + 1 == path->reached)
         report_warning(reporter,
                        "the best cv penalty is the smallest tried, %.3g; give a smaller number, or fit "

@@ -90,7 +90,7 @@ static bool is_past_best(const Choice *choice, const PathPoint *point, double lo
     if (fit->asked.open == PENALTY_RIDGE)
         return fit->reduction.wide && saturated && held_out > choice->least_error;
     const bool levelled = !left_out && choice->loss - loss < LEVELLED * loss;
-    const bool crowded = kept / choice->count > larger(CROWD, fit->rows->count / 3);
+    const bool crowded = kept > choice->count * larger(CROWD, fit->rows->count / 3);
     return held_out > choice->least_error * (saturated || levelled ? 1 : crowded ? CLEARLY_WORSE : INFINITY);
 }
 
@@ -140,7 +140,14 @@ bool glm_choose_penalty(GlmFit *fits, size_t count, const Reporter *reporter, Er
         !penalty_path_follow(&fits->path, count * glm_size(&fits->model), fit_at, &choice,
                              penalty_options(fits->job->options), reporter, error))
         return false;
-    for (size_t i = 0; i < count; i++)
+    bool unsettled = false;
+    for (size_t i = 0; i < count; i++) {
         fits[i].penalty = penalty_at(fits[i].asked, penalty_path_choice(&fits->path));
+        unsettled |= choice.folds[i].unsettled;
+    }
+    if (unsettled)
+        report_warning(
+            reporter,
+            "some fits of the cv penalty did not converge, so its curve is rough; try --standardize");
     return true;
 }

@@ -10,22 +10,26 @@
 static bool settle_figures(GlmFit *fit, Figures *figures, Error *error)
 {
     const OptionalCount limit = iteration_options(fit->job->options)->max_iterations;
-    size_t iterations = fit->irls.iterations;
+    Irls *irls = &fit->irls;
     for (size_t round = 0;; round++) {
+        const size_t steps = irls->iterations;
+        const bool has_steps = round < IRLS_ITERATIONS && !(limit.given && steps == limit.value);
         if (!glm_sum_figures(fit, figures, error))
             return false;
-        const bool last = round == (limit.given ? limit.value : IRLS_ITERATIONS);
         const bool null_settled = glm_step_null_score(fit, figures);
-        const bool theta_settled = !last && glm_step_theta(fit, figures, round == 0);
-        fit->irls.converged &= !last || !fit->model.likelihood.response->has_theta;
-        fit->irls.iterations = iterations;
-        if (last || (null_settled && theta_settled))
+        const bool theta_settled = glm_step_theta(fit, figures, round == 0);
+        /* The Poisson fit is only a start, so it need not have converged. */
+        if (!theta_settled && !(has_steps && (irls->converged || round == 0))) {
+            irls->converged = false;
+            return true;
+        }
+        if (theta_settled && (null_settled || round == IRLS_ITERATIONS))
             return true;
         if (theta_settled)
             continue;
-        if (!glm_fit_maximise(fit, false, error))
+        if (!glm_fit_maximise(fit, PACE_PLAIN, steps, error))
             return false;
-        iterations += fit->irls.iterations;
+        irls->iterations += steps;
     }
 }
 

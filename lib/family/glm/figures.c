@@ -118,19 +118,19 @@ static void add_figures(const FigurePass *pass, const Panel *panel, size_t i, do
     const Likelihood *likelihood = &pass->problem->likelihood;
     const Response *response = likelihood->response;
     const double target = panel->targets[i], weight = panel->weights[i];
-    const double mean = likelihood->link->mean_of(score).value;
     sums[FIGURE_ROWS] += panel->copies[i];
     sums[FIGURE_SATURATED] +=
         panel->copies[i] * response->saturated(target, &(Nuisance){panel->trials[i], 1, likelihood->theta});
-    if (response->has_dispersion)
-        sums[FIGURE_PEARSON] +=
-            weight * (target - mean) * (target - mean) / response->variance(mean, likelihood->theta);
+    if (response->has_dispersion) {
+        const RowFit row = likelihood_of_row(likelihood, target, score);
+        sums[FIGURE_PEARSON] += weight * row.slope * row.slope / row.expected;
+    }
     const RowFit null = likelihood_of_row(likelihood, target, pass->fit->null_score + panel->offsets[i]);
     sums[FIGURE_NULL_LOSS] += weight * null.loss;
     sums[FIGURE_NULL_SLOPE] += weight * null.slope;
     sums[FIGURE_NULL_CURVATURE] += weight * null.observed;
     if (response->has_theta)
-        add_theta(likelihood->theta, target, mean, weight, sums);
+        add_theta(likelihood->theta, target, likelihood->link->mean_of(score).value, weight, sums);
 }
 
 bool glm_sum_figures(const GlmFit *fit, Figures *figures, Error *error)

@@ -1,13 +1,14 @@
 #include "family/glm/fit.h"
 
-#include "base/labels.h"
-#include "num/matrix.h"
+#include "num/order.h"
 #include "solve/irls/folds.h"
 
 enum { FEWEST_WIDE_COLUMNS = 102, MOST_COLUMNS_WITHOUT_WORKING_SET = 128, MOST_SHARED_HESSIAN = 1200 };
 enum { PILOT_ROWS = 8192, PILOT_ROWS_PER_WEIGHT = 100, LEAST_PILOT_INTERVAL = 4, MOST_PILOT_INTERVAL = 32 };
 enum { PILOT_ITERATIONS = 15 };
 
+/* All the rows may have this many times the mean loss that a pilot has in its sample. */
+#define WILD_LOSS 1.5
 /* A ridge hides the rows where they add less than this share of it to a pivot. */
 #define LEAST_PIVOT 1e-12
 
@@ -175,23 +176,12 @@ static bool begin(const GlmFit *fit, const IrlsProblem *problem, double share, I
     glm_fit_start(fit, problem, irls);
     irls_set_penalties(irls, share * fit->penalty.ridge, share * fit->penalty.strength);
     const bool has_start = fit->job->given || problem->likelihood.classes;
-    return has_start || !problem->likelihood.response->variance || start_from_targets(irls, error);
+    return has_start || problem->likelihood.response == &gaussian_response || start_from_targets(irls, error);
 }
 
 bool glm_fit_begin(GlmFit *fit, Error *error)
 {
     return begin(fit, glm_fit_problem(fit), 1, &fit->irls, error);
-}
-
-typedef struct {
-    double size;
-    size_t column;
-} Influence;
-
-static int by_size(const void *first, const void *second)
-{
-    const Influence *a = first, *b = second;
-    return a->size != b->size ? (a->size > b->size ? -1 : 1) : a->column < b->column ? -1 : 1;
 }
 
 /* The terms are listed by how far they move the scores. */
@@ -200,18 +190,18 @@ static bool refuse_separated(const GlmFit *fit, Error *error)
     const Design *design = &fit->model.design;
     const Hessian *hessian = &fit->irls.hessian;
     const size_t width = design_width(design);
-    OWNED Influence *influences = NEW(Influence, width);
+    OWNED double *influences = NEW(double, width);
     for (size_t unknown = 0; unknown < hessian->sums.size; unknown++) {
         const size_t at = hessian_weight(hessian, unknown);
         const double size = fabs(fit->irls.weights[at]) * sqrt(symmetric_diagonal(&hessian->sums, unknown));
-        influences[at % width] = (Influence){fmax(size, influences[at % width].size), at % width};
+        influences[at % width] = fmax(size, influences[at % width]);
     }
-    qsort(influences, width, sizeof *influences, by_size);
+    size_t count;
+    OWNED size_t *order = order_above(influences + 1, width - 1, 0, &count);
     SCOPED(names_free) Names terms = {0};
     SCOPED(buffer_free) Buffer listed = {0};
-    for (size_t j = 0; j < width; j++)
-        if (influences[j].column)
-            names_add_text(&terms, names_text(&design->names, influences[j].column));
+    for (size_t i = 0; i < count; i++)
+        names_add_text(&terms, names_text(&design->names, order[i] + 1));
     return fail(
         error,
         "the terms separate all the rows exactly (%s), so the likelihood has no maximum; use --ridge, or for "
@@ -244,25 +234,28 @@ bool glm_fit_check(const GlmFit *fit, Error *error)
                     fit->job->given ? "the --init model gives some row" : "every start gives some row");
     if (irls_separates_all(irls))
         return refuse_separated(fit, error);
-    if (!irls_is_penalised(irls) && irls->singular && irls->totals.exact == 0)
-        return fail(
-            error, "the terms are too nearly dependent to solve; use fewer, centre the data, or use --ridge");
+    if (!irls_is_penalised(irls) && irls->singular && irls->totals.ruled_out == 0)
+        return fail(error, "rounding cannot tell some terms apart at these weights; use fewer, look for wild "
+                           "values, or use --ridge");
     return irls->lasso > 0 || fit->reduction.wide || check_pivots(fit, error);
 }
 
-bool glm_fit_maximise(GlmFit *fit, bool piloted, Error *error)
+bool glm_fit_maximise(GlmFit *fit, Pace pace, size_t steps_taken, Error *error)
 {
     const OptionalCount limit = iteration_options(fit->job->options)->max_iterations;
-    const Iteration iteration = {limit.given ? limit.value : IRLS_ITERATIONS, piloted, fit->job->reporter,
-                                 .hurried = glm_fit_sample(fit, glm_size(&fit->model)).interval > 0};
+    const Iteration iteration = {limit.given ? limit.value - steps_taken : IRLS_ITERATIONS, pace,
+                                 fit->job->reporter};
     if (!irls_maximise(&fit->irls, &iteration, error) || !glm_fit_check(fit, error))
         return false;
     glm_fit_expand(fit, fit->irls.weights, fit->model.weights);
     return true;
 }
 
-/* A sample that has a finite maximum shows that all the rows have one, and lies near it. */
-static bool start_from_pilot(GlmFit *fit, const SampledStore *sample, bool *piloted, Error *error)
+/*
+ * A sample that has a finite maximum shows that all the rows have one. It lies near that, unless some other
+ * row is wild, which shows in the loss.
+ */
+static bool start_from_pilot(GlmFit *fit, const SampledStore *sample, Pace *pace, Error *error)
 {
     DesignPanels panels = fit->panels;
     panels.matrix.rows = &sample->store;
@@ -270,30 +263,30 @@ static bool start_from_pilot(GlmFit *fit, const SampledStore *sample, bool *pilo
     problem.matrix = &panels.matrix;
     SCOPED(irls_free) Irls pilot = {0};
     if (!begin(fit, &problem, 1 / (double)sample->interval, &pilot, error) ||
-        !irls_maximise(&pilot, &(Iteration){PILOT_ITERATIONS, .hurried = true, .rough = true}, error))
+        !irls_maximise(&pilot, &(Iteration){PILOT_ITERATIONS, PACE_PILOT}, error))
         return false;
     if (!pilot.converged || pilot.singular || pilot.drift)
         return true;
     Irls *irls = &fit->irls;
     irls_init(irls, &fit->problem, pilot.weights);
     irls_set_penalties(irls, fit->penalty.ridge, fit->penalty.strength);
-    if (likelihood_bounds_scores(&problem.likelihood) &&
-        !irls_evaluate_all(&irls, 1, DERIVATIVES_NEWTON, 0, error))
+    if (!irls_evaluate(irls, DERIVATIVES_NEWTON, error))
         return false;
-    *piloted = isfinite(irls->totals.loss);
+    if (irls->totals.loss / irls->totals.weight <= WILD_LOSS * pilot.totals.loss / pilot.totals.weight)
+        *pace = PACE_PILOTED;
     return true;
 }
 
 bool glm_fit_solve(GlmFit *fit, Error *error)
 {
     const SampledStore sample = glm_fit_sample(fit, glm_size(&fit->model));
-    bool piloted = false;
-    if (sample.interval && !start_from_pilot(fit, &sample, &piloted, error))
+    Pace pace = sample.interval ? PACE_HURRIED : PACE_PLAIN;
+    if (sample.interval && !start_from_pilot(fit, &sample, &pace, error))
         return false;
-    if (!piloted && !glm_fit_begin(fit, error))
+    if (pace != PACE_PILOTED && !(glm_warn_of_fill_values(fit, error) && glm_fit_begin(fit, error)))
         return false;
     if (fit->dormant &&
         !(irls_evaluate(&fit->irls, DERIVATIVES_FISHER, error) && glm_wake_columns(fit, error)))
         return false;
-    return glm_fit_maximise(fit, piloted, error);
+    return glm_fit_maximise(fit, pace, 0, error);
 }

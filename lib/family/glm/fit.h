@@ -71,8 +71,8 @@ SampledStore glm_fit_sample(const GlmFit *fit, size_t size);
 void glm_fit_start(const GlmFit *fit, const IrlsProblem *problem, Irls *irls);
 /* Puts `irls` at its start, with the fit's penalty. */
 bool glm_fit_begin(GlmFit *fit, Error *error);
-/* Iterates from there, and refuses what has no estimate. */
-bool glm_fit_maximise(GlmFit *fit, bool piloted, Error *error);
+/* Iterates from there, with what is left of --max-iter, and refuses what has no estimate. */
+bool glm_fit_maximise(GlmFit *fit, Pace pace, size_t steps_taken, Error *error);
 /* The same, from a sample's fit if the rows are many. */
 bool glm_fit_solve(GlmFit *fit, Error *error);
 /* After a step is found: refuses rows that are all separated, and terms that rounding has lost. */
@@ -93,12 +93,16 @@ bool glm_survey(GlmFit *fit, Error *error);
 /* resume.c: the terms, from an --init model. */
 
 bool glm_resume(GlmFit *fit, Error *error);
-/* Adds "factor=level" for each factor that the model has no terms for. Refuses one with two levels. */
+/* Adds a row with the level of each factor that the model has no terms for. Refuses one with two levels. */
 bool glm_note_lone_levels(const GlmFit *fit, Table *out, Error *error);
 bool glm_check_lone_levels(const Table *noted, Error *error);
 /* With the Hessian in place: takes in the dormant columns that the others do not determine, and warns of the
  * rest. */
 bool glm_wake_columns(GlmFit *fit, Error *error);
+
+/* fill_values.c */
+
+bool glm_warn_of_fill_values(const GlmFit *fit, Error *error);
 
 /* choice.c */
 

@@ -149,14 +149,12 @@ bool glm_note_lone_levels(const GlmFit *fit, Table *out, Error *error)
 
 bool glm_check_lone_levels(const Table *noted, Error *error)
 {
-    SCOPED(names_free) Names factors = {0}, levels = {0};
+    SCOPED(names_free) Names factors = {0}, pairs = {0};
     FOR_ENTRIES (i, noted, "stat_lone_level") {
-        const char *factor = table_field(noted, i, FIELD_ROW),
-                   *level = table_field(noted, i, FIELD_COMPONENT);
-        const size_t index = names_add(&factors, factor);
-        if (index == levels.count)
-            names_append(&levels, text_of(level));
-        if (strcmp(names_at(&levels, index), level) != 0)
+        const char *factor = table_field(noted, i, FIELD_ROW);
+        names_add_format(&pairs, "%zu %u", names_add(&factors, factor),
+                         noted->entries[i].fields[FIELD_COMPONENT]);
+        if (pairs.count > factors.count)
             return fail(
                 error,
                 "the --init model has no terms for \"%.60s\", which had one level in its rows and has more "

@@ -4,11 +4,21 @@
  */
 #pragma once
 
-#include "family/family.h"
+#include "family/glm/figures.h"
+
+enum { HESSIANS = DERIVATIVES_INEXACT + 1 };
+
+typedef struct {
+    GlmFit fit;                   /* its IRLS has the totals and the gradient */
+    Symmetric hessians[HESSIANS]; /* by Derivatives */
+    Figures figures;
+    Table lone_levels;
+} GlmStep;
 
 void *glm_step_start(const Job *job, Error *error);
 bool glm_step_merge(const Job *job, void *summary, const void *other, Error *error);
 void glm_step_destroy(void *summary);
+static inline void glm_step_release(GlmStep **step) { glm_step_destroy(*step); }
 void glm_step_save(const Job *job, const void *summary, Table *out);
 bool glm_step_restore(const Job *job, void *summary, const Table *table, Error *error);
 /* The likelihood and the standard errors are those at --init. */

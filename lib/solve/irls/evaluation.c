@@ -126,14 +126,17 @@ static void hold_out(const Panel *panel, uint32_t fold, double *weights)
         weights[panel->by_fold[at]] = 0;
 }
 
+static inline double least_above_zero(double a, double b) { return a == 0 || (b < a && b > 0) ? b : a; }
+
 static void total_exact(const EvaluationPass *pass, const Panel *panel, const PanelFit *fit, Totals *totals)
 {
     const Likelihood *likelihood = pass->likelihood;
-    const size_t exact = likelihood_count_exact(likelihood, panel, fit, EXACT_GAP);
     const bool sides_suffice = likelihood->classes && !pass->matrix->has_offsets;
-    const size_t sure = sides_suffice ? likelihood_count_exact(likelihood, panel, fit, SURE_LOSS) : exact;
-    totals->exact += (double)exact;
+    const size_t sure = likelihood_count_exact(likelihood, panel, fit, sides_suffice ? SURE_LOSS : EXACT_GAP);
+    totals->ruled_out += (double)likelihood_count_ruled_out(likelihood, panel, fit);
     totals->doubtful += (double)(panel->count - sure);
+    for (size_t i = 0; i < panel->count; i++)
+        totals->least_weight = least_above_zero(totals->least_weight, panel->weights[i]);
 }
 
 static void fit_panel(const EvaluationPass *pass, ChunkSums *chunk, const FittedPanel *fitted)
@@ -161,7 +164,6 @@ static void fit_panel(const EvaluationPass *pass, ChunkSums *chunk, const Fitted
             total_held_out(pass, panel, &fit, evaluation->fold, totals);
         else if (evaluation->hessian)
             total_exact(pass, panel, &fit, totals);
-        totals->rows += (double)panel->count;
         totals->weight += dot(fit.weights, pass->ones, panel->count);
         totals->loss += dot(fit.weights, fit.losses, panel->count);
         if (evaluation->hessian) {
@@ -188,12 +190,12 @@ static void sum_chunk(void *context, void *part, const Rows *rows)
 
 void totals_add(Totals *totals, const Totals *other)
 {
-    totals->rows += other->rows;
     totals->weight += other->weight;
     totals->loss += other->loss;
     totals->held_out_weight += other->held_out_weight;
     totals->held_out_loss += other->held_out_loss;
-    totals->exact += other->exact;
+    totals->least_weight = least_above_zero(totals->least_weight, other->least_weight);
+    totals->ruled_out += other->ruled_out;
     totals->doubtful += other->doubtful;
     totals->moved = fmax(totals->moved, other->moved);
 }

@@ -6,12 +6,13 @@
 #define NO_FOLD UINT32_MAX
 
 typedef struct {
-    double rows, weight, loss;
+    double weight, loss;
     double held_out_weight, held_out_loss;
-    /* These two are counted only with a Hessian, and without a fold. */
-    double exact;    /* the rows that are */
-    double doubtful; /* the rows that leave it open whether the terms separate them all */
-    double moved;    /* the largest share by which the step moved a row's score */
+    double moved; /* the largest share by which the step moved a row's score */
+    /* These are summed only with a Hessian, and without a fold. */
+    double ruled_out;    /* the outcomes that the rows all but rule out */
+    double doubtful;     /* the rows that leave it open whether the terms separate them all */
+    double least_weight; /* of a row that has some */
 } Totals;
 
 void totals_add(Totals *totals, const Totals *other);

@@ -127,6 +127,7 @@ static bool settle(IrlsFolds *folds, Error *error)
         if (!irls_take_steps(moving.at, moving.count, SUM_GRADIENT, MOST_HALVINGS_OF_STEP, error))
             return false;
     }
+    folds->unsettled |= moving.count > 0;
     return true;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     Irls fits[FOLD_FITS];
     bool stale[FOLD_FITS]; /* its Hessian is to be summed again */
     bool share_hessian;
+    bool unsettled;    /* some fit ran out of steps */
     double first_loss; /* of all rows, at the start */
 } IrlsFolds;
 

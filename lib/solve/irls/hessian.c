@@ -193,7 +193,7 @@ static void list_crossed(const Hessian *hessian, const Panel *panel, size_t one,
 static void add_crossed(const Hessian *hessian, const Panel *panel, size_t k, size_t l,
                         const double *curvatures)
 {
-    Crossed crossed;
+    Crossed crossed = {0};
     for (size_t one = 1; one < hessian->matrix->indicator_count; one++) {
         for (size_t other = 0; other < one; other++) {
             list_crossed(hessian, panel, one, other, curvatures, &crossed);

@@ -3,9 +3,10 @@
 #include <math.h>
 
 #include "num/matrix.h"
+#include "num/order.h"
 
 /* A pivot below this share of its diagonal is rounding. */
-#define NO_PIVOT 1e-15
+#define PIVOT_ROUNDING 1e-15
 /* Where one is, the diagonal grows by this share, so that a slope in that direction still shows in the gain.
  */
 #define DAMPING 1e-12
@@ -113,19 +114,7 @@ bool irls_evaluate(Irls *irls, Derivatives derivatives, Error *error)
     return irls_evaluate_all(&irls, 1, derivatives, SUM_GRADIENT | SUM_HESSIAN, error);
 }
 
-typedef struct {
-    double urge; /* its steepest slope over its cost */
-    size_t column;
-} Candidate;
-
-static int by_urge(const void *first, const void *second)
-{
-    const Candidate *a = first, *b = second;
-    if (a->urge != b->urge)
-        return a->urge > b->urge ? -1 : 1;
-    return a->column < b->column ? -1 : 1;
-}
-
+/* A column's steepest slope over its cost. */
 static double urge_of(const Irls *irls, size_t column)
 {
     double slope = 0;
@@ -141,22 +130,20 @@ bool irls_revise_working_set(Irls *irls)
     if (problem->hessian != HESSIAN_WORKING_SET)
         return false;
     OWNED bool *chosen = NEW(bool, width);
-    OWNED Candidate *candidates = NEW(Candidate, width);
-    size_t count = 0, inside = 0;
+    OWNED double *urges = NEW(double, width);
+    size_t inside = 0, candidates;
     bool incomplete = false;
     for (size_t j = 0; j < width; j++) {
         chosen[j] = is_in(irls, j);
         inside += chosen[j];
-        const double urge = problem->active[j] && !chosen[j] ? urge_of(irls, j) : 0;
-        if (urge > NEARLY_IN)
-            candidates[count++] = (Candidate){urge, j};
-        incomplete |= urge > 1 + OBJECTIVE_ROUNDING && irls->hessian.places[j] == NOT_FOUND;
+        urges[j] = problem->active[j] && !chosen[j] ? urge_of(irls, j) : 0;
+        incomplete |= urges[j] > 1 + OBJECTIVE_ROUNDING && irls->hessian.places[j] == NOT_FOUND;
     }
     if (!incomplete)
         return false;
-    qsort(candidates, count, sizeof *candidates, by_urge);
-    for (size_t i = 0; i < smaller(count, FEWEST_CANDIDATES + inside / 2); i++)
-        chosen[candidates[i].column] = true;
+    OWNED size_t *order = order_above(urges, width, NEARLY_IN, &candidates);
+    for (size_t i = 0; i < smaller(candidates, FEWEST_CANDIDATES + inside / 2); i++)
+        chosen[order[i]] = true;
     choose_columns(irls, chosen);
     return true;
 }
@@ -176,7 +163,7 @@ static void factor_with_ridge(Irls *irls, const bool *frozen, double damping)
     }
     for (size_t j = 0; damping > 0 && j < factor->size; j++)
         *symmetric_at(factor, j, j) *= 1 + damping;
-    symmetric_cholesky(factor, NO_PIVOT, frozen);
+    symmetric_cholesky(factor, PIVOT_ROUNDING, frozen);
 }
 
 static void prepare_newton(Irls *irls, const bool *frozen)

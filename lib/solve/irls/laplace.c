@@ -12,7 +12,7 @@
 
 #include "num/normal.h"
 
-enum { MOST_DECADES = 80, MOST_REFINEMENTS = 40, MOST_REESTIMATES = 200 };
+enum { MOST_DECADES = 640, MOST_REFINEMENTS = 40, MOST_REESTIMATES = 200 };
 
 /* In ln α. */
 #define SETTLED 1e-4

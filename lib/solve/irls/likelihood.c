@@ -64,6 +64,17 @@ size_t likelihood_count_exact(const Likelihood *likelihood, const Panel *panel, 
     return count;
 }
 
+size_t likelihood_count_ruled_out(const Likelihood *likelihood, const Panel *panel, const PanelFit *fit)
+{
+    if (likelihood->classes <= 2)
+        return likelihood_count_exact(likelihood, panel, fit, EXACT_GAP);
+    size_t count = 0;
+    for (size_t k = 0; k < likelihood->classes; k++)
+        for (size_t i = 0; i < panel->count; i++)
+            count += fit->probabilities[k * PANEL_ROWS + i] < EXACT_GAP;
+    return count;
+}
+
 static void fit_softmax(const Likelihood *likelihood, Derivatives derivatives, const Panel *panel,
                         const double *scores, const PanelFit *fit)
 {

@@ -59,6 +59,8 @@ void likelihood_of_panel(const Likelihood *likelihood, Derivatives derivatives, 
 /* How many of the panel's rows are exact, or would be at another `gap`. */
 size_t likelihood_count_exact(const Likelihood *likelihood, const Panel *panel, const PanelFit *fit,
                               double gap);
+/* How many outcomes the rows rule out. With more than two classes, a row can do that and not be exact. */
+size_t likelihood_count_ruled_out(const Likelihood *likelihood, const Panel *panel, const PanelFit *fit);
 
 /* The rows' curvatures between two classes, in `room` if need be. A single score is between 1 and 0. */
 const double *panel_fit_curvatures(const PanelFit *fit, size_t rows, size_t k, size_t l, double *room);

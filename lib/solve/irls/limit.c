@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* The gain that counts as none, in rows of average weight, and as a share of the objective. */
+/* The gain that counts as none, in rows of the least weight, and as a share of the objective. */
 #define NO_GAIN 1e-10
 #define GAIN_ROUNDING 1e-14
 /* A weight has no curvature of its own if the others leave less than this share of it. */
@@ -12,8 +12,8 @@
 
 bool limit_is_near(const Irls *irls)
 {
-    const double row_weight = irls->totals.rows > 0 ? irls->totals.weight / irls->totals.rows : 1;
-    return irls->gain <= fmax(NO_GAIN * row_weight, GAIN_ROUNDING * fabs(irls_objective(irls)));
+    return irls->gain <=
+           fmax(NO_GAIN * irls->totals.least_weight, GAIN_ROUNDING * fabs(irls_objective(irls)));
 }
 
 /* Gives the weights that have pivots their parts, so that the whole has no curvature. */

@@ -13,7 +13,9 @@
 
 #define ALL_SUMS (SUM_GRADIENT | SUM_HESSIAN | SUM_MOVEMENT)
 #define STILL_MOVING 1e-3
-/* After a step that gains more than this, in rows of average weight, there will be others. */
+/* A step that had to be halved to this has met the edge of what the likelihood allows. */
+#define STUCK_MOVEMENT 1e-12
+/* After a step that gains more than this, in rows of the least weight, there will be others. */
 #define DISTANT_GAIN 0.1
 /* Separated rows go on moving by more than this. */
 #define ROUGH_MOVEMENT 5e-3
@@ -23,10 +25,12 @@
 
 enum { HALVINGS_PAST_EXACT_ROWS = 4 };
 
+/* A direction without a pivot does not move, so a fit can seem to converge before its limit is found. */
 static bool is_stalled(const Irls *irls)
 {
-    return irls->totals.exact > 0 && limit_is_near(irls) &&
-           (irls->totals.moved > STILL_MOVING || irls->singular);
+    const bool moving = !irls->converged && irls->totals.moved > STILL_MOVING;
+    const bool hidden = irls->singular && !(irls->converged && irls_is_penalised(irls));
+    return irls->totals.ruled_out > 0 && limit_is_near(irls) && (moving || hidden);
 }
 
 static bool step_past_exact_rows(Irls *irls, Error *error)
@@ -45,10 +49,9 @@ static bool step_past_exact_rows(Irls *irls, Error *error)
 }
 
 /* Steps shrink as the square roots of their gains, which tells how far the next will move the scores. */
-static bool is_last_step(const Irls *irls, double previous_gain, bool was_far)
+static bool is_last_step(const Irls *irls, double previous_gain)
 {
-    return irls->iterations && !irls->halved && !was_far &&
-           irls->totals.moved * sqrt(irls->gain / previous_gain) <= HESSIAN_LAG;
+    return !irls->halved && irls->totals.moved * sqrt(irls->gain / previous_gain) <= HESSIAN_LAG;
 }
 
 static void take_last_step(Irls *irls)
@@ -60,7 +63,7 @@ static void take_last_step(Irls *irls)
     irls->converged = true;
 }
 
-static bool find_step_in_working_set(Irls *irls, Error *error)
+static bool find_step(Irls *irls, Error *error)
 {
     if (irls_revise_working_set(irls)) {
         irls->converged = false;
@@ -68,6 +71,19 @@ static bool find_step_in_working_set(Irls *irls, Error *error)
             return false;
     }
     irls_find_step(irls);
+    return irls_separates_all(irls) || !is_stalled(irls) || step_past_exact_rows(irls, error);
+}
+
+static bool take_step(Irls *irls, const Iteration *iteration, bool coarse, Error *error)
+{
+    if (iteration->reporter)
+        report_progress(iteration->reporter, "iteration %zu: deviance %.10g", irls->iterations,
+                        2 * irls->totals.loss);
+    if (!irls_take_steps(&irls, 1, coarse ? ALL_SUMS | SUM_COARSELY : ALL_SUMS, MOST_HALVINGS_OF_STEP, error))
+        return false;
+    const double settled = iteration->pace == PACE_PILOT ? ROUGH_MOVEMENT : SETTLED_MOVEMENT;
+    irls->converged = !irls->halved && irls->totals.moved <= settled;
+    irls->iterations++;
     return true;
 }
 
@@ -75,33 +91,25 @@ bool irls_maximise(Irls *irls, const Iteration *iteration, Error *error)
 {
     irls->converged = false;
     irls->iterations = 0;
-    if (!irls_evaluate(irls, DERIVATIVES_NEWTON, error))
+    if (iteration->pace != PACE_PILOTED && !irls_evaluate(irls, DERIVATIVES_NEWTON, error))
         return false;
-    for (bool far = false; isfinite(irls->totals.loss); irls->iterations++) {
-        const double previous_gain = irls->gain;
-        if (!find_step_in_working_set(irls, error))
+    double previous_gain = NAN; /* of the step before, if the Hessian after it is fine */
+    while (isfinite(irls->totals.loss)) {
+        const bool stuck = irls->iterations && irls->halved && irls->totals.moved <= STUCK_MOVEMENT;
+        if (!find_step(irls, error))
             return false;
-        if (irls_separates_all(irls))
+        if (irls->converged || stuck || irls_separates_all(irls) ||
+            irls->iterations == iteration->most_iterations)
             return true;
-        const bool hides_limit = irls->singular && !irls_is_penalised(irls);
-        if (is_stalled(irls) && (!irls->converged || hides_limit) && !step_past_exact_rows(irls, error))
-            return false;
-        if (irls->converged || irls->iterations == iteration->most_iterations)
-            return true;
-        if (iteration->piloted && is_last_step(irls, previous_gain, far)) {
+        if (iteration->pace == PACE_PILOTED && is_last_step(irls, previous_gain)) {
             take_last_step(irls);
             return true;
         }
-        if (iteration->reporter)
-            report_progress(iteration->reporter, "iteration %zu: deviance %.10g", irls->iterations,
-                            2 * irls->totals.loss);
-        far = iteration->hurried && irls->hessian.scores > 1 &&
-              irls->gain > DISTANT_GAIN * irls->totals.weight / irls->totals.rows;
-        if (!irls_take_steps(&irls, 1, far ? ALL_SUMS | SUM_COARSELY : ALL_SUMS, MOST_HALVINGS_OF_STEP,
-                             error))
+        const bool coarse = iteration->pace != PACE_PLAIN && irls->hessian.scores > 1 &&
+                            irls->gain > DISTANT_GAIN * irls->totals.least_weight;
+        previous_gain = coarse ? NAN : irls->gain;
+        if (!take_step(irls, iteration, coarse, error))
             return false;
-        irls->converged =
-            !irls->halved && irls->totals.moved <= (iteration->rough ? ROUGH_MOVEMENT : SETTLED_MOVEMENT);
     }
     return true;
 }

@@ -8,19 +8,23 @@ enum { IRLS_ITERATIONS = 100 };
 /* A fit has converged when a step moves no score by this share. The next would move it by the square. */
 #define SETTLED_MOVEMENT 1e-7
 
+typedef enum {
+    PACE_PLAIN,
+    PACE_HURRIED, /* long steps use a coarse Hessian, as they do at the two paces below */
+    PACE_PILOT,   /* the fit only has to come near */
+    /* The fit has been evaluated at a pilot's maximum. So it has one too, and its last step needs no pass. */
+    PACE_PILOTED,
+} Pace;
+
 typedef struct {
     size_t most_iterations;
-    /* The start is the maximum for some of the rows. The fit then has one too, and its last step needs no
-     * pass. */
-    bool piloted;
+    Pace pace;
     const Reporter *reporter; /* for progress; or NULL */
-    bool hurried;             /* long steps may use a coarse Hessian */
-    bool rough;               /* it is a pilot, and only has to come near */
 } Iteration;
 
 /*
  * Steps from the fit's weights, and leaves the Hessian factored at the last. It stops, unconverged, if the
- * terms separate all the rows, or if the loss is not finite at the start.
+ * terms separate all the rows, if no step gains, or if the loss is not finite at the start.
  */
 bool irls_maximise(Irls *irls, const Iteration *iteration, Error *error);
 

@@ -32,12 +32,6 @@ static RowFit poisson_fit(double count, const Mean *mean, double theta)
     return fit_by_variance(loss, count, mean, 1, 0);
 }
 
-static double poisson_variance(double mean, double theta)
-{
-    (void)theta;
-    return mean;
-}
-
 static double poisson_saturated(double count, const Nuisance *nuisance)
 {
     (void)nuisance;
@@ -66,8 +60,6 @@ static RowFit negative_binomial_fit(double count, const Mean *mean, double theta
     return fit_by_variance(loss, count, mean, 1 + mu / theta, mu / (mu + theta));
 }
 
-static double negative_binomial_variance(double mean, double theta) { return mean * (1 + mean / theta); }
-
 static double negative_binomial_saturated(double count, const Nuisance *nuisance)
 {
     const double theta = nuisance->theta;
@@ -82,16 +74,13 @@ static double negative_binomial_draw(Random *random, double mean, const Nuisance
                           isinf(nuisance->theta) ? mean : gamma_variate(random, mean, nuisance->theta));
 }
 
+/* In terms of y/μ alone, so that a mean past the largest double still has its loss. */
 static RowFit gamma_fit(double target, const Mean *mean, double theta)
 {
     (void)theta;
-    return fit_by_variance(half_deviance(1, 1, target / mean->value), target, mean, mean->value, 1);
-}
-
-static double gamma_variance(double mean, double theta)
-{
-    (void)theta;
-    return mean * mean;
+    const double ratio = target / mean->value, rate = mean->rate, slope = (ratio - 1) * rate;
+    const double loss = ratio > 0 ? half_deviance(1, 1, ratio) : mean->log - log(target) - 1;
+    return (RowFit){loss, slope, rate * rate - slope * (mean->bend - 2 * rate), rate * rate};
 }
 
 static double gamma_saturated(double target, const Nuisance *nuisance)
@@ -124,12 +113,6 @@ static RowFit binomial_fit(double share, const Mean *mean, double theta)
     return fit;
 }
 
-static double binomial_variance(double p, double theta)
-{
-    (void)theta;
-    return p * (1 - p);
-}
-
 static double binomial_saturated(double share, const Nuisance *nuisance)
 {
     return binomial_log_density(round(share * nuisance->trials), nuisance->trials, share, 1 - share);
@@ -149,8 +132,7 @@ static RowFit gaussian_fit(double target, const Mean *mean, double theta)
 
 const Response gaussian_response = {"gaussian", "identity", .fit = gaussian_fit};
 
-#define VERBS(name) \
-    .fit = name##_fit, .variance = name##_variance, .saturated = name##_saturated, .draw = name##_draw
+#define VERBS(name) .fit = name##_fit, .saturated = name##_saturated, .draw = name##_draw
 
 /* clang-format off */
 static const Response responses[] = {

@@ -24,7 +24,6 @@ typedef struct {
     bool has_trials, has_theta, has_dispersion;
 
     RowFit (*fit)(double target, const Mean *mean, double theta);
-    double (*variance)(double mean, double theta); /* at a dispersion of 1 */
     /* The log density of a target at a mean that equals it. With a dispersion, the part that is free of that.
      */
     double (*saturated)(double target, const Nuisance *nuisance);
