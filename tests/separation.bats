@@ -165,6 +165,9 @@ END
 @test "separated rows of a huge weight do not pull on the others" {
     csv g,y,n a,1,3 b,0,1e9 | prml-fit glm -q --family binomial --trials n -f 'y ~ g' >m
     near "$(value m coefficient y '(intercept)')" "$(calc 'log(1 / 2)')" 1e-8
+    # Rare events are not exact where the trials are so many. Level a has 4 in 2e10, and b has 2 in 4e10.
+    csv g,y,n a,0,1e10 a,4,1e10 b,0,3e10 b,2,1e10 c,0,1e10 | prml-fit glm -q --family binomial --trials n -f 'y ~ g' >m
+    near "$(value m coefficient y g=b) $(value m converged)" "$(calc 'log(1 / 4)') 1" 1e-8
     csv g,y,w a,1,1 a,0,2 b,0,1e12 | prml-fit logistic -q -w w -f 'y ~ g' >m
     near "$(value m coefficient 1 '(intercept)')" "$(calc 'log(1 / 2)')" 1e-8
 }

@@ -35,8 +35,8 @@ DECLARE_KERNEL(void, kernel_panel_border, PanelView panel, const Indicators *ind
 /*
  * The softmax of a baseline's score 0 and `count` runs of scores, whose rows have the classes `labels`, 0
  * being the baseline. Sets a run of p for every class, one of the weighted slopes t - p for each score, and
- * one of -ln p(label). A class that is less than `negligible` times as likely as the likeliest has p = 0,
- * unless it is the label.
+ * one of -ln p(label). A class other than the label has p = 0 if the weight times its odds against the
+ * likeliest is below `negligible`.
  */
 typedef struct {
     size_t rows, count;

@@ -115,13 +115,6 @@ void KERNEL(kernel_panel_border)(PanelView panel, const Indicators *indicators, 
 
 ALWAYS_INLINE Vector only_where(Mask condition, Vector x) { return (Vector)(condition & (Mask)x); }
 
-/* exp(gap) for a gap of at most 0 below the best score. */
-ALWAYS_INLINE Vector odds_of(Vector gap, Mask is_label, double negligible)
-{
-    const Vector odds = vector_exp2(gap * M_LOG2E, -1021);
-    return only_where(is_label | (odds >= negligible), odds);
-}
-
 /*
  * The best class has the odds 1. The others' odds are summed apart from it, so that 1 - p and ln(1 + rest)
  * keep their digits when they are tiny. Classes that tie with the best count among the others.
@@ -129,6 +122,7 @@ ALWAYS_INLINE Vector odds_of(Vector gap, Mask is_label, double negligible)
 ALWAYS_INLINE void softmax_lanes(const SoftmaxPanel *panel, size_t first)
 {
     const Vector labels = vector_load(panel->labels + first);
+    const Vector weights = vector_load(panel->weights + first);
     Vector best = {0};
     for (size_t k = 0; k < panel->count; k++)
         best = vector_max(best, vector_load(panel->scores + k * PANEL_ROWS + first));
@@ -136,7 +130,8 @@ ALWAYS_INLINE void softmax_lanes(const SoftmaxPanel *panel, size_t first)
     for (size_t k = 0; k <= panel->count; k++) {
         const Vector gap = k ? vector_load(panel->scores + (k - 1) * PANEL_ROWS + first) - best : -best;
         const Mask is_label = labels == (double)k;
-        const Vector odds = odds_of(gap, is_label, panel->negligible);
+        const Vector own = vector_exp2(gap * M_LOG2E, -1021);
+        const Vector odds = only_where(is_label | (own * weights >= panel->negligible), own);
         rest += only_where(gap < 0, odds);
         ties += only_where(gap >= 0, vector_of(1));
         label_gap += only_where(is_label, gap);
@@ -144,7 +139,6 @@ ALWAYS_INLINE void softmax_lanes(const SoftmaxPanel *panel, size_t first)
     }
     rest += ties;
     const Vector total = 1 + rest, share = 1 / total;
-    const Vector weights = vector_load(panel->weights + first);
     for (size_t k = 0; k <= panel->count; k++) {
         const size_t at = k * PANEL_ROWS + first;
         const Vector odds = vector_load(panel->probabilities + at);

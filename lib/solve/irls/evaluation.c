@@ -56,12 +56,14 @@ static double *own_weights(const EvaluationPass *pass, const FittedPanel *fitted
 static PanelFit fit_of(const EvaluationPass *pass, const FittedPanel *fitted, size_t index)
 {
     double *weights = own_weights(pass, fitted, index), *rest = weights + 2 * PANEL_ROWS;
-    return (PanelFit){pass->evaluations[index].fold == NO_FOLD ? fitted->panel.weights : weights,
-                      weights + PANEL_ROWS,
-                      fitted->runs + index * pass->scores * PANEL_ROWS,
-                      pass->softmax ? rest : NULL,
-                      rest,
-                      pass->evaluations[index].coarse ? COARSE_SHARE : FINE_SHARE};
+    return (PanelFit){
+        pass->evaluations[index].fold == NO_FOLD ? fitted->panel.weights : weights,
+        weights + PANEL_ROWS,
+        fitted->runs + index * pass->scores * PANEL_ROWS,
+        pass->softmax ? rest : NULL,
+        rest,
+        pass->evaluations[index].coarse ? COARSE_SHARE : FINE_SHARE,
+        pass->derivatives == DERIVATIVES_INEXACT ? EXACT_GAP * pass->evaluations[index].least_weight : 0};
 }
 
 static void chunk_begin(ChunkSums *chunk, const EvaluationPass *pass)

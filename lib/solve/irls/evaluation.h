@@ -23,9 +23,10 @@ typedef struct {
     const double *step; /* optional: the last change of the weights */
 
     Totals *totals;
-    double *gradient; /* optional: of the log likelihood, by weight */
-    Hessian *hessian; /* optional */
-    bool coarse;      /* it may be off by a hundredth, if that is faster */
+    double *gradient;    /* optional: of the log likelihood, by weight */
+    Hessian *hessian;    /* optional */
+    double least_weight; /* of the rows, from an earlier pass; for DERIVATIVES_INEXACT */
+    bool coarse;         /* it may be off by a hundredth, if that is faster */
 } Evaluation;
 
 bool evaluate(const ModelMatrix *matrix, const Likelihood *likelihood, Derivatives derivatives,

@@ -102,6 +102,7 @@ bool irls_evaluate_all(Irls *const *fits, size_t count, Derivatives derivatives,
                                       &irls->totals,
                                       sums & SUM_GRADIENT ? irls->gradient : NULL,
                                       sums & SUM_HESSIAN ? &irls->hessian : NULL,
+                                      irls->totals.least_weight,
                                       sums & SUM_COARSELY};
         irls->factored &= !(sums & SUM_HESSIAN);
     }

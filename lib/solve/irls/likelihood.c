@@ -75,14 +75,13 @@ size_t likelihood_count_ruled_out(const Likelihood *likelihood, const Panel *pan
     return count;
 }
 
-static void fit_softmax(const Likelihood *likelihood, Derivatives derivatives, const Panel *panel,
-                        const double *scores, const PanelFit *fit)
+static void fit_softmax(const Likelihood *likelihood, const Panel *panel, const double *scores,
+                        const PanelFit *fit)
 {
     const size_t count = likelihood_scores(likelihood);
     DISPATCH(kernel_softmax)
-    (&(SoftmaxPanel){panel->count, count, scores, panel->targets,
-                     derivatives == DERIVATIVES_INEXACT ? EXACT_GAP : 0, fit->weights, fit->probabilities,
-                     fit->slopes, fit->losses});
+    (&(SoftmaxPanel){panel->count, count, scores, panel->targets, fit->negligible, fit->weights,
+                     fit->probabilities, fit->slopes, fit->losses});
 }
 
 static RowFit fit_at_start(const Likelihood *likelihood, const Panel *panel, size_t i)
@@ -99,7 +98,7 @@ void likelihood_of_panel(const Likelihood *likelihood, Derivatives derivatives, 
                          const double *scores, const PanelFit *fit)
 {
     if (fit->probabilities) {
-        fit_softmax(likelihood, derivatives, panel, scores, fit);
+        fit_softmax(likelihood, panel, scores, fit);
         return;
     }
     const Limits limits = limits_of(likelihood);
@@ -110,9 +109,8 @@ void likelihood_of_panel(const Likelihood *likelihood, Derivatives derivatives, 
         const RowFit row = derivatives == DERIVATIVES_START
                                ? fit_at_start(likelihood, panel, i)
                                : likelihood_of_row(likelihood, target, scores[i]);
-        const bool left_out =
-            fit->weights[i] == 0 || (derivatives == DERIVATIVES_INEXACT && row.loss < EXACT_GAP &&
-                                     (target == limits.low || target == limits.high));
+        const bool left_out = fit->weights[i] == 0 || (fit->weights[i] * fabs(row.loss) < fit->negligible &&
+                                                       (target == limits.low || target == limits.high));
         fit->losses[i] = panel->weights[i] > 0 ? row.loss : 0;
         fit->slopes[i] = left_out ? 0 : fit->weights[i] * row.slope;
         fit->curvatures[i] =

@@ -51,6 +51,7 @@ typedef struct {
      * and is left out.
      */
     double unlikely;
+    double negligible; /* an exact row or class whose weighted loss is below this has no derivatives */
 } PanelFit;
 
 /* `fit` comes with its weights. The scores have their offsets. */
