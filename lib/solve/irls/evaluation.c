@@ -138,7 +138,7 @@ static void total_exact(const EvaluationPass *pass, const Panel *panel, const Pa
     totals->ruled_out += (double)likelihood_count_ruled_out(likelihood, panel, fit);
     totals->doubtful += (double)(panel->count - sure);
     for (size_t i = 0; i < panel->count; i++)
-        totals->least_weight = least_above_zero(totals->least_weight, panel->weights[i]);
+        totals->least_weight = least_above_zero(totals->least_weight, panel->copies[i]);
 }
 
 static void fit_panel(const EvaluationPass *pass, ChunkSums *chunk, const FittedPanel *fitted)

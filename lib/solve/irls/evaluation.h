@@ -12,7 +12,7 @@ typedef struct {
     /* These are summed only with a Hessian, and without a fold. */
     double ruled_out;    /* the outcomes that the rows all but rule out */
     double doubtful;     /* the rows that leave it open whether the terms separate them all */
-    double least_weight; /* of a row that has some */
+    double least_weight; /* of a row, apart from its trials */
 } Totals;
 
 void totals_add(Totals *totals, const Totals *other);
