@@ -284,7 +284,9 @@ double irls_effective_dof(const Irls *irls)
         hessian_scatter(&irls->hessian, row, by_weight);
         dof += 1 - irls->ridge * precision_form(irls->problem->precision, by_weight);
     }
-    return dof;
+    /* Rounding can take a fit through every row past their number. A merge has no rows to count. */
+    const size_t most = irls->problem->matrix->rows->count * irls->hessian.scores;
+    return most ? fmin(dof, (double)most) : dof;
 }
 
 RidgeRange irls_ridge_range(const Irls *irls)
