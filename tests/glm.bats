@@ -60,10 +60,10 @@ like_r() {
 
 @test "probit and cloglog classifiers are R's, and decide at a probability of a half" {
     policies >d
-    prml-fit logistic --link probit -y lapsed -x age,area d >probit
-    agree "$(figures probit coefficient std_error log_likelihood)" "0.3235635059 -0.01450046114 0.01844065569 0.6043109826
+    prml-fit logistic --link probit -y lapsed -x age,area d >m
+    agree "$(figures m coefficient std_error log_likelihood)" "0.3235635059 -0.01450046114 0.01844065569 0.6043109826
         0.3162948365 0.0056348304 0.228672755 0.2291734832 -130.0827197" 6
-    agree "$(csv age,area 30,town | prml-fit --predict probit | column p_yes)" 0.688944475 7
+    agree "$(csv age,area 30,town | prml-fit --predict m | column p_yes)" 0.688944475 7
     prml-fit logistic --link cloglog -y lapsed -x age,area d >m
     agree "$(figures m coefficient std_error log_likelihood)" "-0.05126605613 -0.0162499349 0.04167519357 0.7044659844
         0.3749234429 0.00678792371 0.2927009133 0.2759268403 -130.388932" 6
