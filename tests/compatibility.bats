@@ -32,8 +32,8 @@ agrees() {
 @test "kept models predict as they did, and are shown and drawn" {
     for model in {"$KEPT","$FORMULAS","$FACTORS"}/*.model; do
         agrees "$model" "${model%.model}.csv"
-        prml-show "$model" | grep -q "$(sed -n 's/^family,\([a-z-]*\).*/\1/p' "$model" | head -n 1)"
-        prml-plot -q "$model" --no-data -T gnuplot | grep -q '^plot '
+        prml-show "$model" | has_line "$(sed -n 's/^family,\([a-z-]*\).*/\1/p' "$model" | head -n 1)"
+        prml-plot -q "$model" --no-data -T gnuplot | has_line '^plot '
     done
 }
 

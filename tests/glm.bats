@@ -73,8 +73,8 @@ like_r() {
 }
 
 @test "prml-show tests with z, or with t where the dispersion is estimated" {
-    policies | prml-fit glm --family poisson -y claims -x age | prml-show | grep -q 'z value'
-    policies | prml-fit glm --family gamma -y cost -x age | prml-show | grep -q 't value'
+    policies | prml-fit glm --family poisson -y claims -x age | prml-show | has_line 'z value'
+    policies | prml-fit glm --family gamma -y cost -x age | prml-show | has_line 't value'
 }
 
 @test "a target outside the support is an error with its line" {
@@ -86,7 +86,7 @@ like_r() {
     refuses 1 'd:2: .*more than the trials' prml-fit glm --family binomial --trials 1 -y y -x x d
     csv x,y,n 1,2,5 2,0,-1 >d
     refuses 1 'd:3: n is -1, which is not a number of trials' prml-fit glm --family binomial --trials n -f 'y ~ offset(x)' d
-    csv x,y 1,0 2,0 | refuses 1 '"y" is 0 in every row' prml-fit glm --family poisson -y y
+    refuses 1 '"y" is 0 in every row' prml-fit glm --family poisson -y y < <(csv x,y 1,0 2,0)
 }
 
 @test "families, links and trials that do not go together are bad usage" {
@@ -212,5 +212,5 @@ END
 
 @test "a binomial's picture has the shares of its trials" {
     csv x,y,n 1,10,40 2,60,80 3,100,200 >d
-    prml-fit glm --family binomial --trials n -y y d | prml-plot - d -T gnuplot | grep -q '^2 0.75$'
+    prml-fit glm --family binomial --trials n -y y d | prml-plot - d -T gnuplot | has_line '^2 0.75$'
 }

@@ -90,6 +90,11 @@ same_model() {
     same_table "$BATS_TEST_TMPDIR/.left" "$BATS_TEST_TMPDIR/.right" "${3:-1e-9}"
 }
 
+# has_line GREP-ARGUMENT...: a line of stdin matches. Unlike grep -q it reads to the end, so the writer survives.
+has_line() {
+    grep -c "$@" >"$BATS_TEST_TMPDIR/.count"
+}
+
 # refuses STATUS PATTERN COMMAND...: it exits so, writes nothing, and its last line on stderr matches.
 refuses() {
     local expected=$1 pattern=$2 status=0

@@ -38,8 +38,8 @@ FIT=(prml-posterior logistic -y lapsed -x 'age,power')
         "-0.1019203794 -0.0180463603 0.007254345303 -81.49395384 120 6.811093891e-05" 7
     prml-posterior logistic --prior m /dev/null >same
     near "$(figures same coefficient covariance log_evidence)" "$(figures m coefficient covariance) 0" 1e-12
-    policies | refuses 1 'another basis' prml-posterior logistic --prior first --basis polynomial:2
-    policies | refuses 2 'in turn' "${FIT[@]}" --partial
+    refuses 1 'another basis' prml-posterior logistic --prior first --basis polynomial:2 < <(policies)
+    refuses 2 'in turn' "${FIT[@]}" --partial < <(policies)
 }
 
 @test "a level or a class that is new on the second day starts from the first prior" {
@@ -84,5 +84,5 @@ FIT=(prml-posterior logistic -y lapsed -x 'age,power')
     near "$(all m coefficient)" "$(all ridge coefficient)" 1e-7
     near "$(value m covariance '' virginica_Petal.Width virginica_Petal.Width)" \
         "$(calc "$(value m sd coefficient Petal.Width virginica) ^ 2")"
-    prml-sample --seed 1 m | grep -q '^versicolor_(intercept),versicolor_Sepal.Length,'
+    prml-sample --seed 1 m | has_line '^versicolor_(intercept),versicolor_Sepal.Length,'
 }

@@ -173,7 +173,7 @@ EOF
         "${fit[@]}" -j 4 --memory 1K d.csv | cmp - m
         cat <d.csv | "${fit[@]}" -j 3 --memory 300K | cmp - m
     done
-    near "$(values m mean | head -n 8)" "0 0 10 0 20 10 300 300" 0.05
+    near "$(values m mean | sed -n 1,8p)" "0 0 10 0 20 10 300 300" 0.05
 }
 
 @test "spooled rows stay out of memory, also those of many groups" {

@@ -114,7 +114,7 @@ drawn() {
     csv y,predicted a,a b,a b,a | prml-score -y y >scores
     prml-plot scores -T gnuplot >s
     assert_equal "$(layer s boxxy | cut -d' ' -f1-3 | xargs)" "0 0 1 1 0 0 0 1 2 1 1 0"
-    prml-plot scores -T text | grep -Eq '^ *b .* 2 .* 0 '
+    prml-plot scores -T text | has_line -E '^ *b .* 2 .* 0 '
 }
 
 @test "every kind of model is drawn, with data and without, as SVG and as text" {
@@ -125,7 +125,7 @@ drawn() {
         read -ra words <<<"prml-$fit"
         "${words[@]}" -q "$DATA/iris.csv" >m
         prml-plot m "$DATA/iris.csv" | drawn
-        prml-plot m --no-data -T text | grep -qF -- '+---'
+        prml-plot m --no-data -T text | has_line -F -- '+---'
     done
 }
 
@@ -157,7 +157,7 @@ END
     prml-lda -y k --header d >m
     prml-plot m d | drawn 'a_b^c `touch ran`' '&lt;y> &amp; {z}' "${labels[@]}"
     prml-lda --predict m d | prml-score -y k | prml-plot - | drawn "${labels[@]}"
-    prml-plot m d -T text | grep -qF '$1 @m \n \101 100%d'
+    prml-plot m d -T text | has_line -F '$1 @m \n \101 100%d'
     prml-plot m d -T gnuplot | gnuplot | drawn "${labels[0]}"
     [[ ! -e ran ]]
 }

@@ -26,7 +26,7 @@ classes() {
 }
 
 @test "a constant target has no r_squared" {
-    csv y,predicted 0.1,1 0.1,2 0.1,3 | prml-score -y y | grep -qx r_squared,,,,
+    csv y,predicted 0.1,1 0.1,2 0.1,3 | prml-score -y y | has_line -x r_squared,,,,
 }
 
 @test "several targets are components" {

@@ -71,7 +71,7 @@ END
     for link in logit probit cloglog; do
         refuses 1 'separate all.*\("x".*--ridge.*prml-posterior logistic' prml-fit logistic --link $link -y y d
     done
-    csv x,y 1,0 2,0 3,5 4,5 | refuses 1 'separate all.*"x"' prml-fit glm --family binomial --trials 5 -y y
+    refuses 1 'separate all.*"x"' prml-fit glm --family binomial --trials 5 -y y < <(csv x,y 1,0 2,0 3,5 4,5)
     assert_equal "$(prml-fit logistic -y y --ridge 1 d | all - converged)" 1
     warns "MacKay's" prml-posterior logistic -y y -x x d >m
     # There α·w² is γ, which for one weight is 1 - α·variance.

@@ -62,7 +62,7 @@ END
 }
 
 @test "a partial model says what it is, and a stream shows its last model" {
-    prml-fit gaussian --partial "$DATA/faithful.csv" | prml-show | grep -q 'partial gaussian model.*prml-merge'
+    prml-fit gaussian --partial "$DATA/faithful.csv" | prml-show | has_line 'partial gaussian model.*prml-merge'
     assert_equal "$(prml-fit gaussian --every 100 "$DATA/faithful.csv" | prml-show | line n)" "n 272"
 }
 
