@@ -6,6 +6,8 @@
 #include "design/placement.h"
 #include "driver/fit.h"
 #include "driver/provenance.h"
+#include "family/coefficient_tests.h"
+#include "family/criteria.h"
 #include "family/stored.h"
 #include "table/embed.h"
 
@@ -156,6 +158,8 @@ static bool make_table(Fit *fit, size_t index, bool quiet, Table *scratch, Table
     put_heading(fit, group, out);
     if (!solve_group(fit, &job, group, NULL, out, error))
         return false;
+    coefficient_tests_put(out);
+    criteria_put(out);
     if (fit->fractional && table_has(out, "std_error"))
         report_warning(fit->job.reporter,
                        "some weights are fractions, and the standard errors count them as copies "

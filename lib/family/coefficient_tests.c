@@ -12,13 +12,19 @@ static size_t place_of(Names *places, const Entry *entry)
     return names_add_text(places, (Text){(const char *)key, sizeof key});
 }
 
-CoefficientTests coefficient_tests_of(const Table *table)
+double coefficient_tests_dof(const Table *table)
 {
     const Response *response =
         table_has(table, "response") ? response_named(table_text(table, "response")) : NULL;
-    CoefficientTests tests = {.student = table_has(table, "residual_dof") &&
-                                         (!response || response->has_dispersion)};
-    tests.dof = tests.student ? table_value(table, "residual_dof") : INFINITY;
+    if (!table_has(table, "residual_dof") || (response && !response->has_dispersion))
+        return INFINITY;
+    return table_value(table, table_has(table, "test_dof") ? "test_dof" : "residual_dof");
+}
+
+CoefficientTests coefficient_tests_of(const Table *table)
+{
+    const double dof = coefficient_tests_dof(table);
+    CoefficientTests tests = {!isinf(dof), dof};
     if (!table_has(table, "std_error"))
         return tests;
     SCOPED(names_free) Names places = {0};
@@ -42,3 +48,19 @@ CoefficientTests coefficient_tests_of(const Table *table)
 }
 
 void coefficient_tests_free(CoefficientTests *tests) { free(tests->at); }
+
+/* The tests come in the order of the errors' rows, whose names they take. */
+void coefficient_tests_put(Table *table)
+{
+    if (!table_has(table, "std_error"))
+        return;
+    const uint32_t parameter = table_intern(table, "p_value");
+    SCOPED(coefficient_tests_free) CoefficientTests tests = coefficient_tests_of(table);
+    size_t next = 0;
+    FOR_ENTRIES (i, table, "std_error") {
+        Entry entry = table->entries[i];
+        entry.fields[FIELD_PARAMETER] = parameter;
+        entry.value = tests.at[next++].p_value;
+        table_append(table, entry);
+    }
+}

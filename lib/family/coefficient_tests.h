@@ -18,6 +18,10 @@ typedef struct {
     size_t count, capacity;
 } CoefficientTests;
 
+/* The degrees of freedom of a model's tests and intervals. */
+double coefficient_tests_dof(const Table *table);
 /* Gives a test for each `std_error` row, in their order. */
 CoefficientTests coefficient_tests_of(const Table *table);
 void coefficient_tests_free(CoefficientTests *tests);
+/* Adds their `p_value` rows. */
+void coefficient_tests_put(Table *table);

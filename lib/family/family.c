@@ -9,6 +9,9 @@
 /* clang-format off */
 const Parameter common_parameters[] = {
     {"log_likelihood", PARAMETER_FIGURE, 1},
+    {"parameters", PARAMETER_FIGURE, 1},
+    {"aic", PARAMETER_FIGURE, 1},
+    {"bic", PARAMETER_FIGURE, 1},
     {"log_evidence", PARAMETER_FIGURE, 1},
     {"iterations", PARAMETER_FIGURE, 1},
     {"converged", PARAMETER_FIGURE, 1},

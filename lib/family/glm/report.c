@@ -77,6 +77,13 @@ static double rank_of(const Glm *model)
     return rank;
 }
 
+/* A dispersion or a θ counts too, as in R. */
+static double parameter_count(const Glm *model)
+{
+    const Response *response = model->likelihood.response;
+    return rank_of(model) * (double)model->components.count + response->has_dispersion + response->has_theta;
+}
+
 static void warn_unconverged(const GlmFit *fit)
 {
     const Irls *irls = &fit->irls;
@@ -102,6 +109,8 @@ void glm_put(const GlmFit *fit, const Figures *figures, Table *out)
         table_put_value(out, "log_likelihood", -irls->totals.loss);
     else
         glm_put_figures(fit, figures, dof, out);
+    if (!irls_is_penalised(irls))
+        table_put_value(out, "parameters", parameter_count(model));
     table_put_value(out, "iterations", (double)irls->iterations);
     table_put_value(out, "converged", irls->converged);
     if (irls_is_penalised(irls))

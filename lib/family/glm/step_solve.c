@@ -94,7 +94,7 @@ static bool take_half_back(GlmFit *fit, Table *out, Error *error)
     table_copy(
         out, given,
         "std_error lambda dispersion theta trials deviance null_deviance rank residual_dof log_likelihood "
-        "effective_dof term_null_score term_unit");
+        "parameters effective_dof term_null_score term_unit");
     table_put_value(out, "iterations", (double)fit->irls.iterations);
     table_put_value(out, "converged", false);
     design_save(&model->design, model->active, out);

@@ -15,7 +15,10 @@ static void solve_plain(const Job *job, const System *system, const Screening *s
         system_moments(system, t, weights + t * n);
         wide_solve(&screening->factor, weights + t * n);
     }
-    linear_model_put(job, system, screening->active, weights, NAN, out);
+    SCOPED(arena_free) Arena arena = {0};
+    const LinearFit fit = linear_fit_of(system, screening->active, weights, NAN, &arena);
+    linear_fit_put(job, &fit, out);
+    linear_tests_put(job, &fit, out);
     OWNED double *deviations = NEW(double, targets->count + n);
     double *norms = deviations + targets->count, *next = deviations;
     FOR_ENTRIES (i, out, "residual_sd")

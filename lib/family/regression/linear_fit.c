@@ -6,15 +6,21 @@
 #include "design/weights.h"
 #include "num/matrix.h"
 #include "num/normal.h"
+#include "num/special.h"
 
 /* clang-format off */
 const Parameter linear_parameters[] = {
     {"std_error", PARAMETER_ESTIMATE, 1},
+    {"p_value", PARAMETER_ESTIMATE, 1},
     {"noise_covariance", PARAMETER_ESTIMATE, 1},
     {"residual_sd", PARAMETER_ESTIMATE, 1},
     {"lambda", PARAMETER_ESTIMATE, 1},
     {"r_squared", PARAMETER_FIGURE, 1},
     {"r_squared_uncentred", PARAMETER_FIGURE, 1},
+    {"adjusted_r_squared", PARAMETER_FIGURE, 1},
+    {"f_statistic", PARAMETER_FIGURE, 1},
+    {"f_dof", PARAMETER_FIGURE, 1},
+    {"f_p_value", PARAMETER_FIGURE, 1},
     {"rank", PARAMETER_FIGURE, 1},
     {"residual_dof", PARAMETER_FIGURE, 1},
     {NULL},
@@ -92,20 +98,44 @@ void linear_fit_put(const Job *job, const LinearFit *fit, Table *out)
     design_save(fit->design, fit->active, out);
 }
 
-void linear_model_put(const Job *job, const System *system, const bool *active, Wide *weights,
-                      double effective_dof, Table *out)
+/* The F test is of all the terms against the intercept alone, or against 0 if there is none. */
+void linear_tests_put(const Job *job, const LinearFit *fit, Table *out)
 {
-    OWNED double *residuals = NEW(double, system->targets * system->targets);
-    OWNED double *totals = NEW(double, system->targets);
+    const Names *targets = schema_targets(job->schema);
+    const size_t count = targets->count;
+    const double left = fit->weight - fit->dof, tested = fit->dof - job->formula->intercept;
+    for (size_t t = 0; t < count; t++) {
+        const double unexplained = fit->residuals[t * count + t] / fit->totals[t];
+        table_put(out, "adjusted_r_squared", names_at(targets, t), NULL, NULL,
+                  left > 0 ? 1 - unexplained * (left + tested) / left : NAN);
+    }
+    for (size_t t = 0; tested > 0 && t < count; t++) {
+        const double residual = fit->residuals[t * count + t];
+        const double f = left > 0 ? fmax(fit->totals[t] - residual, 0) / tested / (residual / left) : NAN;
+        table_put(out, "f_statistic", names_at(targets, t), NULL, NULL, f);
+        table_put(out, "f_p_value", names_at(targets, t), NULL, NULL,
+                  isnan(f) ? NAN : beta_probability(left / (left + tested * f), left / 2, tested / 2, TAIL_LOWER));
+    }
+    if (tested > 0)
+        table_put_value(out, "f_dof", tested);
+    table_put_value(out, "parameters", (double)count * (fit->dof + (double)(count + 1) / 2));
+}
+
+LinearFit linear_fit_of(const System *system, const bool *active, Wide *weights, double effective_dof,
+                        Arena *arena)
+{
+    double *residuals = ARENA_NEW(arena, double, system->targets * system->targets);
+    double *totals = ARENA_NEW(arena, double, system->targets);
+    const bool intercept = system->design->formula->intercept;
     system_residuals(system, weights, residuals);
     system_uncentre(system, weights);
     for (size_t t = 0; t < system->targets; t++)
-        totals[t] = (job->formula->intercept ? system_scatter : system_squares)(system, system->width + t);
+        totals[t] = (intercept ? system_scatter : system_squares)(system, system->width + t);
     double rank = 0;
     for (size_t j = 0; j < system->width; j++)
         rank += active[j];
     const bool penalised = !isnan(effective_dof);
-    const LinearFit fit = {.design = system->design,
+    return (LinearFit){.design = system->design,
                            .frame = system->frame,
                            .active = active,
                            .weights = weights,
@@ -114,5 +144,12 @@ void linear_model_put(const Job *job, const System *system, const bool *active, 
                            .weight = system_weight(system),
                            .dof = penalised ? effective_dof : rank,
                            .penalised = penalised};
+}
+
+void linear_model_put(const Job *job, const System *system, const bool *active, Wide *weights,
+                      double effective_dof, Table *out)
+{
+    SCOPED(arena_free) Arena arena = {0};
+    const LinearFit fit = linear_fit_of(system, active, weights, effective_dof, &arena);
     linear_fit_put(job, &fit, out);
 }

@@ -1,0 +1,13 @@
+#include "family/criteria.h"
+
+#include <math.h>
+
+void criteria_put(Table *table)
+{
+    if (!table_has(table, "parameters") || !table_has(table, "log_likelihood") || table_has(table, "aic"))
+        return;
+    const double parameters = table_value(table, "parameters");
+    const double deviance = -2 * table_value(table, "log_likelihood");
+    table_put_value(table, "aic", deviance + 2 * parameters);
+    table_put_value(table, "bic", deviance + log(table_value(table, "n")) * parameters);
+}
