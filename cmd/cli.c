@@ -164,8 +164,9 @@ bool cli_predict(Task *task, Error *error)
 
 static bool cross_validate(Task *task, const Estimator *estimator, Error *error)
 {
-    const OptionSet *taken = OPTIONS(estimator->options, FITTING_OPTIONS, APPENDING_OPTIONS,
-                                     OPTION(prediction, scores), OPTION(prediction, interval));
+    const OptionSet *taken =
+        OPTIONS(estimator->options, FITTING_OPTIONS, APPENDING_OPTIONS, OPTION(prediction, scores),
+                OPTION(prediction, interval), OPTION(prediction, confidence));
     if (!options_allow(&task->options, taken, estimator->name, error))
         return false;
     return run_cross_validation(task, estimator, error);

@@ -121,7 +121,8 @@ void labels_review(const Names *labels, const Reporter *reporter)
         const bool numeric = fabs(number) < 0x1p53;
         form.length = 0;
         if (numeric)
-            buffer_printf(&form, " %a", number + 0.0);
+            buffer_add(&form, (Text){(const char *)(const double[]){0, number + 0.0},
+                                     2 * sizeof number}); /* no label has a NUL */
         else
             label_fold(names_text(labels, i), &form);
         const size_t twin = names_add_text(&seen, buffer_text(&form));

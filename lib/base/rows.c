@@ -25,30 +25,58 @@ double rows_total_weight(const Rows *rows)
     return (double)total;
 }
 
-bool label_admit(Names *known, Text label, size_t *index, Error *error)
+static bool labels_admit(size_t count, Error *error)
 {
-    *index = names_add_text(known, label);
-    if (known->count <= MOST_LABELS)
+    if (count <= MOST_LABELS)
         return true;
     return fail(error, "more than 100,000 classes or categories, which is the limit; check that the column "
                        "holds labels and not measurements or identifiers");
 }
 
-bool rows_identify(const Rows *rows, size_t column, Names *known, uint32_t *ids, Error *error)
+bool identifiers_admit(size_t count, Error *error)
 {
-    /* Each level is looked up once, unless the rows are so few that a table of levels would cost more. */
+    if (count <= MOST_IDENTIFIERS)
+        return true;
+    return fail(error, "more than 10,000,000 clusters or absorbed levels, which is the limit; check that the "
+                       "column holds labels and not measurements");
+}
+
+bool label_admit(Names *known, Text label, size_t *index, Error *error)
+{
+    *index = names_add_text(known, label);
+    return labels_admit(known->count, error);
+}
+
+/* Each level is looked up once, unless the rows are so few that a table of levels would cost more. */
+static void identify(const Rows *rows, size_t column, Names *known, uint32_t *ids)
+{
     const size_t levels = rows->levels[column].count;
-    OWNED uint32_t *memo = levels <= 16 * (rows->count - 1) ? NEW(uint32_t, levels) : NULL;
+    OWNED uint32_t *memo = levels <= 16 * (rows->count - 1) ? reallocate(NULL, levels, sizeof *memo) : NULL;
+    if (memo && levels <= 2 * rows->count)
+        names_find_each(known, &rows->levels[column], levels, memo);
+    else if (memo)
+        memset(memo, 0xFF, levels * sizeof *memo);
     for (size_t row = 0; row < rows->count; row++) {
         const uint32_t level = rows->labels[row * rows->label_columns + column];
-        size_t index = memo ? (size_t)memo[level] - 1 : NOT_FOUND;
-        if (index == NOT_FOUND && !label_admit(known, rows_label(rows, row, column), &index, error))
-            return false;
+        ids[row] = memo ? memo[level] : UINT32_MAX;
+        if (ids[row] != UINT32_MAX)
+            continue;
+        ids[row] = (uint32_t)names_add_text(known, rows_label(rows, row, column));
         if (memo)
-            memo[level] = (uint32_t)index + 1;
-        ids[row] = (uint32_t)index;
+            memo[level] = ids[row];
     }
-    return true;
+}
+
+bool rows_identify(const Rows *rows, size_t column, Names *known, uint32_t *ids, Error *error)
+{
+    identify(rows, column, known, ids);
+    return labels_admit(known->count, error);
+}
+
+bool rows_identify_many(const Rows *rows, size_t column, Names *known, uint32_t *ids, Error *error)
+{
+    identify(rows, column, known, ids);
+    return identifiers_admit(known->count, error);
 }
 
 void row_list_add(RowList *list, const Rows *from, size_t row)

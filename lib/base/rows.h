@@ -33,8 +33,11 @@ Rows rows_slice(const Rows *rows, size_t first, size_t count);
 double rows_total_weight(const Rows *rows);
 /* Sets ids[row] to the index in `known` of each row's label, adding new labels up to MOST_LABELS. */
 bool rows_identify(const Rows *rows, size_t column, Names *known, uint32_t *ids, Error *error);
+/* The same for clusters and absorbed factors, which may have MOST_IDENTIFIERS. */
+bool rows_identify_many(const Rows *rows, size_t column, Names *known, uint32_t *ids, Error *error);
 /* names_add_text, refused past MOST_LABELS. */
 bool label_admit(Names *known, Text label, size_t *index, Error *error);
+bool identifiers_admit(size_t count, Error *error);
 
 /* Rows that own their memory, but not their levels. An all-zero RowList is empty. */
 typedef struct {

@@ -1,16 +1,20 @@
 #include "base/schema.h"
 
 _Static_assert(ROLE_VARIABLE == 0, "families take a row's first columns for its variables");
-_Static_assert(ROLE_WEIGHT + 1 == ROLE_FOLD && ROLE_FOLD + 1 == ROLE_COUNT,
-               "the weight and the fold come last");
+_Static_assert(ROLE_PRECISION + 1 == ROLE_WEIGHT && ROLE_WEIGHT + 1 == ROLE_FOLD &&
+                   ROLE_FOLD + 1 == ROLE_COUNT,
+               "the weights and the fold come last");
 
 const RoleTraits *role_traits(ColumnRole role)
 {
     static const RoleTraits traits[ROLE_COUNT] = {
         [ROLE_VARIABLE] = {"variables", COLUMN_NUMBER},
         [ROLE_TARGET] = {"target", COLUMN_NUMBER},
+        [ROLE_ABSORBED] = {"absorbed factors", COLUMN_LABEL},
         [ROLE_OFFSET] = {"offset", COLUMN_NUMBER, .recorded = true},
         [ROLE_TRIALS] = {"trials", COLUMN_NUMBER, .recorded = true},
+        [ROLE_CLUSTER] = {"clusters", COLUMN_LABEL, .shared = true},
+        [ROLE_PRECISION] = {"precision", COLUMN_NUMBER, .recorded = true, .shared = true},
         [ROLE_WEIGHT] = {"weights", COLUMN_NUMBER},
         [ROLE_FOLD] = {"folds", COLUMN_LABEL},
     };

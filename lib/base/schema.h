@@ -12,12 +12,15 @@ typedef enum {
     COLUMN_LABEL,
 } ColumnType;
 
-/* The reader takes the last number for the weight, and stored rows the last label for the fold. */
+/* The reader multiplies the last numbers into a weight, and stored rows take the last label for the fold. */
 typedef enum {
     ROLE_VARIABLE,
     ROLE_TARGET,
+    ROLE_ABSORBED,
     ROLE_OFFSET,
     ROLE_TRIALS,
+    ROLE_CLUSTER,
+    ROLE_PRECISION,
     ROLE_WEIGHT,
     ROLE_FOLD,
     ROLE_COUNT
@@ -27,6 +30,7 @@ typedef struct {
     const char *name; /* in messages, and in a model's `variable` rows */
     ColumnType type;  /* the estimator chooses that of variables and targets */
     bool recorded;    /* a model names such columns in `variable` rows of this name */
+    bool shared;      /* its columns may have other roles too, where the user names them */
 } RoleTraits;
 
 const RoleTraits *role_traits(ColumnRole role);
@@ -74,6 +78,12 @@ static inline size_t schema_width(const Schema *schema, ColumnType type)
 static inline bool schema_has(const Schema *schema, ColumnRole role)
 {
     return schema->numbers[role].count || schema->labels[role].count;
+}
+
+/* Of a row's numbers: the one in a role that has at most one column, or 1 if it has none. */
+static inline double schema_number_or_one(const Schema *schema, ColumnRole role, const double *numbers)
+{
+    return schema->numbers[role].count ? numbers[schema_place(schema, role, COLUMN_NUMBER)] : 1;
 }
 
 /* A role's numbers, be they outcomes or not. */

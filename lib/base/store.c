@@ -1,8 +1,12 @@
 #include "base/store.h"
 
+#include <assert.h>
+
 #include "base/pipeline.h"
 
 enum { MEMORY_CHUNK_BYTES = 1 << 18, FEWEST_MEMORY_CHUNK_ROWS = 32, CHUNKS_OF_WIDE_ROWS = 4 };
+/* Fewer rows are not worth starting threads for. */
+enum { FEWEST_SHARED_ROWS = 1 << 14 };
 
 typedef struct {
     size_t column;
@@ -44,6 +48,36 @@ SampledStore sampled_store(const Store *whole, size_t interval)
     const Store store = {whole->count / interval, whole->weight / (double)interval, whole->levels,
                          run_sampled};
     return (SampledStore){store, whole, interval};
+}
+
+typedef struct {
+    const ReweightedStore *store;
+    const Pass *pass;
+} Reweighting;
+
+static void commit_reweighted(void *context, void *part, const Rows *rows)
+{
+    const Reweighting *reweighting = context;
+    OWNED double *weights = NEW(double, rows->count);
+    for (size_t row = 0; row < rows->count; row++)
+        weights[row] =
+            schema_number_or_one(reweighting->store->schema, reweighting->store->role, rows_at(rows, row));
+    Rows reweighted = *rows;
+    reweighted.weights = weights;
+    reweighting->pass->commit(reweighting->pass->context, part, &reweighted);
+}
+
+static bool run_reweighted(const Store *store, const Pass *pass, Error *error)
+{
+    assert(!pass->work && !pass->release);
+    Reweighting reweighting = {(const ReweightedStore *)store, pass};
+    const Store *whole = reweighting.store->whole;
+    return whole->run(whole, &(Pass){&reweighting, pass->part_size, .commit = commit_reweighted}, error);
+}
+
+ReweightedStore reweighted_store(const Store *whole, const Schema *schema, ColumnRole role, double weight)
+{
+    return (ReweightedStore){{whole->count, weight, whole->levels, run_reweighted}, whole, schema, role};
 }
 
 typedef struct {
@@ -119,4 +153,36 @@ const Store *store_of_no_rows(void)
 {
     static const MemoryStore empty = {{.run = run_in_memory}, .threads = 1};
     return &empty.store;
+}
+
+static void copy_rows(void *context, void *part, const Rows *rows)
+{
+    (void)part;
+    for (size_t row = 0; row < rows->count; row++)
+        row_list_add(context, rows, row);
+}
+
+bool store_relabel(RelabelledStore *copy, const Store *store, size_t threads, Error *error)
+{
+    RowList *list = &copy->list;
+    if (!store->run(store, &(Pass){list, .commit = copy_rows}, error))
+        return false;
+    copy->levels = NEW(Names, list->label_columns);
+    for (size_t at = 0; at < list->count * list->label_columns; at++) {
+        const size_t column = at % list->label_columns;
+        const Text label = names_text(&store->levels[column], list->labels[at]);
+        list->labels[at] = (uint32_t)names_add_text(&copy->levels[column], label);
+    }
+    const Rows rows = row_list_view(list, copy->levels);
+    copy->memory = memory_store(&rows, rows.count > FEWEST_SHARED_ROWS ? threads : 1);
+    copy->memory.store.spare_bytes = store->spare_bytes;
+    return true;
+}
+
+void relabelled_store_free(RelabelledStore *copy)
+{
+    for (size_t j = 0; copy->levels && j < copy->list.label_columns; j++)
+        names_free(&copy->levels[j]);
+    free(copy->levels);
+    row_list_free(&copy->list);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/rows.h"
+#include "base/schema.h"
 
 /* One pass over stored rows, a chunk at a time. The chunks are the same whatever the threads and --memory. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct Store {
     double weight;
     const Names *levels;
     bool (*run)(const struct Store *store, const Pass *pass, Error *error);
+    size_t spare_bytes; /* of --memory, for what a fit derives from each row */
 } Store;
 
 /* Adds the levels that the rows have in one label column. */
@@ -36,6 +38,18 @@ typedef struct {
 
 SampledStore sampled_store(const Store *whole, size_t interval);
 
+/* The same rows, whose weights are instead their number in a role, or 1. It is for passes that only commit.
+ */
+typedef struct {
+    Store store;
+    const Store *whole;
+    const Schema *schema;
+    ColumnRole role;
+} ReweightedStore;
+
+/* `weight` is the total of those. */
+ReweightedStore reweighted_store(const Store *whole, const Schema *schema, ColumnRole role, double weight);
+
 /* Borrowed rows that lie together. */
 typedef struct {
     Store store;
@@ -45,3 +59,13 @@ typedef struct {
 
 MemoryStore memory_store(const Rows *rows, size_t threads);
 const Store *store_of_no_rows(void);
+
+/* A copy of a store's rows, whose levels are just those that they have. An all-zero one is empty. */
+typedef struct {
+    MemoryStore memory;
+    RowList list;
+    Names *levels;
+} RelabelledStore;
+
+bool store_relabel(RelabelledStore *copy, const Store *store, size_t threads, Error *error);
+void relabelled_store_free(RelabelledStore *copy);

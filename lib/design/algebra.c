@@ -132,6 +132,9 @@ static bool apply(Expansion *expansion, Operator symbol, Names *left, Node *oper
 static bool expand_power(Expansion *expansion, Node *chain, Names *out)
 {
     const Node *exponent = chain->first->next;
+    if (exponent->kind == NODE_NAME)
+        return refuse(expansion, exponent,
+                      "among terms ^ takes a whole number; to combine two columns write a:b");
     if (exponent->kind != NODE_NUMBER || exponent->number < 1 || exponent->number != floor(exponent->number))
         return refuse(expansion, exponent, "among terms ^ takes a whole number; for a power write I(x^0.5)");
     SCOPED(names_free) Names base = {0};
@@ -182,9 +185,9 @@ static bool expand(Expansion *expansion, Node *node, Names *out)
     if (node->kind == NODE_CHAIN && joins_terms)
         return expand_chain(expansion, node, out);
     if (node->symbol == OPERATOR_OR)
-        return refuse(
-            expansion, node->first->next,
-            "effects after | are not fitted; add them as terms with +, or write I(a | b) for \"or\"");
+        return refuse(expansion, node->first->next,
+                      "a | in brackets is not fitted; write y ~ x | a for an effect of each level, or I(a | "
+                      "b) for \"or\"");
     if (node->kind != NODE_NUMBER && node->kind != NODE_CONSTANT) {
         add_atom(expansion, node, out);
         return true;
@@ -197,12 +200,12 @@ static bool expand(Expansion *expansion, Node *node, Names *out)
     return true;
 }
 
-bool term_sets_expand(TermSets *sets, const Syntax *syntax, Error *error)
+bool term_sets_expand(TermSets *sets, const Syntax *syntax, Node *part, Error *error)
 {
     Expansion expansion = {sets, syntax, .error = error};
     SCOPED(names_free) Names written = {0};
     sets->intercept = true;
-    const bool ok = expand(&expansion, syntax->right, &written);
+    const bool ok = expand(&expansion, part, &written);
     buffer_free(&expansion.scratch);
     if (!ok)
         return false;

@@ -12,7 +12,8 @@ typedef struct {
     bool intercept;
 } TermSets;
 
-bool term_sets_expand(TermSets *sets, const Syntax *syntax, Error *error);
+/* `part` is the right side, or a side of its |. */
+bool term_sets_expand(TermSets *sets, const Syntax *syntax, Node *part, Error *error);
 void term_sets_free(TermSets *sets);
 
 static inline size_t term_degree(Text term) { return term.length / sizeof(uint32_t); }

@@ -43,6 +43,18 @@ bool frame_restore(Frame *frame, const Names *features, const char *parameter, c
     return true;
 }
 
+bool *design_variables_read(const Design *design, const bool *active)
+{
+    const Formula *formula = design->formula;
+    bool *read = memset(NEW(bool, formula->variables.count), !formula->recipe, formula->variables.count);
+    for (size_t column = 0; column < design_width(design); column++) {
+        const Monomial monomial = monomials_at(&design->monomials, column);
+        for (size_t i = 0; (!active || active[column]) && i < monomial.degree; i++)
+            read[formula->features[monomial.features[i]].variable] = true;
+    }
+    return read;
+}
+
 static void save_recipe(const Design *design, const bool *active, Table *out)
 {
     const Formula *formula = design->formula;
@@ -53,12 +65,7 @@ static void save_recipe(const Design *design, const bool *active, Table *out)
         table_put_value(out, "term_interactions", 1);
     if (recipe->basis.name == BASIS_FOURIER)
         table_put_value(out, "term_period", recipe->period);
-    OWNED bool *used = NEW(bool, formula->variables.count);
-    for (size_t column = 0; column < design_width(design); column++) {
-        const Monomial monomial = monomials_at(&design->monomials, column);
-        for (size_t i = 0; (!active || active[column]) && i < monomial.degree; i++)
-            used[formula->features[monomial.features[i]].variable] = true;
-    }
+    OWNED bool *used = design_variables_read(design, active);
     SCOPED(names_free) Names features = {0};
     for (size_t j = 0; j < formula->variables.count; j++) {
         const size_t each = formula_features(formula) / formula->variables.count;
@@ -279,7 +286,7 @@ static bool load_frame(Design *design, const Table *table, Error *error)
     return true;
 }
 
-bool design_load(Design *design, const Table *table, const Formula *sibling, Error *error)
+bool design_load_raw(Design *design, const Table *table, const Formula *sibling, Error *error)
 {
     const bool fitted = design_is_fitted(table);
     const char *text = table_text(table, "formula");
@@ -300,5 +307,11 @@ bool design_load(Design *design, const Table *table, const Formula *sibling, Err
         load_levels(design, table);
     else
         infer_levels(design, &outline.levels);
-    return design_complete(design, error) && (!fitted || load_frame(design, table, error));
+    return design_complete(design, error);
+}
+
+bool design_load(Design *design, const Table *table, const Formula *sibling, Error *error)
+{
+    return design_load_raw(design, table, sibling, error) &&
+           (!design_is_fitted(table) || load_frame(design, table, error));
 }

@@ -11,6 +11,10 @@ void design_save(const Design *design, const bool *active, Table *out);
  * borrows `sibling`, another group's formula or NULL, if that is the same. Call design_free even if it fails.
  */
 bool design_load(Design *design, const Table *table, const Formula *sibling, Error *error);
+/* The same, but it leaves the frame raw. */
+bool design_load_raw(Design *design, const Table *table, const Formula *sibling, Error *error);
+/* By variable: whether the model that design_save writes reads it. The caller frees the result. */
+bool *design_variables_read(const Design *design, const bool *active);
 /* Whether a fit wrote the table's terms. */
 bool design_is_fitted(const Table *table);
 

@@ -131,7 +131,7 @@ static size_t find_interval(const Factor *factor, double x)
     return passed && passed <= count ? passed - 1 : NOT_FOUND;
 }
 
-bool factor_level(const Factor *factor, const Cells *cells, char room[NUMBER_ROOM], Text *level, Error *error)
+bool factor_level(const Factor *factor, const Cells *cells, char *room, Text *level, Error *error)
 {
     if (factor->node->is_text) {
         *level = cells->labels[factor->node->input];

@@ -176,14 +176,27 @@ static bool add_terms(Builder *builder)
 {
     Formula *formula = builder->formula;
     const size_t count = builder->sets.terms.count;
-    formula->intercept = builder->sets.intercept;
+    formula->intercept =
+        builder->sets.intercept || syntax_absorbed(&formula->syntax); /* the effects span it */
     formula->terms = ARENA_NEW(&formula->arena, Term, count);
-    formula->blocks = ARENA_NEW(&formula->arena, TermBlock, count + 1);
+    formula->blocks = ARENA_NEW(&formula->arena, TermBlock, count + 2);
     find_block(builder, &(size_t){0}, 0);
     bool intercept_made_up = formula->intercept;
     for (size_t index = 0; index < count; index++)
         if (!add_term(builder, index, &intercept_made_up))
             return false;
+    return true;
+}
+
+static bool read_absorbed(Builder *builder)
+{
+    Formula *formula = builder->formula;
+    if (!absorbed_read(&formula->absorbed, &builder->scope, &formula->arena))
+        return false;
+    if (formula->absorbed.count == 1) {
+        find_block(builder, &formula->factor_keys.count, 1);
+        formula->block_count--;
+    }
     return true;
 }
 
@@ -238,8 +251,8 @@ bool formula_init(Formula *formula, const char *text, const Inputs *known, Targe
     *formula = (Formula){0};
     SCOPED(builder_free) Builder builder = {formula, {&formula->syntax, known, &formula->inputs, error}};
     if (!syntax_parse(&formula->syntax, text, &formula->arena, error) ||
-        !term_sets_expand(&builder.sets, &formula->syntax, error) || !read_atoms(&builder) ||
-        !add_terms(&builder))
+        !term_sets_expand(&builder.sets, &formula->syntax, syntax_terms(&formula->syntax), error) ||
+        !read_atoms(&builder) || !add_terms(&builder) || !read_absorbed(&builder))
         return false;
     formula->term_numbers = formula->inputs.numbers.count;
     formula->term_labels = formula->inputs.labels.count;
@@ -256,7 +269,7 @@ bool formula_init(Formula *formula, const char *text, const Inputs *known, Targe
 
 void formula_free(Formula *formula)
 {
-    for (size_t b = 0; b < formula->block_count; b++)
+    for (size_t b = 0; b < formula->block_count + (formula->absorbed.count == 1); b++)
         monomials_free(&formula->blocks[b].monomials);
     inputs_free(&formula->inputs);
     free(formula->variables.at);
@@ -291,7 +304,8 @@ bool formula_check_targets(const Formula *formula, Error *error)
     for (size_t t = 0; t < formula->targets.count + (formula->label != NULL); t++) {
         const char *name = formula->label ? formula->label->name : formula->targets.at[t].name;
         const bool transformed = formula->label && formula_transforms_targets(formula);
-        if (!transformed && (names_find(&formula->feature_names, name) != NOT_FOUND ||
+        const bool absorbed = absorbed_find_column(&formula->absorbed, name) != NOT_FOUND;
+        if (!transformed && (absorbed || names_find(&formula->feature_names, name) != NOT_FOUND ||
                              names_find(&formula->factor_keys, name) != NOT_FOUND))
             return fail_usage(error, "\"%.60s\" is both the formula's target and a term; give it one role",
                               name);

@@ -8,13 +8,14 @@
  *   atoms      what the formula's operators join: a factor, or some monomials in the features
  *   terms      products of atoms
  *   blocks     for each set of factors that some term has, the monomials that multiply its indicators
+ *   absorbed   the factors after a |, whose levels have effects but no terms
  *
  * The levels and the knots come from the rows, and with them a formula gives a Design.
  */
 #pragma once
 
+#include "design/absorbed.h"
 #include "design/basis.h"
-#include "design/factor.h"
 #include "design/monomials.h"
 
 #define INTERCEPT "(intercept)"
@@ -96,6 +97,7 @@ typedef struct Formula {
     size_t term_count;
     TermBlock *blocks;
     size_t block_count;
+    AbsorbedFactors absorbed; /* a lone one has a block after the others, as if it were the next factor */
 
     const struct Recipe *recipe; /* if the options that made it describe it in format 1; see recipe.h */
 } Formula;

@@ -65,6 +65,8 @@ void model_frame_schema(const Formula *formula, const Schema *inputs, Schema *fr
         schema_add(frame, formula->targets.at[t].name, ROLE_TARGET, COLUMN_NUMBER);
     if (formula->label)
         schema_add(frame, formula->label->name, ROLE_TARGET, COLUMN_LABEL);
+    for (size_t f = 0; f < formula->absorbed.count; f++)
+        schema_add(frame, formula->absorbed.at[f].name, ROLE_ABSORBED, COLUMN_LABEL);
     if (formula->offsets.count)
         schema_add(frame, "offset", ROLE_OFFSET, COLUMN_NUMBER);
     for (ColumnRole role = ROLE_OFFSET + 1; role < ROLE_COUNT; role++) {
@@ -80,12 +82,26 @@ static size_t own_numbers(const Formula *formula)
 
 static size_t own_labels(const Formula *formula)
 {
-    return formula->factor_keys.count + (formula->label != NULL);
+    return formula->factor_keys.count + (formula->label != NULL) + formula->absorbed.count;
 }
 
-static const Factor *factor_at(const Formula *formula, size_t column)
+/* What gives one of the frame's own labels. Any but an absorbed factor has one part. */
+static AbsorbedFactor factor_at(const Formula *formula, size_t column)
 {
-    return column < formula->factor_keys.count ? &formula->factors[column] : formula->label;
+    const size_t first_absorbed = own_labels(formula) - formula->absorbed.count;
+    if (column >= first_absorbed)
+        return formula->absorbed.at[column - first_absorbed];
+    return (AbsorbedFactor){NULL, 1,
+                            column < formula->factor_keys.count ? &formula->factors[column] : formula->label};
+}
+
+/* The input whose labels a column of the frame has as they are, or NOT_FOUND if they are computed. */
+static size_t source_of(const Formula *formula, size_t column)
+{
+    if (column >= own_labels(formula))
+        return column - own_labels(formula) + formula->inputs.labels.count;
+    const AbsorbedFactor factor = factor_at(formula, column);
+    return factor.part_count == 1 && factor.parts->node->is_text ? factor.parts->node->input : NOT_FOUND;
 }
 
 static bool are_inputs(const Variables *variables, size_t first)
@@ -99,19 +115,10 @@ static bool are_inputs(const Variables *variables, size_t first)
 bool model_frame_is_plain(const Formula *formula)
 {
     for (size_t j = 0; j < own_labels(formula); j++)
-        if (!factor_at(formula, j)->node->is_text || factor_at(formula, j)->node->input != j)
+        if (source_of(formula, j) != j)
             return false;
     return !formula->offsets.count && are_inputs(&formula->variables, 0) &&
            are_inputs(&formula->targets, formula->variables.count);
-}
-
-/* The input whose labels a column of the frame has as they are, or NOT_FOUND if they are computed. */
-static size_t source_of(const Formula *formula, size_t column)
-{
-    if (column >= own_labels(formula))
-        return column - own_labels(formula) + formula->inputs.labels.count;
-    const Node *node = factor_at(formula, column)->node;
-    return node->is_text ? node->input : NOT_FOUND;
 }
 
 static bool compute_numbers(const Formula *formula, const Cells *cells, size_t passing, double *out,
@@ -139,38 +146,25 @@ static bool compute_labels(ModelFrame *frame, const Formula *formula, const Cell
 {
     for (size_t j = 0; j < frame->label_columns; j++) {
         const size_t source = source_of(formula, j);
-        char room[NUMBER_ROOM];
-        Text level;
-        if (source != NOT_FOUND)
+        if (source != NOT_FOUND) {
             out[j] = inputs[source];
-        else if (factor_level(factor_at(formula, j), cells, room, &level, error))
-            out[j] = (uint32_t)names_add_text(&frame->levels[j], level);
-        else
+            continue;
+        }
+        const AbsorbedFactor factor = factor_at(formula, j);
+        Text level;
+        if (!absorbed_level(&factor, cells, &frame->level, &level, error))
             return false;
+        out[j] = (uint32_t)names_add_text(&frame->computed[j], level);
     }
     return true;
 }
 
-bool model_frame_compute(ModelFrame *frame, const Formula *formula, const Rows *inputs,
+static bool compute_rows(ModelFrame *frame, const Formula *formula, const Rows *inputs,
                          const bool *incomplete, Rows *out, Error *error)
 {
-    const size_t text_inputs = formula->inputs.labels.count;
-    assert(inputs->stride >= formula->inputs.numbers.count && inputs->label_columns >= text_inputs);
-    const size_t passing = inputs->stride - formula->inputs.numbers.count,
-                 stride = own_numbers(formula) + passing;
-    const size_t columns = own_labels(formula) + inputs->label_columns - text_inputs;
-    frame->label_columns = columns;
-    if (!frame->levels)
-        frame->levels = NEW(Names, columns);
-    for (size_t j = 0; j < columns; j++) {
-        names_clear(&frame->levels[j]);
-        if (source_of(formula, j) != NOT_FOUND)
-            names_add_all(&frame->levels[j], &inputs->levels[source_of(formula, j)]);
-    }
-    RESERVE(frame->numbers, frame->number_capacity, inputs->count * stride);
-    RESERVE(frame->labels, frame->label_capacity, inputs->count * columns);
-    *out = (Rows){0, stride, frame->numbers, inputs->weights, columns, frame->labels, frame->levels};
-
+    const size_t text_inputs = formula->inputs.labels.count, stride = out->stride,
+                 columns = out->label_columns;
+    const size_t passing = stride - own_numbers(formula);
     OWNED Text *labels = NEW(Text, text_inputs);
     for (; out->count < inputs->count; out->count++) {
         const size_t row = out->count;
@@ -191,10 +185,38 @@ bool model_frame_compute(ModelFrame *frame, const Formula *formula, const Rows *
     return true;
 }
 
+bool model_frame_compute(ModelFrame *frame, const Formula *formula, const Rows *inputs,
+                         const bool *incomplete, Rows *out, Error *error)
+{
+    const size_t text_inputs = formula->inputs.labels.count;
+    assert(inputs->stride >= formula->inputs.numbers.count && inputs->label_columns >= text_inputs);
+    const size_t passing = inputs->stride - formula->inputs.numbers.count,
+                 stride = own_numbers(formula) + passing;
+    const size_t columns = own_labels(formula) + inputs->label_columns - text_inputs;
+    frame->label_columns = columns;
+    if (!frame->levels) {
+        frame->levels = NEW(Names, 2 * columns);
+        frame->computed = frame->levels + columns;
+    }
+    for (size_t j = 0; j < columns; j++)
+        names_clear(&frame->computed[j]);
+    RESERVE(frame->numbers, frame->number_capacity, inputs->count * stride);
+    RESERVE(frame->labels, frame->label_capacity, inputs->count * columns);
+    *out = (Rows){0, stride, frame->numbers, inputs->weights, columns, frame->labels, frame->levels};
+
+    const bool computed = compute_rows(frame, formula, inputs, incomplete, out, error);
+    for (size_t j = 0; j < columns; j++) {
+        const size_t source = source_of(formula, j);
+        frame->levels[j] = source == NOT_FOUND ? frame->computed[j] : inputs->levels[source];
+    }
+    return computed;
+}
+
 void model_frame_free(ModelFrame *frame)
 {
     for (size_t j = 0; j < frame->label_columns; j++)
-        names_free(&frame->levels[j]);
+        names_free(&frame->computed[j]);
+    buffer_free(&frame->level);
     free(frame->levels);
     free(frame->numbers);
     free(frame->labels);

@@ -26,7 +26,9 @@ bool model_frame_is_plain(const Formula *formula);
 typedef struct {
     double *numbers;
     uint32_t *labels;
-    Names *levels;
+    Names *levels;   /* borrowed from the inputs, or from `computed` */
+    Names *computed; /* by label column */
+    Buffer level;
     size_t number_capacity, label_capacity, label_columns;
 } ModelFrame;
 

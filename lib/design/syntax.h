@@ -60,6 +60,18 @@ typedef struct {
     Node *right;
 } Syntax;
 
+/* The parts of the right side before and after a |. The second is NULL if there is none. */
+static inline Node *syntax_absorbed(const Syntax *syntax)
+{
+    return syntax->right->kind == NODE_CHAIN && syntax->right->symbol == OPERATOR_OR
+               ? syntax->right->first->next
+               : NULL;
+}
+static inline Node *syntax_terms(const Syntax *syntax)
+{
+    return syntax_absorbed(syntax) ? syntax->right->first : syntax->right;
+}
+
 /* The tree lives in the arena. A failure is bad usage. */
 bool syntax_parse(Syntax *syntax, const char *text, Arena *arena, Error *error);
 /* Fails as bad usage, showing the formula with the place marked. */

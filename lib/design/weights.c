@@ -13,7 +13,8 @@ void weights_put(const Design *design, const Frame *frame, const bool *active, c
         for (size_t k = 0; k < components->count; k++) {
             memcpy(moved, weights + k * n, n * sizeof *moved);
             monomials_move_weights(&design->monomials, frame, own ? design->frame : NULL, moved);
-            for (size_t j = 0; j < n; j++)
+            /* Absorbed effects stand for the intercept, and leave only rounding of it. */
+            for (size_t j = !own && design->formula->absorbed.count; j < n; j++)
                 if (moved[j].high != 0 || (!own && (!active || active[j])))
                     table_put(out, own ? "term_weight" : "coefficient", names_at(components, k),
                               names_at(&design->names, j), NULL, moved[j].high);

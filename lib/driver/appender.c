@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "driver/row_cells.h"
+
 static void name_new_columns(const Appender *appender, Names *names)
 {
     names_add_all(names, &appender->ensemble.outputs);
@@ -72,6 +74,11 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
         for (size_t j = 0; j < numbers->count; j++)
             appender->filled[numbers->at[j]] = j;
     }
+    const char *precision = appender->ensemble.members->model.precision;
+    if (precision && names_find(&layout->names, precision) == NOT_FOUND)
+        report_warning(&appender->task->reporter,
+                       "%s: there is no column \"%.60s\", so each row's precision weight is taken as 1",
+                       layout->file, precision);
     if (appender->begun)
         return true;
     appender->begun = true;
@@ -98,9 +105,10 @@ static bool gather(const Appender *appender, const Member *member, const Rows *r
 {
     const bool complete = workspace_take_numbers(workspace, &appender->ensemble, member, rows_at(rows, row));
     for (size_t j = 0; j < member->label_count; j++) {
-        if (rows->labels[row * rows->label_columns + member->labels[j]] == NO_LABEL)
+        const bool missing = rows->labels[row * rows->label_columns + member->labels[j]] == NO_LABEL;
+        if (missing && j < schema_factors(&member->model.inputs)->count)
             return false;
-        workspace->labels[j] = rows_label(rows, row, member->labels[j]);
+        workspace->labels[j] = missing ? text_of("") : rows_label(rows, row, member->labels[j]);
     }
     return complete || appender->filled;
 }
@@ -150,8 +158,9 @@ static void note_row(SheetCount *rows, size_t row)
 }
 
 /* Runs the row's model. NULL if it gives nothing, and then the sheet notes why. */
-static const Member *answer(Appender *appender, const Batch *batch, size_t row, uint32_t index, Sheet *sheet)
+static const Member *answer(Appender *appender, const Block *block, size_t row, uint32_t index, Sheet *sheet)
 {
+    const Batch *batch = &block->batch;
     Random random = random_at(appender->generator, appender->draws, 0);
     if (appender->generator)
         appender->draws++;
@@ -165,10 +174,17 @@ static const Member *answer(Appender *appender, const Batch *batch, size_t row, 
         return NULL;
     }
     Query *query = &sheet->workspace.query;
+    const BlockRow cells = block_row(task_reading(appender->task), block, row);
     query->random = &random;
+    query->others = &cells.cells;
     const QueryStatus status =
         model_answer(&member->model, appender->generator ? USE_DRAW : USE_PREDICT, query);
     query->random = NULL;
+    query->others = NULL;
+    const Aliases *aliases = status == QUERY_ANSWERED ? member->model.aliases : NULL;
+    if (aliases &&
+        !aliases_allow(aliases, &(Cells){query->numbers, query->labels}, &cells.cells, query->scratch))
+        note_row(&sheet->aliased, row);
     if (status == QUERY_ANSWERED)
         return member;
     note_row(status == QUERY_FAILED ? &sheet->failed : &sheet->unknown, row);
@@ -197,10 +213,11 @@ void appender_format(Appender *appender, const Block *block, const uint32_t *mem
     const bool verbatim = copies_verbatim(appender, block);
     sheet->lacking = (SheetCount){0};
     sheet->unknown = (SheetCount){0};
+    sheet->aliased = (SheetCount){0};
     sheet->failed = (SheetCount){0};
     for (size_t row = 0; row < batch->rows.count; row++) {
         const size_t start = sheet->text.length;
-        const Member *member = answer(appender, batch, row, members ? members[row] : 0, sheet);
+        const Member *member = answer(appender, block, row, members ? members[row] : 0, sheet);
         if (sheet->failed.count)
             return;
         if (verbatim && !batch->incomplete[row]) {
@@ -222,6 +239,7 @@ bool appender_commit(Appender *appender, const Block *block, Sheet *sheet, Error
 {
     tally_add(&appender->lacking, block, sheet->lacking.first, sheet->lacking.count);
     tally_add(&appender->unknown, block, sheet->unknown.first, sheet->unknown.count);
+    tally_add(&appender->aliased, block, sheet->aliased.first, sheet->aliased.count);
     if (!output_drain(&appender->task->output, &sheet->text, error))
         return false;
     if (!sheet->failed.count)
@@ -237,6 +255,11 @@ void appender_report(const Appender *appender)
     tally_report(&appender->unknown,
                  "with empty results for a group, level or value that the model cannot place",
                  &appender->task->reporter);
+    tally_report(
+        &appender->aliased,
+        "that cannot be estimated, since the fit left out dependent terms or could not link their levels; "
+        "their results are arbitrary",
+        &appender->task->reporter);
 }
 
 void appender_free(Appender *appender)

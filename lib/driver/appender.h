@@ -16,7 +16,7 @@ typedef struct {
     Indexes passed; /* by output column: this input's */
     size_t *filled; /* --impute: by this input's column, its place among the numbers, or NOT_FOUND */
     bool begun;
-    Tally lacking, unknown;
+    Tally lacking, unknown, aliased;
 } Appender;
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     Buffer text;
     Workspace workspace;
-    SheetCount lacking, unknown;
+    SheetCount lacking, unknown, aliased;
     SheetCount failed; /* the text ends before this row, and the query has its error */
 } Sheet;
 

@@ -13,6 +13,7 @@ void role_columns_plan(const RoleColumns *columns, const Schema *schema, Plan *p
         plan_add(plan, &columns->labels[role], COLUMN_LABEL);
     }
     plan->weighted = schema_has(schema, ROLE_WEIGHT);
+    plan->has_precision = schema_has(schema, ROLE_PRECISION);
     plan->success = schema->success;
 }
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "io/file.h"
+#include "base/file.h"
 
 enum { COPY_BYTES = 1 << 18 };
 

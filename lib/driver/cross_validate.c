@@ -124,11 +124,9 @@ static bool learn_block(void *context, Block *block, Error *error)
             continue;
         }
         GroupFold *part = &cv->parts[ids[row]];
-        Group *const counts[] = {&part->rows, &cv->fit.groups[part->group]};
-        for (size_t i = 0; i < COUNT_OF(counts); i++) {
-            counts[i]->weight += rows_weight(rows, row);
-            counts[i]->rows++;
-        }
+        const Rows one = rows_slice(rows, row, 1);
+        fit_count_rows(&cv->fit, &part->rows, &one);
+        fit_count_rows(&cv->fit, &cv->fit.groups[part->group], &one);
         if (cv->fit.passes == PASS_STORED && !store_row(cv, rows, row, part, error))
             return false;
     }
@@ -145,6 +143,7 @@ static bool fit_without(CrossValidation *cv, size_t index, void *others, Error *
     const Group *all = &fit->groups[part->group];
     Group rest = {.rows = all->rows - part->rows.rows, .summary = others, .spooled = all->spooled};
     rest.weight = rest.rows ? all->weight - part->rows.weight : 0;
+    rest.precisions.rows = all->precisions.rows - part->rows.precisions.rows;
     const Text fold = names_text(&cv->folds.names, part->fold), key = names_text(&fit->keys, part->group);
     const size_t held_out =
         all->spooled ? names_find_text(&fit->spool.levels[fit->spool.label_columns - 1], fold) : NOT_FOUND;

@@ -134,12 +134,14 @@ bool workspace_take_numbers(Workspace *workspace, const Ensemble *ensemble, cons
                             const double *numbers)
 {
     Query *query = &workspace->query;
+    const Schema *own = &member->model.inputs;
+    const size_t first_target = schema_variables(own)->count,
+                 targets = schema_numbers(own, ROLE_TARGET)->count;
     bool complete = true;
     for (size_t j = 0; j < member->number_count; j++) {
         query->numbers[j] = numbers[member->numbers[j]];
-        complete &= !isnan(query->numbers[j]);
+        complete &= !isnan(query->numbers[j]) || j - first_target < targets;
     }
-    const Schema *own = &member->model.inputs;
     if (schema_numbers(own, ROLE_TARGET)->count)
         query->targets = query->numbers + schema_place(own, ROLE_TARGET, COLUMN_NUMBER);
     else if (schema_numbers(&ensemble->inputs, ROLE_TARGET)->count)

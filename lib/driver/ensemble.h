@@ -40,7 +40,7 @@ typedef struct {
 } Workspace;
 
 Query *workspace_query(Workspace *workspace, const Ensemble *ensemble);
-/* Gives the query a member's numbers, from a row of the ensemble's. False if one of them is missing. */
+/* Gives the query a member's numbers, from a row of the ensemble's. False if any but a target is missing. */
 bool workspace_take_numbers(Workspace *workspace, const Ensemble *ensemble, const Member *member,
                             const double *numbers);
 void workspace_free(Workspace *workspace);

@@ -12,6 +12,7 @@
 
 typedef struct {
     long double weight;
+    Precisions precisions;
     double dropped;
     size_t rows;
     void *summary;        /* NULL until it is needed */
@@ -29,6 +30,7 @@ typedef struct {
     Roles roles;
     bool has_roles;
     Schema frame;       /* the job's, if there is a formula */
+    Names clusters;     /* the job's */
     double *placements; /* as far as the formula gives them */
     bool nameless; /* an empty input, and no option or prior, left a posterior's variables without names */
     const char *source; /* the input's name, if there is just one */
@@ -43,7 +45,7 @@ typedef struct {
     Table first;     /* what a group starts from if `given` has nothing for it; it may have no family */
     double shards;   /* 0 unless merging */
     size_t snapshots;
-    bool fractional; /* some weight is no whole number */
+    bool fractional; /* some weight of -w is no whole number */
 } Fit;
 
 /* fit_groups.c: the groups, and their summaries. */
@@ -56,6 +58,8 @@ void fit_free(Fit *fit);
 Group *fit_group(Fit *fit, Text key, Error *error);
 /* Sets `job` to the fit's job with the prior or --init model of a key; `scratch` may come to hold that. */
 bool fit_job(const Fit *fit, Text key, const Group *group, Table *scratch, Job *job, Error *error);
+/* Adds rows to a group's totals. */
+void fit_count_rows(Fit *fit, Group *group, const Rows *rows);
 /* The group's summary, started if need be. NULL on failure. */
 void *fit_summary(Fit *fit, Group *group, Error *error);
 

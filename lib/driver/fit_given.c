@@ -60,6 +60,7 @@ bool fit_configure(Fit *fit, Error *error)
     const Estimator *estimator = fit->estimator;
     const Options *options = &fit->task->options;
 
+    fit_adapt(fit); /* which tells whether an --init model brings its terms */
     if (!read_given(fit, error) || !estimator_check(estimator, options, error))
         return false;
     if (estimator->target && !column_options(options)->target.count && !formula_options(options)->text &&

@@ -41,6 +41,7 @@ void fit_free(Fit *fit)
     names_free(&fit->keys);
     roles_free(&fit->roles);
     schema_free(&fit->frame);
+    names_free(&fit->clusters);
     free(fit->placements);
     spool_free(&fit->spool);
     spool_free(&fit->gap_spool);
@@ -60,6 +61,22 @@ Group *fit_group(Fit *fit, Text key, Error *error)
     error_set(error, STATUS_FAILED,
               "more than 1,000,000 groups, which is the limit; check that -g names keys, or split the data");
     return NULL;
+}
+
+void fit_count_rows(Fit *fit, Group *group, const Rows *rows)
+{
+    const Schema *schema = fit->job.schema;
+    group->weight += rows_total_weight(rows);
+    group->rows += rows->count;
+    for (size_t row = 0; rows->weights && row < rows->count; row++) {
+        const double copies = schema_number_or_one(schema, ROLE_WEIGHT, rows_at(rows, row));
+        fit->fractional |= copies != floor(copies);
+        if (!schema_has(schema, ROLE_PRECISION))
+            continue;
+        group->precisions.rows += copies;
+        group->precisions.log_sum +=
+            copies * log(schema_number_or_one(schema, ROLE_PRECISION, rows_at(rows, row)));
+    }
 }
 
 static bool use_shared_start(const Fit *fit, const Group *group, Job *job, Error *error)

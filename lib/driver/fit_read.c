@@ -83,11 +83,13 @@ bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
 }
 
 /* A spline's knots come from every row that has its variable. */
-static bool keep_gap(Fit *fit, Group *group, const Rows *rows, size_t row, Error *error)
+static bool keep_gap(Fit *fit, Group *group, const Batch *batch, size_t row, Error *error)
 {
-    if (!fit_places_by_rows(fit) || fit->job.formula->recipe || !(rows_weight(rows, row) > 0))
+    const double copies = schema_number_or_one(&fit->roles.schema, ROLE_WEIGHT, rows_at(&batch->cells, row));
+    if (!fit_places_by_rows(fit) || fit->job.formula->recipe || !(copies > 0))
         return true;
-    Rows numbers = rows_slice(rows, row, 1);
+    Rows numbers = rows_slice(&batch->rows, row, 1);
+    numbers.weights = numbers.weights ? &copies : NULL;
     numbers.label_columns = 0;
     if (!group->gaps)
         group->gaps = NEW(SpooledRows, 1);
@@ -104,7 +106,7 @@ bool fit_count_dropped(Fit *fit, const Batch *batch, size_t row, Error *error)
     if (!group)
         return false;
     group->dropped++;
-    return keep_gap(fit, group, &batch->rows, row, error);
+    return keep_gap(fit, group, batch, row, error);
 }
 
 bool fit_blame_block(const Block *block, Error *error)

@@ -42,8 +42,24 @@ static bool solve_stored(const Estimator *estimator, const Job *job, const Store
     return ok;
 }
 
+/* The groups share their levels, and one group should not pay for the identifiers of all. */
+static bool has_idle_identifiers(const Fit *fit, const Store *rows)
+{
+    const Spool *spool = &fit->spool;
+    for (size_t j = 0; fit->keys.count > 1 && j < spool->identifier_count; j++)
+        if (rows->levels[spool->first_identifier + j].count > rows->count)
+            return true;
+    return false;
+}
+
 static bool solve_placed(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error)
 {
+    SCOPED(relabelled_store_free) RelabelledStore own = {0};
+    if (rows && has_idle_identifiers(fit, rows)) {
+        if (!store_relabel(&own, rows, fit->spool.threads, error))
+            return false;
+        rows = &own.memory.store;
+    }
     if (rows)
         return solve_stored(fit->estimator, job, rows, out, error);
     if (fitting_options(job->options)->partial)
@@ -61,7 +77,11 @@ static double *place_bases(const Fit *fit, const Job *job, const Group *group, c
                            Error *error)
 {
     const SpoolStore gaps = spool_store(&fit->gap_spool, group->gaps, HOLD_OUT_NONE, 0, 0);
-    const PlacingRows placing = {rows, group->gaps ? &gaps.store : NULL};
+    /* As in R, a row's precision does not count towards the quantiles. */
+    const ReweightedStore counted =
+        reweighted_store(rows ? rows : store_of_no_rows(), job->schema, ROLE_WEIGHT, group->precisions.rows);
+    const PlacingRows placing = {group->precisions.rows ? &counted.store : rows,
+                                 group->gaps ? &gaps.store : NULL};
     double *placements = placements_choose(job->formula, job->given, rows ? &placing : NULL, error);
     if (!placements || placements_are_known(job->formula, placements))
         return placements;
@@ -82,12 +102,13 @@ static bool solve_group(Fit *fit, const Job *job, Group *group, const Store *row
     const Store *stored = NULL;
     if (fit->passes == PASS_STORED && group->weight)
         stored = rows ? rows : &own.store;
+    Job placed = *job;
+    placed.precisions = group->precisions;
     if (!fit_places_by_rows(fit))
-        return solve_placed(fit, job, group, stored, out, error);
+        return solve_placed(fit, &placed, group, stored, out, error);
     OWNED double *placements = place_bases(fit, job, group, stored, error);
     if (!placements)
         return false;
-    Job placed = *job;
     placed.placements = placements;
     return solve_placed(fit, &placed, group, stored, out, error);
 }
@@ -114,7 +135,7 @@ bool fit_table_to_use(Fit *fit, const Job *job, Group *group, const Store *rows,
 static void put_heading(const Fit *fit, const Group *group, Table *out)
 {
     put_subject(fit, out);
-    table_put_value(out, "n", (double)group->weight);
+    table_put_value(out, "n", group->precisions.rows ? group->precisions.rows : (double)group->weight);
     table_put_value(out, "dropped", group->dropped);
     if (fit->shards > 0)
         table_put_value(out, "shards", fit->shards);
@@ -138,6 +159,8 @@ static void put_statistics(const Fit *fit, const Job *job, const Group *group, T
         table_embed(out, estimator->adopt ? "prior_" : "init_", job->given, provenance_parameter);
     if (estimator->adopt && fit->roles.key_names.count)
         table_embed(out, "first_", &fit->first, provenance_parameter);
+    if (schema_has(&fit->roles.schema, ROLE_PRECISION))
+        table_put_value(out, "stat_log_precision", group->precisions.log_sum);
     const bool iterative = estimator_passes(estimator, job) == PASS_STORED;
     const bool mergeable = !iterative && !fit_unmergeable(fit);
     if (group->summary && group->weight && (partial || mergeable))
@@ -161,9 +184,11 @@ static bool make_table(Fit *fit, size_t index, bool quiet, Table *scratch, Table
     coefficient_tests_put(out);
     criteria_put(out);
     if (fit->fractional && table_has(out, "std_error"))
-        report_warning(fit->job.reporter,
-                       "some weights are fractions, and the standard errors count them as copies "
-                       "of rows; scale them to sum to the number of observations");
+        report_warning(
+            fit->job.reporter,
+            "some weights are fractions, and the standard errors count them as copies "
+            "of rows; for R's kind of weights use --precision-weights, or else scale them to sum to the "
+            "number of observations");
     put_statistics(fit, &job, group, out);
     return true;
 }

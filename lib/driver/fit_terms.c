@@ -5,6 +5,8 @@
 #include "design/recipe.h"
 #include "driver/fit.h"
 #include "driver/provenance.h"
+#include "solve/penalty_options.h"
+#include "solve/sandwich/score_sums.h"
 
 /* The options that decide the terms, besides the columns. */
 #define SHAPING_OPTIONS                                                                                  \
@@ -137,6 +139,26 @@ static void note_facts(Fit *fit)
     options->variable_count = schema_variables(&fit->roles.schema)->count;
     options->factor_count = schema_factors(&fit->roles.schema)->count;
     options->no_intercept = !fit->job.formula->intercept;
+    iteration_options_edit(&fit->task->options)->direct =
+        fit->estimator->absorbs && fit->job.formula->absorbed.count < 2;
+    penalty_options_edit(&fit->task->options)->relative_weights =
+        schema_has(&fit->roles.schema, ROLE_PRECISION);
+}
+
+/* A cluster column that is an absorbed factor is read and stored once, as that. */
+static bool settle_clusters(Fit *fit, Error *error)
+{
+    const AbsorbedFactors *absorbed = &fit->roles.formula->absorbed;
+    SCOPED(names_free) Names others = {0};
+    names_add_all(&fit->clusters, schema_labels(&fit->roles.schema, ROLE_CLUSTER));
+    fit->job.clusters = &fit->clusters;
+    if (fit->clusters.count > MOST_CLUSTER_WAYS)
+        return fail_usage(error, "--cluster names %zu columns; give one or two", fit->clusters.count);
+    for (size_t j = 0; j < fit->clusters.count; j++)
+        if (absorbed_find_column(absorbed, names_at(&fit->clusters, j)) == NOT_FOUND)
+            names_add_text(&others, names_text(&fit->clusters, j));
+    roles_keep_labels(&fit->roles, ROLE_CLUSTER, &others);
+    return true;
 }
 
 bool fit_settle_formula(Fit *fit, const Table *source, Error *error)
@@ -151,14 +173,17 @@ bool fit_settle_formula(Fit *fit, const Table *source, Error *error)
             return false;
     }
     fit->placements = placements_choose(roles->formula, NULL, NULL, error);
-    if (!fit->placements)
+    if (!fit->placements || !settle_clusters(fit, error))
         return false;
     model_frame_schema(roles->formula, &roles->schema, &fit->frame);
+    fit->spool.first_identifier = schema_place(&fit->frame, ROLE_ABSORBED, COLUMN_LABEL);
+    fit->spool.identifier_count =
+        schema_place(&fit->frame, ROLE_FOLD, COLUMN_LABEL) - fit->spool.first_identifier;
     fit->job.formula = roles->formula;
     fit->job.placements = fit->placements;
     fit->job.schema = &fit->frame;
     note_facts(fit);
-    return true;
+    return !fit->estimator->check_formula || fit->estimator->check_formula(&fit->job, error);
 }
 
 bool fit_places_by_rows(const Fit *fit)
@@ -170,6 +195,9 @@ bool fit_places_by_rows(const Fit *fit)
 const char *fit_unmergeable(const Fit *fit)
 {
     const char *reason = fit->estimator->unmergeable ? fit->estimator->unmergeable(fit->job.options) : NULL;
+    if (fit->job.formula && fit->job.formula->absorbed.count > 1)
+        return "several absorbed factors need all the rows together; fit in one run, which spools them, or "
+               "absorb the largest and write the others as factor() terms";
     if (reason || !fit_places_by_rows(fit))
         return reason;
     return formula_options(fit->job.options)->text

@@ -52,12 +52,14 @@ static bool is_saved_index(const Layout *layout, size_t column)
 static void list_dot(const Syntax *syntax, const ColumnOffer *offer, Names *dot)
 {
     const Layout *layout = offer->layout;
-    SCOPED(names_free) Names targets = {0};
-    node_names(syntax->left, &targets);
+    SCOPED(names_free) Names taken = {0};
+    node_names(syntax->left, &taken);
+    node_names(syntax_absorbed(syntax), &taken);
     for (size_t column = 0; column < layout->names.count; column++) {
         const Text name = names_text(&layout->names, column);
         if (!offer->uses[column] && !indexes_have(offer->excluded, column) &&
-            !is_saved_index(layout, column) && names_find_text(&targets, name) == NOT_FOUND)
+            !indexes_have(offer->shared, column) && !is_saved_index(layout, column) &&
+            names_find_text(&taken, name) == NOT_FOUND)
             names_add_text(dot, name);
     }
 }
@@ -90,7 +92,12 @@ static bool spell_out(const char *text, const ColumnOffer *offer, Buffer *out, E
     if (!syntax_parse(&syntax, earlier ? earlier : text, &arena, error) ||
         (syntax.left && !match_names(syntax.left, offer, error)) || !match_names(syntax.right, offer, error))
         return false;
-    warn_of_idle_powers(syntax.right, offer->reporter);
+    if (syntax_absorbed(&syntax) && !offer->absorbs)
+        return syntax_refuse(
+            &syntax, syntax_absorbed(&syntax)->position, error,
+            "only prml-fit linear absorbs effects after |; add them as terms with +, or write "
+            "I(a | b) for \"or\"");
+    warn_of_idle_powers(syntax_terms(&syntax), offer->reporter);
     if (has_dot(syntax.right))
         list_dot(&syntax, offer, &dot);
     else if (offer->excluded->count)

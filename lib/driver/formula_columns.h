@@ -9,6 +9,8 @@ typedef struct {
     const Indexes *excluded;
     const Suggestion *suggested;
     const Reporter *reporter;
+    const Indexes *shared; /* the formula may name these, but its dot leaves them out */
+    bool absorbs;
 } ColumnOffer;
 
 /* Sets the roles' formula, with its dot spelled out, and their variables and targets to its inputs. */

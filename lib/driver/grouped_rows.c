@@ -4,7 +4,6 @@
  * group, and merges the summary into it, or adds or stores the rows.
  */
 #include <assert.h>
-#include <math.h>
 
 #include "driver/fit.h"
 
@@ -64,10 +63,7 @@ bool grouped_rows_prepare(GroupedRows *grouped, const Fit *fit, const Rows *rows
 static bool add_to_group(Fit *fit, Group *group, const Rows *rows, void **summary, Error *error)
 {
     const Estimator *estimator = fit->estimator;
-    group->weight += rows_total_weight(rows);
-    group->rows += rows->count;
-    for (size_t row = 0; rows->weights && row < rows->count; row++)
-        fit->fractional |= rows->weights[row] != floor(rows->weights[row]);
+    fit_count_rows(fit, group, rows);
     if (fit->passes == PASS_STORED) {
         if (!group->spooled)
             group->spooled = NEW(SpooledRows, 1);

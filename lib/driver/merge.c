@@ -206,6 +206,10 @@ static bool absorb_group(Merge *merge, Text key, const Table *table, Error *erro
     group->weight += weight;
     if (weight == 0)
         return true;
+    if (table_has(table, "stat_log_precision")) {
+        group->precisions.rows += weight;
+        group->precisions.log_sum += table_value(table, "stat_log_precision");
+    }
     Job job = fit->job;
     job.given = group->given;
     if (!job.given && fit->first.family[0])

@@ -13,6 +13,7 @@ static const Parameter driver_parameters[] = {
     {"shards", PARAMETER_FIGURE, 1, .of_run = true},
     {"snapshot", PARAMETER_FIGURE, 1, .of_run = true},
     {"partial", PARAMETER_INTERNAL, 1},
+    {"stat_log_precision", PARAMETER_STATISTIC, 2},
     {"estimator", PARAMETER_PROVENANCE, 1, .of_run = true},
     {"variable", PARAMETER_PROVENANCE, 1},
     {"option", PARAMETER_PROVENANCE, 1},

@@ -31,6 +31,12 @@ void roles_keep_variables(Roles *roles, const Names *listed, Names *others)
     keep_listed(&roles->schema.labels[ROLE_VARIABLE], &roles->columns.labels[ROLE_VARIABLE], listed, others);
 }
 
+void roles_keep_labels(Roles *roles, ColumnRole role, const Names *listed)
+{
+    SCOPED(names_free) Names others = {0};
+    keep_listed(&roles->schema.labels[role], &roles->columns.labels[role], listed, &others);
+}
+
 /* Replaces the first file's columns by this one's. */
 static bool find_again(const Roles *roles, const Layout *layout, Indexes *columns, const Reporter *reporter,
                        Error *error)

@@ -30,5 +30,6 @@ bool roles_choose(Roles *roles, const Layout *layout, const Estimator *estimator
                   const Suggestion *suggested, const Reporter *reporter, Error *error);
 /* Takes out the variables that are not listed, and adds their names to `others`. */
 void roles_keep_variables(Roles *roles, const Names *listed, Names *others);
+void roles_keep_labels(Roles *roles, ColumnRole role, const Names *listed);
 bool roles_bind(const Roles *roles, const Layout *layout, Plan *plan, const Reporter *reporter, Error *error);
 void roles_free(Roles *roles);

@@ -16,6 +16,7 @@ typedef struct {
     const Reporter *reporter;
     RoleColumns *columns;
     Indexes factors, excluded, listed;
+    Indexes shared;    /* those in roles that others may have too; no default makes them variables */
     const char **uses; /* by column: the option that has claimed it, or NULL */
     Arena arena;
 } ColumnSelection;
@@ -25,6 +26,7 @@ static void selection_free(ColumnSelection *selection)
     indexes_free(&selection->factors);
     indexes_free(&selection->excluded);
     indexes_free(&selection->listed);
+    indexes_free(&selection->shared);
     free(selection->uses);
     arena_free(&selection->arena);
 }
@@ -63,6 +65,14 @@ static bool claim(ColumnSelection *selection, const Names *list, const char *opt
     return true;
 }
 
+static bool share(ColumnSelection *selection, const Names *list, Indexes *columns, Error *error)
+{
+    if (!columns_select(selection->layout, list, columns, selection->reporter, error))
+        return false;
+    indexes_add_all(&selection->shared, columns);
+    return true;
+}
+
 static bool claim_role(ColumnSelection *selection, const Suggestion *suggested, ColumnRole role, Error *error)
 {
     SCOPED(names_free) Names list = {0};
@@ -75,6 +85,8 @@ static bool claim_role(ColumnSelection *selection, const Suggestion *suggested, 
     else
         names_add_format(spelling, "--%s", option->name);
     Indexes *columns = role_columns_of(selection->columns, role, roles_type(selection->estimator, role));
+    if (role_traits(role)->shared)
+        return share(selection, &list, columns, error);
     return claim(selection, &list, names_at(spelling, 0), columns, error);
 }
 
@@ -118,9 +130,10 @@ static bool usable_by_default(const ColumnSelection *selection, size_t column)
 static void choose_by_default(ColumnSelection *selection, Indexes *left_out)
 {
     for (size_t column = 0; column < selection->layout->names.count; column++) {
-        if (selection->uses[column])
+        const bool declared = indexes_have(&selection->factors, column);
+        if (selection->uses[column] || (indexes_have(&selection->shared, column) && !declared))
             continue;
-        if (usable_by_default(selection, column) || indexes_have(&selection->factors, column))
+        if (usable_by_default(selection, column) || declared)
             add_variable(selection, column, false);
         else
             indexes_add(left_out, column);
@@ -302,7 +315,13 @@ static bool choose_by_formula(Roles *roles, ColumnSelection *selection, const Su
     if (layout->names.count &&
         !columns_select(layout, exclude, &selection->excluded, selection->reporter, error))
         return false;
-    const ColumnOffer offer = {layout, selection->uses, &selection->excluded, suggested, selection->reporter};
+    const ColumnOffer offer = {layout,
+                               selection->uses,
+                               &selection->excluded,
+                               suggested,
+                               selection->reporter,
+                               &selection->shared,
+                               selection->estimator->absorbs};
     return formula_columns_choose(roles, formula_options(selection->options)->text,
                                   selection->estimator->target, &offer, error);
 }

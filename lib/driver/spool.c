@@ -9,9 +9,9 @@
 #include <assert.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/pipeline.h"
 #include "base/system.h"
-#include "io/file.h"
 
 enum { CHUNK_BYTES = 1 << 18, FEWEST_CHUNK_ROWS = 256, FEWEST_SPOOLED_BYTES = 1 << 11 };
 enum { MOST_SLAB_BYTES = 16 << 20 };
@@ -168,7 +168,8 @@ bool spool_add(Spool *spool, SpooledRows *spooled, const Rows *rows, Error *erro
     OWNED uint32_t *labels = NEW(uint32_t, rows->count * columns);
     OWNED uint32_t *ids = NEW(uint32_t, rows->count);
     for (size_t j = 0; j < columns; j++) {
-        if (!rows_identify(rows, j, &spool->levels[j], ids, error))
+        const bool many = j - spool->first_identifier < spool->identifier_count;
+        if (!(many ? rows_identify_many : rows_identify)(rows, j, &spool->levels[j], ids, error))
             return false;
         for (size_t row = 0; row < rows->count; row++)
             labels[row * columns + j] = ids[row];
@@ -338,5 +339,6 @@ static bool run_pass(const Store *store, const Pass *pass, Error *error)
 SpoolStore spool_store(const Spool *spool, const SpooledRows *spooled, uint32_t held_out, size_t count,
                        double weight)
 {
-    return (SpoolStore){{count, weight, spool->levels, run_pass}, spool, spooled, held_out};
+    const size_t spare = larger(spool->budget - smaller(spool->held, spool->budget), spool->budget / 8);
+    return (SpoolStore){{count, weight, spool->levels, run_pass, spare}, spool, spooled, held_out};
 }

@@ -19,8 +19,9 @@ typedef struct {
     int descriptor; /* -1 until the budget is spent */
     size_t held;    /* the bytes of rows in memory */
     size_t file_size, label_columns;
-    Names *levels; /* by label column, for all groups */
-    Arena slabs;   /* the extents that are in memory */
+    size_t first_identifier, identifier_count; /* the label columns of absorbed factors and clusters */
+    Names *levels;                             /* by label column, for all groups */
+    Arena slabs;                               /* the extents that are in memory */
     char *slab_next;
     size_t slab_room;
 } Spool;

@@ -9,6 +9,7 @@
 #include "base/rows.h"
 #include "base/schema.h"
 #include "base/store.h"
+#include "design/aliases.h"
 #include "family/distribution/distribution.h"
 #include "family/fit_options.h"
 #include "family/use_options.h"
@@ -18,6 +19,12 @@
 #include "option/common.h"
 #include "table/table.h"
 
+/* What the sum of the weights cannot tell of rows with --precision-weights. It is all 0 without those. */
+typedef struct {
+    double rows;    /* with their copies */
+    double log_sum; /* of their precisions */
+} Precisions;
+
 typedef struct {
     const Options *options;
     const Schema *schema;
@@ -26,6 +33,8 @@ typedef struct {
     const Table *given;
     const struct Formula *formula; /* of a fit with terms, whose schema and rows are its model frame */
     const double *placements;      /* of its bases, from this group's rows if they need those */
+    const Names *clusters;         /* the columns of --cluster; an absorbed factor may stand for one */
+    Precisions precisions;         /* of this group's rows, for `solve` and `iterate` */
 } Job;
 
 typedef enum { COMMAND_FIT, COMMAND_POSTERIOR, COMMAND_LDA } CommandKind;
@@ -64,11 +73,13 @@ typedef struct Estimator {
     TargetKind target;
 
     bool accepts_missing; /* with VARIABLES_NUMERIC: a row that lacks variables is kept, with NaN for them */
+    bool absorbs;         /* its formula may have effects after a | */
     bool init_has_terms;  /* an --init model brings its terms, so no option can change them */
 
     /* Optional. */
     void (*adapt)(struct Estimator *copy, const Options *options); /* swaps in the verbs that they call for */
     bool (*check)(const Options *options, Error *error);           /* what the options' rows cannot say */
+    bool (*check_formula)(const Job *job, Error *error);           /* and what needs the formula */
     PassKind (*passes)(const Job *job);                            /* asked again once the schema is known */
     const char *(*unmergeable)(const Options *options);            /* the reason, or NULL */
     double (*summary_size)(const Job *job);                        /* in doubles; otherwise one a variable */
@@ -175,6 +186,8 @@ typedef struct {
     const struct Formula *formula; /* of its terms, if it has any */
     const Names *levels;           /* by the formula's factor, unless the model leaves them open */
     const struct Formula *sibling; /* another group's formula, which it may borrow; or NULL */
+    const Aliases *aliases;        /* which tell the rows that it cannot estimate; or NULL */
+    const char *precision;         /* the column of its rows' precisions, if its outputs use them; or NULL */
     const char *warning;           /* what its user should be told, or NULL */
     const Names *variables;        /* those that have marginals, or NULL */
     /* If it was loaded to draw unknowns, not data, what is unknown of each variable, such as "mean". */
@@ -187,14 +200,24 @@ typedef struct {
 
 /* One row in, one row out. */
 typedef struct {
-    double *numbers;    /* as in Model.inputs. NaN only under --impute, where the family fills them in */
-    const Text *labels; /* likewise */
+    double *numbers; /* as in Model.inputs. NaN only for a target, or under --impute, where the family fills
+                        them in */
+    const Text *labels; /* likewise; a missing target is empty */
     double *out;        /* by output column; NaN is an empty cell */
     double *scratch;
     Random *random;        /* for draws */
     const double *targets; /* the row's numeric targets, under --cv or if they are inputs; else NULL */
     Error *error;
+    const RowCells *others; /* if the row comes from a file */
 } Query;
+
+/* 1 unless the model and the data have the column; NaN if the cell is missing or negative. */
+static inline double query_precision(const Query *query, const Model *model)
+{
+    const double precision =
+        model->precision && query->others ? query->others->number(query->others, model->precision, 1) : 1;
+    return precision >= 0 ? precision : NAN;
+}
 
 typedef enum {
     QUERY_ANSWERED,

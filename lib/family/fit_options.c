@@ -22,13 +22,15 @@ static const Option fitting_rows[] = {
 const OptionGroup fitting_option_group = {OPTION_TABLE(fitting, fitting_rows, .memory = 1 << 30),
                                           SECTION_COLUMNS};
 
-/* --init and --step need --lms only of an estimator that takes it. */
+static bool is_direct(const Options *options) { return iteration_options(options)->direct; }
+
 /* clang-format off */
 static const Option iteration_rows[] = {
     {"max-iter", 0, "N", &option_optional_count, "the most iterations",
-     OPTION_AT(iteration, max_iterations), .idle_with = OPTION(fitting, partial)},
+     OPTION_AT(iteration, max_iterations),
+     .idle_with = OPTIONS(OPTION(fitting, partial), OPTION_CASE(is_direct, "fewer than two absorbed factors"))},
     {"init", 0, "MODEL", &option_path, "start from this model",
-     OPTION_AT(iteration, init), .requires = OPTION(stepping, lms)},
+     OPTION_AT(iteration, init)},
 };
 /* clang-format on */
 
@@ -39,6 +41,7 @@ static bool has_ridge_cv(const Options *options)
     return penalty_options(options)->ridge.tuning == TUNING_AUTOMATIC;
 }
 
+/* --step needs --lms only of an estimator that takes it. */
 /* clang-format off */
 static const Option stepping_rows[] = {
     {"step", 0, "A", &option_positive, "learn row by row with this constant step",

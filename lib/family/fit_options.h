@@ -16,6 +16,7 @@ DECLARE_OPTIONS(fitting, FittingOptions);
 typedef struct {
     OptionalCount max_iterations; /* each estimator has its own default */
     char *init;
+    bool direct; /* no option: the driver sets it for a linear fit with no effects to iterate on */
 } IterationOptions;
 
 DECLARE_OPTIONS(iteration, IterationOptions);

@@ -33,7 +33,7 @@
     /* Mixtures */ \
     ESTIMATOR(mixture) FAMILY(mixture) PARAMETERS(mixture) \
     /* Regression */ \
-    PARAMETERS(design) PARAMETERS(penalty) \
+    PARAMETERS(design) PARAMETERS(penalty) PARAMETERS(robust) PARAMETERS(effects) \
     ESTIMATOR(linear) FAMILY(linear) PARAMETERS(linear) \
     ESTIMATOR(logistic) FAMILY(logistic) ESTIMATOR(glm) FAMILY(glm) PARAMETERS(glm) \
     ESTIMATOR(linear_posterior) FAMILY(linear_posterior) PARAMETERS(linear_posterior) \
@@ -106,6 +106,17 @@ bool model_load(Model *model, const Table *table, const Options *options, Use us
     return model_finish_loading(model, table, options, use, error);
 }
 
+/* Only the table's own family predicts from its weights; prml-terms just expands its terms. */
+static bool load_aliases(Model *model, const Table *table, Error *error)
+{
+    if (!model->formula || model->family != family_of(table))
+        return true;
+    if (!aliases_load(&model->aliases, table, &model->formula->inputs, &model->arena, error))
+        return false;
+    model->scratch = larger(model->scratch, model->aliases ? aliases_scratch(model->aliases) : 0);
+    return true;
+}
+
 bool model_finish_loading(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     if (!model->family)
@@ -123,6 +134,10 @@ bool model_finish_loading(Model *model, const Table *table, const Options *optio
         return false;
     const bool needs_terms = use == USE_PREDICT && !model->formula && table_has(table, "formula");
     if (needs_terms && !model_put_over_terms(model, table, error))
+        return false;
+    if (model->formula && model->formula->absorbed.count && !table_is(table, "linear"))
+        return fail(error, "only a linear model has effects after a |; correct its formula");
+    if (!load_aliases(model, table, error))
         return false;
     if (schema_variables(&model->inputs)->count > MOST_VARIABLES)
         return fail(error, "the model passes the limit of 10,000 variables");

@@ -33,6 +33,8 @@ void regression_targets(const Table *table, Names *targets)
 {
     const char *named = table_text(table, "target");
     table_names(table, "coefficient", FIELD_COMPONENT, targets);
+    if (!targets->count && table_has(table, "levels"))
+        table_names(table, "target", FIELD_COMPONENT, targets);
     if (!targets->count)
         names_add(targets, named && *named ? named : "y");
 }

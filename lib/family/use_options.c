@@ -1,9 +1,15 @@
 #include "family/use_options.h"
 
+#include "family/fit_options.h"
+
 /* clang-format off */
 static const Option prediction_rows[] = {
     {"interval", 0, "LEVEL", &option_level, "the probability within the central interval",
      OPTION_AT(prediction, interval), .record = OPTION_RECORDED},
+    {"confidence", 0, "LEVEL", &option_level, "add the interval of a regression's mean",
+     OPTION_AT(prediction, confidence)},
+    {"residuals", 0, NULL, &option_flag, "add residuals, leverage and Cook's distance",
+     OPTION_AT(prediction, residuals), .excludes = OPTION(fitting, cv)},
     {"scores", 0, NULL, &option_flag, "add a classifier's discriminants and margin",
      OPTION_AT(prediction, scores)},
     {"impute", 0, NULL, &option_flag, "fill missing cells with conditional means",

@@ -5,7 +5,8 @@
 
 typedef struct {
     OptionalReal interval; /* a posterior's summary has it too */
-    bool scores, impute;
+    OptionalReal confidence;
+    bool residuals, scores, impute;
 } PredictionOptions;
 
 DECLARE_OPTIONS(prediction, PredictionOptions);

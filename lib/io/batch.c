@@ -71,6 +71,8 @@ void batch_free(Batch *batch)
     *batch = (Batch){0};
 }
 
+static bool has_weights(const Plan *plan) { return plan->weighted || plan->has_precision; }
+
 static void make_room(Batch *batch, const Grid *grid, size_t width, const Plan *plan)
 {
     /* A row has all its cells, unless it is the blank line of a one-column file. */
@@ -86,7 +88,7 @@ static void make_room(Batch *batch, const Grid *grid, size_t width, const Plan *
         batch->incomplete = reallocate(batch->incomplete, capacity, sizeof(bool));
         batch->numbers = reallocate(batch->numbers, capacity * numbers + SCAN_MARGIN, sizeof(double));
         batch->labels = reallocate(batch->labels, capacity * plan->labels.count, sizeof(uint32_t));
-        batch->weights = plan->weighted ? reallocate(batch->weights, capacity, sizeof(double)) : NULL;
+        batch->weights = has_weights(plan) ? reallocate(batch->weights, capacity, sizeof(double)) : NULL;
         batch->groups = plan->keys.count ? reallocate(batch->groups, capacity, sizeof(uint32_t)) : NULL;
     }
     memset(batch->incomplete, 0, rows);
@@ -348,12 +350,18 @@ static void check_rows(const Decoder *decoder)
         const double *numbers = rows_at(&batch->rows, row);
         const char *cause = NULL;
         size_t j = batch->rows.stride - 1;
-        if (plan->weighted)
-            batch->weights[row] = numbers[j];
-        if (plan->weighted && numbers[j] < 0)
+        const double copies = plan->weighted ? numbers[j] : 1;
+        const double precision = plan->has_precision ? numbers[j - plan->weighted] : 1;
+        if (has_weights(plan))
+            batch->weights[row] = copies * precision;
+        if (copies < 0) {
             cause = "is a negative weight; weights count copies of a row, so they are 0 or more";
-        else if (plan->reject && !batch->incomplete[row])
+        } else if (precision < 0) {
+            cause = "is a negative precision; a row's variance is 1 over it, so it is 0 or more";
+            j -= plan->weighted;
+        } else if (plan->reject && !batch->incomplete[row]) {
             cause = plan->reject(plan->context, numbers, &j);
+        }
         if (cause)
             refuse_cell(decoder, row, plan->numbers.at[j], cause);
     }
@@ -387,7 +395,7 @@ void batch_decode(Batch *batch, const Grid *grid, const Layout *layout, const Re
     for (size_t j = 0; j < plan->labels.count; j++)
         decode_labels(&decoder, j);
     decode_keys(&decoder);
-    if (plan->weighted || plan->reject)
+    if (has_weights(plan) || plan->reject)
         check_rows(&decoder);
     batch->cells = batch->rows;
     if (plan->derivation)

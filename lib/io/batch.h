@@ -19,10 +19,11 @@ typedef struct {
 
 /* Which of a file's columns are wanted, and as what. */
 typedef struct {
-    Indexes numbers; /* the weight last, if there is one */
+    Indexes numbers; /* the weights last */
     Indexes labels, keys;
     Indexes pointed; /* columns that may have decimal points even under --decimal-comma */
-    bool weighted;
+    bool weighted,
+        has_precision; /* a row's weight is its precision times its copies, which come in that order */
     size_t
         optional_numbers; /* the first so many may be missing, as NaN, from a row that counts as complete */
     bool *outcomes;       /* by number, for the first `outcome_span`: it is 0/1, true/false or yes/no */

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/file.h"
+#include "base/file.h"
 
 static bool cannot_write(const Output *output, Error *error)
 {

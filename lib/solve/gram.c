@@ -8,7 +8,7 @@
 /* Few levels for so many factors mean that most pairs of them occur, so those are stored whole. */
 enum { PACKED_INDICATORS_PER_BLOCK = 8, MOST_PACKED_INDICATORS = 2048 };
 
-Gram *gram_new(const Formula *formula, const double *placements, Error *error)
+Gram *gram_new(const Formula *formula, const double *placements, bool with_absorbed, Error *error)
 {
     const size_t dense = formula->blocks[0].monomials.count;
     if (!memory_admits(4 * (double)dense * (double)dense, error))
@@ -16,11 +16,12 @@ Gram *gram_new(const Formula *formula, const double *placements, Error *error)
     Gram *gram = NEW(Gram, 1);
     gram->formula = formula;
     gram->placements = placements;
+    gram->block_count = formula->block_count + (with_absorbed && formula->absorbed.count == 1);
     gram->frame = NEW(Frame, formula_frame_size(formula));
     for (size_t feature = 0; feature < formula_frame_size(formula); feature++)
         gram->frame[feature] = RAW_FRAME;
     gram->products = NEW(Wide, packed_row(dense));
-    gram->cell_counts = formula->block_count > 1 ? NEW(size_t, formula->block_count) : NULL;
+    gram->cell_counts = gram->block_count > 1 ? NEW(size_t, gram->block_count) : NULL;
     gram->crossed.packed_limit =
         smaller(PACKED_INDICATORS_PER_BLOCK * formula->block_count, MOST_PACKED_INDICATORS);
     return gram;
@@ -30,17 +31,17 @@ Gram *gram_copy(const Gram *gram)
 {
     const Formula *formula = gram->formula;
     Gram *copy = NEW(Gram, 1);
-    *copy =
-        (Gram){formula, gram->placements, .rows = gram->rows, .crossed = sparse_sums_copy(&gram->crossed)};
+    *copy = (Gram){formula, gram->placements, gram->block_count, .rows = gram->rows,
+                   .crossed = sparse_sums_copy(&gram->crossed)};
     copy->frame = duplicate(gram->frame, formula_frame_size(formula), sizeof(Frame));
     copy->products = duplicate(gram->products, packed_row(gram_dense_count(gram)), sizeof(Wide));
-    if (formula->block_count == 1)
+    if (gram->block_count == 1)
         return copy;
     names_add_all(&copy->cell_keys, &gram->cell_keys);
     copy->cell_capacity = gram->cell_keys.count;
     copy->border_capacity = gram->crossed.size * gram_border_stride(gram);
     copy->cells = duplicate(gram->cells, copy->cell_capacity, sizeof(GramCell));
-    copy->cell_counts = duplicate(gram->cell_counts, formula->block_count, sizeof(size_t));
+    copy->cell_counts = duplicate(gram->cell_counts, gram->block_count, sizeof(size_t));
     copy->border = duplicate(gram->border, copy->border_capacity, sizeof(Wide));
     return copy;
 }
@@ -105,7 +106,7 @@ bool gram_find_cell(Gram *gram, Text key, size_t *first, Error *error)
     }
     uint32_t block;
     memcpy(&block, key.bytes, sizeof block);
-    assert(block > 0 && block < gram->formula->block_count);
+    assert(block > 0 && block < gram->block_count);
     const size_t stride = gram_border_stride(gram), count = gram->formula->blocks[block].monomials.count;
     *first = gram->crossed.size;
     RESERVE(gram->cells, gram->cell_capacity, cell + 1);
@@ -114,6 +115,8 @@ bool gram_find_cell(Gram *gram, Text key, size_t *first, Error *error)
     sparse_sums_grow(&gram->crossed, *first + count);
     gram->cells[cell] = (GramCell){block, (uint32_t)*first};
     gram->cell_counts[block]++;
+    if (gram_cell_is_absorbed(gram, cell))
+        return identifiers_admit(gram->cell_counts[block], error);
     return gram_column_count(gram) <= MOST_VARIABLES || check_limit(gram, block, error);
 }
 
@@ -158,6 +161,8 @@ bool gram_design(const Gram *gram, Design *design, const Reporter *reporter, Err
     const Formula *formula = gram->formula;
     design_begin(design, formula, gram->placements);
     for (size_t cell = 0; cell < gram->cell_keys.count; cell++) {
+        if (gram_cell_is_absorbed(gram, cell))
+            continue;
         const TermBlock *block = &formula->blocks[gram->cells[cell].block];
         const char *level = gram_cell_levels(gram, cell);
         for (size_t i = 0; i < block->factor_count; i++, level += strlen(level) + 1)
@@ -179,6 +184,9 @@ size_t *gram_design_columns(const Gram *gram, const Design *design)
         columns[j] = j < terms ? design_slots(design, 0, 0)[j] : design_width(design) + j - terms;
     for (size_t cell = 0; cell < gram->cell_keys.count; cell++) {
         const GramCell own = gram->cells[cell];
+        columns[dense + own.first] = NOT_FOUND;
+        if (gram_cell_is_absorbed(gram, cell))
+            continue;
         const TermBlock *block = &formula->blocks[own.block];
         const char *level = gram_cell_levels(gram, cell);
         for (size_t i = 0; i < block->factor_count; i++, level += strlen(level) + 1) {

@@ -7,6 +7,8 @@
  * cell that has been seen has an indicator for each monomial of its block. All levels are kept, since a later
  * row or shard may bring the one that sorts first. A row is in one cell of each block, so two indicators have
  * a sum only if some row is in both.
+ *
+ * A lone absorbed factor may be one more block, whose cells have sums but no columns in the design.
  */
 #pragma once
 
@@ -22,6 +24,7 @@ typedef struct {
 typedef struct {
     const Formula *formula;
     const double *placements; /* borrowed, like the formula */
+    size_t block_count;
     Frame *frame;
     Wide *products; /* of block 0, packed */
     size_t rows;    /* those added one run after another, which decide when to centre anew */
@@ -42,8 +45,13 @@ static inline size_t gram_column_count(const Gram *gram)
     return gram_dense_count(gram) + gram->crossed.size;
 }
 
+static inline bool gram_cell_is_absorbed(const Gram *gram, size_t cell)
+{
+    return gram->cells[cell].block == gram->formula->block_count;
+}
+
 /* NULL on failure. */
-Gram *gram_new(const Formula *formula, const double *placements, Error *error);
+Gram *gram_new(const Formula *formula, const double *placements, bool with_absorbed, Error *error);
 Gram *gram_copy(const Gram *gram);
 void gram_destroy(Gram *gram); /* takes NULL */
 static inline void gram_release(Gram **gram) { gram_destroy(*gram); }
@@ -56,6 +64,8 @@ void gram_move(Gram *gram, const Frame *frame);
 /* Moves to the frame that suits its rows. */
 void gram_recentre(Gram *gram);
 
+/* The first of a cell's levels; each of the others follows the NUL of the one before. */
+const char *gram_cell_levels(const Gram *gram, size_t cell);
 /* Visits the sums that are not 0, each pair of columns once, the later as the row. */
 void gram_visit(const Gram *gram, SumVisitor *visit, void *context);
 /* The design of the levels that it has seen, in its frame. Call design_free even if this fails. */
@@ -69,14 +79,16 @@ bool gram_restore(Gram *gram, const char *prefix, const Table *table, Error *err
 
 /* For the other files of the Gram. */
 
-/* Whole vectors, so that adding a row has no remainder. */
-static inline size_t gram_border_stride(const Gram *gram) { return (gram_dense_count(gram) + 7) / 8 * 8; }
+/* Whole vectors, so that adding a row has no remainder. Absorbed levels are many, and take shorter ones. */
+static inline size_t gram_border_stride(const Gram *gram)
+{
+    const size_t unit = gram->block_count > gram->formula->block_count ? 4 : 8;
+    return (gram_dense_count(gram) + unit - 1) / unit * unit;
+}
 /* A round frame for a feature with this mean and deviation. */
 Frame gram_frame_for(const Formula *formula, size_t feature, double mean, double deviation);
 void gram_key_begin(Buffer *key, size_t block);
 void gram_key_add(Buffer *key, Text level);
-/* The first of a cell's levels; each of the others follows the NUL of the one before. */
-const char *gram_cell_levels(const Gram *gram, size_t cell);
 /* Finds a cell or adds it, and sets `first` to its first indicator. */
 bool gram_find_cell(Gram *gram, Text key, size_t *first, Error *error);
 /* The sum of two columns, which is made if need be. */

@@ -149,7 +149,7 @@ static bool is_well_conditioned(const double *sums, size_t n, size_t targets, si
 static bool add_quickly(Gram *gram, const Rows *rows)
 {
     const size_t n = gram_dense_count(gram);
-    if (gram->formula->block_count > 1 || rows->count < larger(FEWEST_QUICK_ROWS, n + n / 4))
+    if (gram->block_count > 1 || rows->count < larger(FEWEST_QUICK_ROWS, n + n / 4))
         return false;
     OWNED double *sums = NEW(double, n *n);
     sum_quickly(gram, rows, sums);
@@ -189,7 +189,7 @@ static void exact_panel_init(ExactPanel *panel, const Gram *gram, const Rows *ro
     const size_t count = smaller(PANEL_ROWS, rows->count), features = formula_frame_size(formula);
     const size_t size = count * panel_stride(gram_dense_count(gram));
     size_t indicators = 0;
-    for (size_t b = 1; b < formula->block_count; b++)
+    for (size_t b = 1; b < gram->block_count; b++)
         indicators += formula->blocks[b].monomials.count;
     panel->features = NEW(double, count *features + (rows->weights ? 4 : 2) * size + PANEL_ALIGNMENT);
     double *start = panel_aligned(panel->features + count * features);
@@ -206,7 +206,7 @@ static void exact_panel_init(ExactPanel *panel, const Gram *gram, const Rows *ro
 static bool find_cells(Gram *gram, size_t b, const Rows *rows, uint32_t *cells, Error *error)
 {
     const TermBlock *block = &gram->formula->blocks[b];
-    const size_t levels = rows->levels[block->factors[0]].count, blocks = gram->formula->block_count;
+    const size_t levels = rows->levels[block->factors[0]].count, blocks = gram->block_count;
     OWNED uint32_t *memo =
         block->factor_count == 1 && levels / 16 < rows->count ? NEW(uint32_t, levels) : NULL;
     SCOPED(buffer_free) Buffer key = {0};
@@ -311,7 +311,7 @@ static void add_indicators(Gram *gram, const ExactPanel *panel, size_t row, cons
     const Wide *dense = panel->dense + row * stride,
                *framed = panel->framed + row * formula_frame_size(formula);
     size_t count = 0;
-    for (size_t b = 1; b < formula->block_count; b++) {
+    for (size_t b = 1; b < gram->block_count; b++) {
         const Monomials *monomials = &formula->blocks[b].monomials;
         for (size_t m = 0; m < monomials->count; m++, count++) {
             const Wide value = m ? monomial_value(monomials_at(monomials, m), framed) : wide(1);
@@ -329,7 +329,7 @@ static void add_indicators(Gram *gram, const ExactPanel *panel, size_t row, cons
 
 static bool add_exactly(Gram *gram, const Rows *rows, Error *error)
 {
-    const size_t blocks = gram->formula->block_count, width = formula_frame_size(gram->formula);
+    const size_t blocks = gram->block_count, width = formula_frame_size(gram->formula);
     SCOPED(exact_panel_free) ExactPanel panel = {0};
     exact_panel_init(&panel, gram, rows);
     panel.cells = blocks > 1 ? NEW(uint32_t, rows->count * blocks) : NULL;

@@ -27,6 +27,12 @@ static const char *parameter(Naming *naming, const char *name)
     return buffer_string(&naming->parameter);
 }
 
+/* An absorbed factor may be among the terms too, so it goes by the sign before it. */
+static const char *factor_key(const Formula *formula, size_t factor)
+{
+    return factor < formula->factor_keys.count ? names_at(&formula->factor_keys, factor) : "|";
+}
+
 static void name_block(const Gram *gram, size_t b, const char *levels, Naming *naming)
 {
     const Formula *formula = gram->formula;
@@ -38,7 +44,7 @@ static void name_block(const Gram *gram, size_t b, const char *levels, Naming *n
         const char *level = levels;
         for (size_t i = 0; i < block->factor_count; i++, level += strlen(level) + 1) {
             buffer_add(&name, text_of(name.length ? "*" : ""));
-            buffer_add(&name, names_text(&formula->factor_keys, block->factors[i]));
+            buffer_add(&name, text_of(factor_key(formula, block->factors[i])));
             buffer_add_byte(&name, '=');
             buffer_add(&name, text_of(level));
         }
@@ -63,7 +69,7 @@ static void save_cells(const Gram *gram, Naming *naming, Table *out)
     SCOPED(buffer_free) Buffer number = {0};
     /* Once there is a cell of several factors, all are numbered, which keeps their order. */
     bool numbered = false;
-    for (size_t b = 1; b < formula->block_count; b++)
+    for (size_t b = 1; b < gram->block_count; b++)
         numbered |= formula->blocks[b].factor_count > 1;
     for (size_t cell = 0; cell < gram->cell_keys.count; cell++) {
         const TermBlock *block = &formula->blocks[gram->cells[cell].block];
@@ -72,8 +78,8 @@ static void save_cells(const Gram *gram, Naming *naming, Table *out)
         if (numbered)
             buffer_printf(&number, "%zu", cell + 1);
         for (size_t i = 0; i < block->factor_count; i++, level += strlen(level) + 1)
-            table_put(out, parameter(naming, "level"), level,
-                      names_at(&formula->factor_keys, block->factors[i]), buffer_string(&number), NAN);
+            table_put(out, parameter(naming, "level"), level, factor_key(formula, block->factors[i]),
+                      buffer_string(&number), NAN);
     }
 }
 
@@ -115,12 +121,12 @@ static bool restore_cell(Gram *gram, const Table *table, const size_t *entries, 
 {
     const Formula *formula = gram->formula;
     SCOPED(buffer_free) Buffer key = {0};
-    for (size_t b = 1; b < formula->block_count; b++) {
+    for (size_t b = 1; b < gram->block_count; b++) {
         const TermBlock *block = &formula->blocks[b];
         size_t found = 0;
         gram_key_begin(&key, b);
         for (size_t i = 0; block->factor_count == count && i < count * count; i++) {
-            const char *factor = names_at(&formula->factor_keys, block->factors[i / count]);
+            const char *factor = factor_key(formula, block->factors[i / count]);
             if (found == i / count &&
                 strcmp(table_field(table, entries[i % count], FIELD_ROW), factor) == 0) {
                 gram_key_add(&key, text_of(table_field(table, entries[i % count], FIELD_COMPONENT)));

@@ -6,7 +6,8 @@
 typedef struct {
     bool penalize_intercept, standardize;
     Tunable ridge, lasso, bridge;
-    OptionalReal power; /* that of --bridge, or else the lasso's */
+    OptionalReal power;    /* that of --bridge, or else the lasso's */
+    bool relative_weights; /* no option: the driver sets it for weights that do not count rows */
 } PenaltyOptions;
 
 DECLARE_OPTIONS(penalty, PenaltyOptions);

@@ -8,6 +8,9 @@
 /* A column is part of a dependency if it has this share of the largest part's norm. */
 #define LEAST_PART 1e-6
 
+/* Projections on several factors may leave this share of a column that the effects determine. */
+#define PROJECTION_ROUNDING 1e-18
+
 enum { MOST_NAMED_COLUMNS = 10 };
 
 /* The sum of squares that rounding alone gives a feature's own column; waves round relative to 1. */
@@ -24,6 +27,13 @@ static double rounding_of(const System *system, size_t column)
     return system_weight(system) * rounding_variance(basis && basis->kind->periodic ? 8 / frame.scale : mean);
 }
 
+/* A column's sum of squares: about its mean if there is an intercept. */
+static double spread_of(const System *system, size_t column)
+{
+    return system->design->formula->intercept ? system_scatter(system, column)
+                                              : system_squares(system, column);
+}
+
 /* Sets each column's floor, under which its pivot means dependence; a constant column's is infinite. */
 static void find_floors(const System *system, double tolerance, bool *constant, double *floors)
 {
@@ -34,7 +44,7 @@ static void find_floors(const System *system, double tolerance, bool *constant, 
     floors[0] = intercept ? tolerance * PRODUCT_TOLERANCE_FACTOR * system_weight(system) : INFINITY;
     for (size_t j = 1; j < system->width; j++) {
         const Monomial monomial = monomials_at(&design->monomials, j);
-        const double scatter = intercept ? system_scatter(system, j) : system_squares(system, j);
+        const double scatter = spread_of(system, j);
         const double rounding = rounding_of(system, j);
         constant[j] = !(scatter > rounding);
         if (constant[j] && monomial.degree == 1 && !design->columns[j].block)
@@ -54,22 +64,61 @@ static void factorise(const System *system, const double *floors, Screening *scr
     wide_cholesky(&screening->factor, floors);
 }
 
+typedef struct {
+    const System *system;
+    const WideMatrix *factor;
+} Factored;
+
 /*
- * The dependency that gives a sum of columns which have no pivot: each column's part in it, in units of the
- * column's norm. `parts` comes with those columns' parts, and 0 elsewhere.
+ * `direction` comes with weights for columns that have no pivot. This gives the others the weights that
+ * cancel them, and returns the sum of squares that is left.
  */
-static void complete_dependency(const System *system, const WideMatrix *factor, double *parts)
+static double complete_direction(void *context, double *direction)
 {
+    const Factored *factored = context;
+    const System *system = factored->system;
     const size_t n = system->width;
     OWNED Wide *weights = NEW(Wide, 2 * (n + system->targets));
     Wide *image = weights + n + system->targets;
     for (size_t j = 0; j < n; j++)
-        if (parts[j] != 0)
-            weights[j] = wide(parts[j] / sqrt(system_squares(system, j)));
+        weights[j] = wide(direction[j]);
     wide_multiply_symmetric(&system->products, weights, image);
-    wide_solve(factor, image);
-    for (size_t j = 0; j < n; j++)
-        parts[j] -= image[j].high * sqrt(system_squares(system, j));
+    wide_solve(factored->factor, image);
+    for (size_t j = 0; j < n; j++) {
+        direction[j] -= image[j].high;
+        weights[j] = wide(direction[j]);
+    }
+    wide_multiply_symmetric(&system->products, weights, image);
+    return wide_dot(weights, image, n).high;
+}
+
+/* The same, with each column's part in units of its norm. */
+static void complete_dependency(const System *system, const WideMatrix *factor, double *parts)
+{
+    for (size_t j = 0; j < system->width; j++)
+        parts[j] = parts[j] == 0 ? 0 : parts[j] / sqrt(system_squares(system, j));
+    complete_direction(&(Factored){system, factor}, parts);
+    for (size_t j = 0; j < system->width; j++)
+        parts[j] *= sqrt(system_squares(system, j));
+}
+
+Dependencies screening_dependencies(const Screening *screening, const System *system, const System *whole,
+                                    Arena *arena)
+{
+    double *deviations = ARENA_NEW(arena, double, system->width);
+    Factored *factored = ARENA_NEW(arena, Factored, 1);
+    *factored = (Factored){system, &screening->factor};
+    for (size_t j = 1; j < system->width; j++)
+        deviations[j] = screening->constant[j] ? 0 : sqrt(spread_of(whole, j) / system_weight(whole));
+    return (Dependencies){system->design, system->frame,      screening->active,
+                          deviations,     complete_direction, factored};
+}
+
+void screening_put_aliases(const Screening *screening, const System *system, Table *out)
+{
+    SCOPED(arena_free) Arena arena = {0};
+    const Dependencies dependencies = screening_dependencies(screening, system, system, &arena);
+    aliases_put(&dependencies, out);
 }
 
 static void normalise(double *parts, size_t n)
@@ -129,7 +178,7 @@ static bool leave_out_latest(const System *system, const WideMatrix *factor, dou
 void screening_init(Screening *screening, const System *system, double tolerance)
 {
     const size_t n = system->width;
-    *screening = (Screening){NEW(bool, n), NEW(bool, n)};
+    *screening = (Screening){NEW(bool, n), NEW(bool, n), NEW(bool, n)};
     OWNED double *floors = NEW(double, n);
     find_floors(system, tolerance, screening->constant, floors);
     if (tolerance > 0) {
@@ -145,6 +194,7 @@ void screening_free(Screening *screening)
 {
     free(screening->active);
     free(screening->constant);
+    free(screening->absorbed);
     wide_matrix_free(&screening->factor);
     *screening = (Screening){0};
 }
@@ -174,7 +224,7 @@ static void list_dependencies(const System *system, const Screening *screening, 
     OWNED double *parts = NEW(double, n);
     /* One solve serves them all. Uneven parts keep one from cancelling another. */
     for (size_t j = 1; j < n; j++)
-        if (!screening->active[j] && !screening->constant[j])
+        if (!screening->active[j] && !screening->constant[j] && !screening->absorbed[j])
             parts[j] = 1 + 1 / log((double)j + 2);
     complete_dependency(system, &screening->factor, parts);
     SCOPED(names_free) Names columns = {0}, terms = {0};
@@ -193,18 +243,25 @@ static void list_dependencies(const System *system, const Screening *screening, 
 static void warn_of_left_out(const System *system, const Screening *screening, const Reporter *reporter)
 {
     const Design *design = system->design;
-    SCOPED(names_free) Names constant = {0}, dependent = {0};
+    SCOPED(names_free) Names constant = {0}, absorbed = {0}, dependent = {0};
     for (size_t j = 1; j < system->width; j++)
         if (!screening->active[j])
-            names_append(screening->constant[j] ? &constant : &dependent, names_text(&design->names, j));
+            names_append(screening->constant[j]   ? &constant
+                         : screening->absorbed[j] ? &absorbed
+                                                  : &dependent,
+                         names_text(&design->names, j));
     design_list_constant_factors(design, &constant);
     SCOPED(buffer_free) Buffer listed = {0}, others = {0};
     if (constant.count)
         report_warning(reporter, "left out as constant: %s", names_listed(&constant, &listed));
+    if (absorbed.count)
+        report_warning(reporter, "left out as absorbed by the effects after |: %s",
+                       names_listed(&absorbed, &listed));
     if (!dependent.count)
         return;
     list_dependencies(system, screening, &others);
-    report_warning(reporter, "left out as linearly dependent on the others: %s%s",
+    report_warning(reporter, "left out as linearly dependent on the others%s: %s%s",
+                   design->formula->absorbed.count ? " and the absorbed effects" : "",
                    names_listed(&dependent, &listed), buffer_string(&others));
 }
 
@@ -228,4 +285,38 @@ bool screen_gram(const Gram *gram, double tolerance, const Reporter *reporter, D
         return fail(error, "no term is left to fit; give variables, or keep the intercept");
     warn_of_left_out(system, screening, reporter);
     return true;
+}
+
+/* A column is measured against all that it had, as it would be after the effects' own indicators. */
+static void screen_once_within(const System *whole, System *within, Screening *screening)
+{
+    const size_t n = within->width;
+    *screening = (Screening){NEW(bool, n), NEW(bool, n), NEW(bool, n)};
+    OWNED double *floors = NEW(double, n);
+    find_floors(whole, RANK_TOLERANCE, screening->constant, floors);
+    floors[0] = INFINITY;
+    for (size_t j = 1; j < n; j++) {
+        floors[j] = fmax(floors[j], PROJECTION_ROUNDING * system_scatter(whole, j));
+        screening->absorbed[j] = !screening->constant[j] && !(system_squares(within, j) > floors[j]);
+        /* What is left of it is rounding, which a change of frame would magnify. */
+        for (size_t i = 0; screening->absorbed[j] && i < within->products.size; i++)
+            *wide_matrix_at(&within->products, i, j) = wide(0);
+    }
+    factorise(within, floors, screening);
+    for (size_t j = 0; j < n; j++)
+        screening->active[j] = wide_has_pivot(&screening->factor, j);
+}
+
+void screen_within(const Gram *gram, const Reporter *reporter, Design *design, Absorption *absorption,
+                   System *whole, System *within, Screening *screening)
+{
+    screen_once_within(whole, within, screening);
+    while (uncentre_left_out(design, screening->active)) {
+        absorption_follow_frame(absorption, within);
+        system_free(whole);
+        screening_free(screening);
+        system_init(whole, design, gram, gram, FRAME_CENTRED, COLUMNS_IN_ORDER);
+        screen_once_within(whole, within, screening);
+    }
+    warn_of_left_out(within, screening, reporter);
 }

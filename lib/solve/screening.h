@@ -1,7 +1,8 @@
 /* Which of a design's columns a fit keeps: none that is constant, nor any that those before it determine. */
 #pragma once
 
-#include "solve/system.h"
+#include "design/aliases.h"
+#include "solve/absorb/absorption.h"
 
 /* R's lm leaves out a column that keeps less than 1e-7 of its norm. */
 #define RANK_TOLERANCE 1e-14
@@ -10,6 +11,7 @@
 typedef struct {
     bool *active;
     bool *constant;
+    bool *absorbed;
     WideMatrix factor; /* of the active columns, if dependence was tested */
 } Screening;
 
@@ -26,3 +28,15 @@ void screening_free(Screening *screening);
  */
 bool screen_gram(const Gram *gram, double tolerance, const Reporter *reporter, Design *design, System *system,
                  Screening *screening, Error *error);
+/*
+ * The same for an absorption's within system. `whole` is the Gram's, without the effects. Both follow the
+ * design if that changes its frame.
+ */
+void screen_within(const Gram *gram, const Reporter *reporter, Design *design, Absorption *absorption,
+                   System *whole, System *within, Screening *screening);
+
+/* What a screening for dependence has found. `whole` gives the columns' deviations. It lives in the arena. */
+Dependencies screening_dependencies(const Screening *screening, const System *system, const System *whole,
+                                    Arena *arena);
+/* Writes the aliases of a system that has no effects. */
+void screening_put_aliases(const Screening *screening, const System *system, Table *out);

@@ -2,21 +2,29 @@
 
 #include "num/matrix.h"
 
+void spread_put_row(const double *row, size_t width, size_t number, const uint32_t *names, Table *out)
+{
+    Entry entry = table_entry(out, "term_spread");
+    entry.fields[FIELD_COMPONENT] = table_intern_number(out, (double)number);
+    for (size_t j = 0; j < width; j++) {
+        if (row[j] == 0)
+            continue;
+        entry.fields[FIELD_ROW] = names[j];
+        entry.value = row[j];
+        table_append(out, entry);
+    }
+}
+
 /* Moves a row of S to the design's frame, and writes it. */
 static void put_row(const System *system, Wide *row, size_t number, const uint32_t *names, Table *out)
 {
     const Design *design = system->design;
-    Entry entry = table_entry(out, "term_spread");
-    entry.fields[FIELD_COMPONENT] = table_intern_number(out, (double)number);
+    OWNED double *rounded = NEW(double, system->width);
     if (frames_differ(system->frame, design->frame, formula_features(design->formula)))
         monomials_move_weights(&design->monomials, system->frame, design->frame, row);
-    for (size_t j = 0; j < system->width; j++) {
-        if (row[j].high == 0)
-            continue;
-        entry.fields[FIELD_ROW] = names[j];
-        entry.value = row[j].high;
-        table_append(out, entry);
-    }
+    for (size_t j = 0; j < system->width; j++)
+        rounded[j] = row[j].high;
+    spread_put_row(rounded, system->width, number, names, out);
 }
 
 void spread_put(const System *system, const WideMatrix *factor, double *norms, double *raw, Table *out)

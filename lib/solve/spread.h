@@ -15,6 +15,9 @@
  */
 void spread_put(const System *system, const WideMatrix *factor, double *norms, double *raw, Table *out);
 
+/* Writes one row, which is in the design's frame. `names` are its columns', among the table's strings. */
+void spread_put_row(const double *row, size_t width, size_t number, const uint32_t *names, Table *out);
+
 /* Consecutive values down one column. */
 typedef struct {
     size_t first_row, length;
@@ -34,7 +37,7 @@ bool spread_load(Spread *spread, const Design *design, const Table *table, Arena
 bool spread_of_covariance(Spread *spread, const Design *design, const Table *table, Arena *arena,
                           Error *error);
 
-/* ‖Sφ‖², the variance of wᵀφ. `scratch` has `rank` doubles. */
+/* ‖Sφ‖², the variance of wᵀφ. It leaves Sφ in `scratch`, which has `rank` doubles. */
 double spread_variance(const Spread *spread, const DesignRow *row, double *scratch);
 /* Adds Sᵀz to the weights, for `rank` numbers z. */
 void spread_perturb(const Spread *spread, size_t width, const double *z, double *weights);

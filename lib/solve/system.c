@@ -104,13 +104,16 @@ bool system_keeps_digits(const System *raw, Error *error)
     return true;
 }
 
-bool penalty_unit(double scatter, double weight, double *unit, Error *error)
+bool penalty_unit(const PenaltyOptions *options, double scatter, double weight, double *unit, Error *error)
 {
-    if (scatter > 0 && weight <= 1 + 1e-9)
+    *unit = 1;
+    if (!options->standardize)
+        return true;
+    if (scatter > 0 && weight <= 1 + 1e-9 && !options->relative_weights)
         return fail(error,
                     "--standardize divides by N - 1, and the weights sum to %g; scale them to count rows",
                     weight);
-    const double deviation = sqrt(scatter / (weight - 1));
+    const double deviation = sqrt(scatter / (weight - !options->relative_weights));
     *unit = deviation > 0 && isfinite(deviation) ? deviation : 1;
     return true;
 }
@@ -121,8 +124,7 @@ bool system_penalty_units(const System *raw, const PenaltyOptions *options, doub
         return false;
     units[0] = options->penalize_intercept;
     for (size_t j = 1; j < raw->width; j++) {
-        const double scatter = options->standardize ? system_scatter(raw, j) : 0;
-        if (!penalty_unit(scatter, system_weight(raw), &units[j], error))
+        if (!penalty_unit(options, system_scatter(raw, j), system_weight(raw), &units[j], error))
             return false;
     }
     return true;

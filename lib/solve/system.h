@@ -68,8 +68,8 @@ void system_moments(const System *system, size_t t, Wide *moments);
 /* What a unit of each raw weight counts for in a penalty: 0 for a free intercept, or a term's deviation. */
 bool system_penalty_units(const System *raw, const PenaltyOptions *options, double *units, Error *error);
 
-/* The unit of one standardised term, or 1 if it has no scatter. */
-bool penalty_unit(double scatter, double weight, double *unit, Error *error);
+/* The unit of one term: its deviation if that is standardised and not 0, and otherwise 1. */
+bool penalty_unit(const PenaltyOptions *options, double scatter, double weight, double *unit, Error *error);
 
 /* Less variance than this share of the sum of squares is double-double rounding. */
 #define WIDE_ROUNDING 1e-28

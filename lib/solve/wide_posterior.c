@@ -94,7 +94,7 @@ static bool prepare_terms(ReducedRows *reduced, const DenseRows *dense, const Pe
             *unit = units[j];
         else if (j == 0)
             *unit = design->formula->intercept && !flat;
-        else if (!penalty_unit(options->standardize ? moments.scatter : 0, reduced->weight, unit, error))
+        else if (!penalty_unit(options, moments.scatter, reduced->weight, unit, error))
             return false;
         for (size_t i = 0; i < dense->rows->count; i++)
             column[i * dense->width] = *unit > 0 ? column[i * dense->width] / *unit : 0;

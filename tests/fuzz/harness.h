@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "driver/drivers.h"
 #include "family/discriminant/classifier_options.h"
 #include "family/registry.h"
-#include "io/file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "io/file.h"
+#include "base/file.h"
 #include "io/grid.h"
 #include "io/record.h"
 #include "io/stream.h"

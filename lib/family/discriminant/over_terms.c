@@ -46,7 +46,7 @@ static Gram *gram_of(const Job *job, ClassGrams *classes, Text label, Error *err
         return classes->grams[k];
     RESERVE(classes->grams, classes->capacity, k + 1);
     const bool fits = admitted && memory_admits((double)known * dense * dense, error);
-    classes->grams[k] = fits ? gram_new(job->formula, job->placements, error) : NULL;
+    classes->grams[k] = fits ? gram_new(job->formula, job->placements, false, error) : NULL;
     return classes->grams[k];
 }
 
@@ -165,7 +165,7 @@ static bool solve_plainly(const Job *job, const Table *moments, Table *out, Erro
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const ClassGrams *classes = summary;
-    SCOPED(gram_release) Gram *all = gram_new(job->formula, job->placements, error);
+    SCOPED(gram_release) Gram *all = gram_new(job->formula, job->placements, false, error);
     for (size_t k = 0; all && k < classes->labels.count; k++)
         if (!gram_merge(all, classes->grams[k], error))
             return false;

@@ -92,18 +92,22 @@ QueryStatus glm_classifier_draw(const GlmClassifier *classifier, const double *w
 
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    const GlmClassifier *classifier = glm_classifier_load(model, table, options, error);
+    GlmClassifier *classifier = glm_classifier_load(model, table, options, error);
     model->state = classifier;
-    if (classifier)
-        glm_classifier_open(model, classifier, table, use);
-    return classifier != NULL;
+    if (!classifier)
+        return false;
+    glm_classifier_open(model, classifier, table, use);
+    return glm_diagnosis_load(&classifier->diagnosis, model, &classifier->glm, table, options, error);
 }
 
 static QueryStatus predict(const Model *model, const Query *query)
 {
     const GlmClassifier *classifier = model->state;
     DesignRow row;
-    const QueryStatus status = glm_classifier_score(classifier, classifier->glm.weights, query, &row);
+    QueryStatus status = glm_classifier_score(classifier, classifier->glm.weights, query, &row);
+    if (status == QUERY_ANSWERED)
+        status =
+            glm_diagnose(&classifier->diagnosis, model, &classifier->glm, query, &row, query->scratch[1]);
     return status == QUERY_ANSWERED ? glm_classifier_decide(classifier, query, 1) : status;
 }
 
@@ -113,9 +117,10 @@ static QueryStatus draw(const Model *model, const Query *query)
     return glm_classifier_draw(classifier, classifier->glm.weights, query);
 }
 
-const Family logistic_family = {.name = "logistic",
-                                .kind = FAMILY_CLASSIFIER,
-                                .options = OPTIONS(OPTION(prediction, scores), OPTION(drawing, at)),
-                                .load = load,
-                                .predict = predict,
-                                .draw = draw};
+const Family logistic_family = {
+    .name = "logistic",
+    .kind = FAMILY_CLASSIFIER,
+    .options = OPTIONS(OPTION(prediction, scores), DIAGNOSTIC_OPTIONS, OPTION(drawing, at)),
+    .load = load,
+    .predict = predict,
+    .draw = draw};

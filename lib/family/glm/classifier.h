@@ -2,7 +2,7 @@
 #pragma once
 
 #include "family/discriminant/decision.h"
-#include "family/glm/model.h"
+#include "family/glm/diagnosis.h"
 
 typedef struct {
     Glm glm;
@@ -10,6 +10,7 @@ typedef struct {
     Decision decision;
     Names terms;
     Planes planes;
+    GlmDiagnosis diagnosis;
 } GlmClassifier;
 
 /* It lives in the model's arena, and gives the model its design and its planes. NULL on failure. */

@@ -83,7 +83,7 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
         irls_find_step(&fit.irls);
     }
     glm_put(&fit, &figures, out);
-    return true;
+    return robust_errors_put(job, rows, NULL, out, error);
 }
 
 static const char *unmergeable(const Options *options)
@@ -93,7 +93,8 @@ static const char *unmergeable(const Options *options)
     return penalty_of(options).open ? "a cv penalty is chosen within one run; give a number" : NULL;
 }
 
-#define PENALTY_AND_ITERATION_OPTIONS OPTION(penalty, ridge), OPTION(penalty, lasso), OPTION_GROUP(iteration)
+#define SOLVING_OPTIONS \
+    OPTION(penalty, ridge), OPTION(penalty, lasso), OPTION_GROUP(iteration), OPTION_GROUP(inference)
 
 #define GLM_VERBS                                                                                           \
     .variables = VARIABLES_FACTORS, .init_has_terms = true, .unmergeable = unmergeable,                     \
@@ -112,8 +113,7 @@ const Estimator logistic_estimator = {
     .summary = "logistic, probit and softmax regression",
     .example = "prml-fit logistic -y stimulus neurons.csv | prml-show\n"
                "prml-fit logistic -y Species --ridge 1 iris.csv",
-    .options =
-        OPTIONS(SUPERVISED_OPTIONS, OPTION(likelihood, link), TERM_OPTIONS, PENALTY_AND_ITERATION_OPTIONS),
+    .options = OPTIONS(SUPERVISED_OPTIONS, OPTION(likelihood, link), TERM_OPTIONS, SOLVING_OPTIONS),
     .target = TARGET_LABEL,
     .check = check_logistic,
     GLM_VERBS,
@@ -161,7 +161,7 @@ const Estimator glm_estimator = {
         "prml-fit glm --family poisson -y waiting faithful.csv | prml-show\n"
         "prml-fit glm --family gamma --link log -f 'Petal.Width ~ log(Petal.Length) + Species' iris.csv",
     .options = OPTIONS(SUPERVISED_OPTIONS, OPTION_GROUP(likelihood), OPTION(column, trials), TERM_OPTIONS,
-                       PENALTY_AND_ITERATION_OPTIONS),
+                       SOLVING_OPTIONS),
     .target = TARGET_NUMBERS,
     .check = check_glm,
     .reject = reject_target,

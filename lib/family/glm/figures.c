@@ -120,7 +120,8 @@ static void add_figures(const FigurePass *pass, const Panel *panel, size_t i, do
     const double target = panel->targets[i], weight = panel->weights[i];
     sums[FIGURE_ROWS] += panel->copies[i];
     sums[FIGURE_SATURATED] +=
-        panel->copies[i] * response->saturated(target, &(Nuisance){panel->trials[i], 1, likelihood->theta});
+        panel->row_weights[i] *
+        response->saturated(target, &(Nuisance){panel->trials[i], 1, likelihood->theta});
     if (response->has_dispersion) {
         const RowFit row = likelihood_of_row(likelihood, target, score);
         sums[FIGURE_PEARSON] += weight * row.slope * row.slope / row.expected;
@@ -154,11 +155,11 @@ bool glm_step_null_score(GlmFit *fit, Figures *figures)
 }
 
 /* Newton's step in ln θ, of at most 1. From infinity it takes the moment estimate that MASS starts from. */
-static double next_theta(double theta, const double *sums, bool first)
+static double next_theta(double theta, const double *sums, double weight, bool first)
 {
     if (isinf(theta))
         return first || sums[FIGURE_EXCESS] > NO_OVERDISPERSION * sums[FIGURE_MEANS]
-                   ? sums[FIGURE_ROWS] / sums[FIGURE_RELATIVE_SQUARES]
+                   ? weight / sums[FIGURE_RELATIVE_SQUARES]
                    : INFINITY;
     const double slope = theta * sums[FIGURE_THETA_SLOPE],
                  bend = theta * theta * sums[FIGURE_THETA_BEND] + slope;
@@ -171,8 +172,9 @@ static double next_theta(double theta, const double *sums, bool first)
 bool glm_step_theta(GlmFit *fit, const Figures *figures, bool first)
 {
     const double theta = fit->model.likelihood.theta;
-    const double next =
-        fit->model.likelihood.response->has_theta ? next_theta(theta, figures->sums, first) : theta;
+    const double next = fit->model.likelihood.response->has_theta
+                            ? next_theta(theta, figures->sums, fit->irls.totals.weight, first)
+                            : theta;
     if (next == theta || fabs(next / theta - 1) <= SETTLED_THETA)
         return true;
     fit->model.likelihood.theta = next;
@@ -189,10 +191,10 @@ double glm_dispersion(const GlmFit *fit, const Figures *figures, double dof)
     return left > 0 ? figures->sums[FIGURE_PEARSON] / left : NAN;
 }
 
-/* As R's logLik does, this takes the gamma's shape to be the rows over the deviance. */
+/* As R's logLik does, this takes the gamma's shape to be the rows' weight over the deviance. */
 static double log_likelihood_of(const GlmFit *fit, const double *sums)
 {
-    const double loss = fit->irls.totals.loss, rows = sums[FIGURE_ROWS];
+    const double loss = fit->irls.totals.loss, rows = fit->irls.totals.weight;
     if (!fit->model.likelihood.response->has_dispersion)
         return sums[FIGURE_SATURATED] - loss;
     return loss > 0 ? sums[FIGURE_SATURATED] - rows * (log_gamma_remainder(rows / (2 * loss)) + 0.5) : NAN;

@@ -27,6 +27,7 @@ void glm_fit_free(GlmFit *fit)
     precision_free(&fit->precision);
     design_panels_free(&fit->panels);
     names_free(&fit->regained);
+    table_free(&fit->aliases);
     free(fit->dormant);
     free(fit->scatters);
     free(fit->units);

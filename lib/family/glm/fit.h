@@ -23,6 +23,7 @@ typedef struct {
     double *scatters;  /* by raw column: its sum of squares about its mean, if the survey took that */
     bool *dormant;     /* by column: --init left it out, and these rows may need it. NULL if none is */
     Names regained;    /* the variables that the --init model had no terms for */
+    Table aliases;     /* the rows that tell of the columns left out */
     double null_score; /* the intercept of the model without terms */
 
     DesignPanels panels;

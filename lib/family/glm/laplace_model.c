@@ -4,7 +4,7 @@
 #include "num/matrix.h"
 
 typedef struct {
-    const GlmClassifier *classifier;
+    GlmClassifier *classifier;
     GaussianWeights gaussian;
     size_t *unknowns;   /* by weight, or NOT_FOUND */
     size_t own_scratch; /* where its own starts: a number for each unknown, and then for each weight */
@@ -39,11 +39,11 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
         glm_classifier_open(model, laplace->classifier, table, use);
     laplace->own_scratch = model->scratch;
     model->scratch += gaussian->names.count + glm_size(glm);
-    return true;
+    return glm_diagnosis_load(&laplace->classifier->diagnosis, model, glm, table, options, error);
 }
 
-/* κ of PRML 4.154, from the score's variance φᵀSφ. */
-static double moderation_of(const Laplace *laplace, const DesignRow *row, double *terms)
+/* The score's variance φᵀSφ. */
+static double variance_of(const Laplace *laplace, const DesignRow *row, double *terms)
 {
     const size_t n = laplace->gaussian.names.count;
     memset(terms, 0, n * sizeof *terms);
@@ -53,7 +53,7 @@ static double moderation_of(const Laplace *laplace, const DesignRow *row, double
             terms[unknown] = row->values[i];
     }
     solve_lower(laplace->gaussian.factor, n, terms);
-    return 1 / sqrt(1 + laplace->classifier->glm.likelihood.link->moderation * dot(terms, terms, n));
+    return dot(terms, terms, n);
 }
 
 static QueryStatus predict(const Model *model, const Query *query)
@@ -64,9 +64,14 @@ static QueryStatus predict(const Model *model, const Query *query)
     const QueryStatus status = glm_classifier_score(laplace->classifier, glm->weights, query, &row);
     if (status != QUERY_ANSWERED)
         return status;
-    const double moderation =
-        glm->classes.count == 2 ? moderation_of(laplace, &row, query->scratch + laplace->own_scratch) : 1;
-    return glm_classifier_decide(laplace->classifier, query, moderation);
+    const double variance =
+        glm->classes.count == 2 ? variance_of(laplace, &row, query->scratch + laplace->own_scratch) : 0;
+    const GlmDiagnosis *diagnosis = &laplace->classifier->diagnosis;
+    if (diagnosis->diagnostics.confidence)
+        glm_put_bounds(diagnosis, glm, query->scratch[1], sqrt(variance), query->out);
+    /* κ of PRML 4.154 */
+    return glm_classifier_decide(laplace->classifier, query,
+                                 1 / sqrt(1 + glm->likelihood.link->moderation * variance));
 }
 
 static QueryStatus draw(const Model *model, const Query *query)
@@ -93,7 +98,8 @@ static QueryStatus draw(const Model *model, const Query *query)
 const Family logistic_posterior_family = {
     .name = "logistic-posterior",
     .kind = FAMILY_CLASSIFIER,
-    .options = OPTIONS(OPTION(prediction, scores), OPTION(drawing, at), OPTION(drawing, predictive)),
+    .options = OPTIONS(OPTION(prediction, scores), OPTION(prediction, confidence), OPTION(drawing, at),
+                       OPTION(drawing, predictive)),
     .load = load,
     .predict = predict,
     .draw = draw};

@@ -1,12 +1,13 @@
 /* GLMs of a numeric target in use. A prediction is the mean, which for a binomial is that of one trial. */
 #include "family/distribution/support.h"
 #include "family/distribution/variables.h"
-#include "family/glm/model.h"
+#include "family/glm/diagnosis.h"
 #include "family/terms.h"
 
 typedef struct {
     Glm glm;
     Nuisance nuisance; /* for draws */
+    GlmDiagnosis diagnosis;
 } GlmRegression;
 
 static void release(void *regression) { glm_free(&((GlmRegression *)regression)->glm); }
@@ -19,16 +20,24 @@ static ColumnOrCount trials_of_table(const Table *table, Arena *arena)
                            support_is_count(count) ? (size_t)count : 0};
 }
 
+static bool read_trials(Model *model, const Response *response, Error *error)
+{
+    if (model->trials.column)
+        schema_add(&model->inputs, model->trials.column, ROLE_TRIALS, COLUMN_NUMBER);
+    else if (response->has_trials && !model->trials.count)
+        return fail(error, "the model has no whole number of \"trials\"; add a row trials,,,,N");
+    return true;
+}
+
 static bool load_nuisance(Model *model, GlmRegression *regression, const Table *table, Error *error)
 {
     const Likelihood *likelihood = &regression->glm.likelihood;
     const Nuisance nuisance = {(double)model->trials.count, table_value(table, "dispersion"),
                                likelihood->theta};
     regression->nuisance = nuisance;
-    if (model->trials.column)
-        schema_add(&model->inputs, model->trials.column, ROLE_TRIALS, COLUMN_NUMBER);
-    else if (likelihood->response->has_trials && !model->trials.count)
-        return fail(error, "the model has no whole number of \"trials\" to draw; add a row trials,,,,N");
+    if (!read_trials(model, likelihood->response, error))
+        return false;
+    model->precision = likelihood->response->has_dispersion ? precision_column(model, table) : NULL;
     if (likelihood->response->has_dispersion && !(nuisance.dispersion >= 0))
         return fail(error, "the model has no \"dispersion\" of 0 or more to draw with; add it");
     return true;
@@ -36,7 +45,6 @@ static bool load_nuisance(Model *model, GlmRegression *regression, const Table *
 
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    (void)options;
     GlmRegression *regression = arena_object(&model->arena, sizeof *regression, release);
     const Glm *glm = &regression->glm;
     model->state = regression;
@@ -54,19 +62,23 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     }
     model->outputs.series[OUTPUT_PREDICTION] = (OutputSeries){0, 1, 1};
     outputs_add(&model->outputs, "", "predicted", NULL);
-    return true;
+    if (prediction_options(options)->residuals && !read_trials(model, glm->likelihood.response, error))
+        return false;
+    return glm_diagnosis_load(&regression->diagnosis, model, glm, table, options, error);
 }
 
 static QueryStatus predict(const Model *model, const Query *query)
 {
-    const Glm *glm = &((const GlmRegression *)model->state)->glm;
+    const GlmRegression *regression = model->state;
+    const Glm *glm = &regression->glm;
     DesignRow row;
     double score;
     const QueryStatus status = glm_score_row(glm, glm->weights, query, query->scratch, &row, &score);
     if (status != QUERY_ANSWERED)
         return status;
     query->out[0] = glm->likelihood.link->mean_of(score).value;
-    return isfinite(query->out[0]) ? QUERY_ANSWERED : QUERY_UNKNOWN;
+    return isfinite(query->out[0]) ? glm_diagnose(&regression->diagnosis, model, glm, query, &row, score)
+                                   : QUERY_UNKNOWN;
 }
 
 static QueryStatus draw(const Model *model, const Query *query)
@@ -78,6 +90,9 @@ static QueryStatus draw(const Model *model, const Query *query)
         return status;
     const double mean = query->out[0];
     Nuisance nuisance = regression->nuisance;
+    nuisance.dispersion /= query_precision(query, model);
+    if (response->has_dispersion && !isfinite(nuisance.dispersion))
+        return QUERY_UNKNOWN;
     if (schema_has(&model->inputs, ROLE_TRIALS))
         nuisance.trials = query->numbers[schema_place(&model->inputs, ROLE_TRIALS, COLUMN_NUMBER)];
     if (response->has_trials && !support_is_count(nuisance.trials)) {
@@ -97,7 +112,7 @@ static QueryStatus draw(const Model *model, const Query *query)
 
 const Family glm_family = {.name = "glm",
                            .kind = FAMILY_REGRESSION,
-                           .options = OPTION(drawing, at),
+                           .options = OPTIONS(DIAGNOSTIC_OPTIONS, OPTION(drawing, at)),
                            .load = load,
                            .predict = predict,
                            .draw = draw};

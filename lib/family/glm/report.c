@@ -3,6 +3,7 @@
 #include "design/design_table.h"
 #include "design/weights.h"
 #include "solve/irls/limit.h"
+#include "solve/spread.h"
 
 void glm_put_weights(const GlmFit *fit, Table *out)
 {
@@ -33,6 +34,28 @@ static void find_errors(const GlmFit *fit, double *errors)
         for (size_t at = 0; at < size; at++)
             errors[at] = raw[at] == 0 ? errors[at] : hypot(errors[at], raw[at]);
     }
+}
+
+/* For intervals and leverages, which are of one score. */
+static void put_spread(const GlmFit *fit, Table *out)
+{
+    const Irls *irls = &fit->irls;
+    const Design *design = &fit->model.design;
+    const bool moves = frames_differ(fit->frame, design->frame, formula_features(design->formula));
+    OWNED double *row = NEW(double, irls->factor.size + design_width(design));
+    OWNED uint32_t *names = table_intern_all(out, &design->names);
+    double *weights = row + irls->factor.size;
+    for (size_t place = 0; place < irls->factor.size; place++) {
+        symmetric_inverse_row(&irls->factor, place, row);
+        hessian_scatter(&irls->hessian, row, weights);
+        if (moves)
+            design_move(design, fit->frame, design->frame, weights, weights);
+        spread_put_row(weights, design_width(design), place + 1, names, out);
+    }
+    if (!irls->drift)
+        return;
+    design_move(design, fit->frame, design->frame, irls->drift, weights);
+    table_put_array(out, "term_drift", (Axes){NULL, &design->names, .sparse = true}, weights);
 }
 
 static void put_by_weight(const Glm *model, const char *parameter, size_t at, double value, Table *out)
@@ -117,6 +140,9 @@ void glm_put(const GlmFit *fit, const Figures *figures, Table *out)
         table_put_value(out, "effective_dof", dof);
     penalty_path_put(&fit->path, &model->components, &model->design.names, out);
     design_save(&model->design, model->active, out);
+    if (!irls_is_penalised(irls) && model->components.count == 1)
+        put_spread(fit, out);
+    table_copy(out, &fit->aliases, NULL);
     for (size_t j = 0; penalty_options(options)->standardize && j < design_width(&model->design); j++)
         if (model->active[j])
             table_put(out, "term_unit", NULL, names_at(&model->design.names, j), NULL, fit->units[j]);

@@ -184,6 +184,49 @@ static void sums_left(const Symmetric *sums, const bool *dormant, const size_t *
     }
 }
 
+typedef struct {
+    const Hessian *hessian;
+    Symmetric factor;
+} FactoredHessian;
+
+static double complete_direction(void *context, double *direction)
+{
+    const FactoredHessian *factored = context;
+    const Hessian *hessian = factored->hessian;
+    OWNED double *unknowns = NEW(double, 2 * hessian->sums.size);
+    double *image = unknowns + hessian->sums.size;
+    for (size_t place = 0; place < hessian->count; place++)
+        unknowns[place] = direction[hessian->columns[place]];
+    symmetric_multiply(&hessian->sums, unknowns, image);
+    symmetric_solve(&factored->factor, image);
+    add_scaled(unknowns, -1, image, hessian->sums.size);
+    for (size_t place = 0; place < hessian->count; place++)
+        direction[hessian->columns[place]] = unknowns[place];
+    symmetric_multiply(&hessian->sums, unknowns, image);
+    return dot(unknowns, image, hessian->sums.size);
+}
+
+/* The Hessian has the dependencies that the rows have. */
+static void note_aliases(GlmFit *fit)
+{
+    const Hessian *hessian = &fit->irls.hessian;
+    const Design *design = &fit->model.design;
+    OWNED bool *left_out = NEW(bool, hessian->sums.size);
+    OWNED double *deviations = NEW(double, design_width(design));
+    for (size_t j = 0; j < hessian->sums.size; j++)
+        left_out[j] = !fit->model.active[hessian->columns[j % hessian->count]];
+    for (size_t place = 0; place < hessian->count; place++)
+        deviations[hessian->columns[place]] =
+            sqrt(symmetric_diagonal(&hessian->sums, place) / fit->irls.totals.weight);
+    FactoredHessian factored = {hessian};
+    symmetric_assign(&factored.factor, 1, &hessian->sums);
+    symmetric_cholesky(&factored.factor, DEPENDENCE_TOLERANCE, left_out);
+    aliases_put(
+        &(Dependencies){design, fit->frame, fit->model.active, deviations, complete_direction, &factored},
+        &fit->aliases);
+    symmetric_free(&factored.factor);
+}
+
 bool glm_wake_columns(GlmFit *fit, Error *error)
 {
     Irls *irls = &fit->irls;
@@ -219,6 +262,8 @@ bool glm_wake_columns(GlmFit *fit, Error *error)
             irls->frozen[at] = true;
         names_append(&still_out, names_text(&design->names, column));
     }
+    if (still_out.count && penalty_is_zero(fit->penalty))
+        note_aliases(fit);
     SCOPED(buffer_free) Buffer text = {0};
     if (still_out.count)
         report_warning(fit->job->reporter, "left out as constant, or linearly dependent on the others: %s",

@@ -1,6 +1,8 @@
 #include "family/glm/step.h"
 
+#include "design/design_table.h"
 #include "family/glm/glm_options.h"
+#include "family/glm/report.h"
 #include "num/matrix.h"
 
 /* It stands for a loss that is not finite, after a step that the merge will take back. */
@@ -14,6 +16,7 @@ void glm_step_destroy(void *summary)
     for (size_t kind = 0; kind < HESSIANS; kind++)
         symmetric_free(&step->hessians[kind]);
     table_free(&step->lone_levels);
+    robust_sums_free(&step->robust);
     glm_fit_free(&step->fit);
     free(step);
 }
@@ -61,6 +64,23 @@ static bool sum_derivatives(GlmStep *step, Error *error)
     return true;
 }
 
+/* The scores are of the columns that the step has, which may be more than the --init model reads. */
+bool glm_step_begin_robust(GlmStep *step, Error *error)
+{
+    SCOPED(table_free) Table start = {0};
+    const GlmFit *fit = &step->fit;
+    table_set_family(&start, fit->job->given->family);
+    table_copy(&start, fit->job->given, "formula");
+    glm_put_weights(fit, &start);
+    design_save(&fit->model.design, NULL, &start);
+    if (fit->model.likelihood.response->has_theta)
+        table_put_value(&start, "theta",
+                        isinf(fit->model.likelihood.theta) ? NAN : fit->model.likelihood.theta);
+    if (!design_is_fitted(fit->job->given) && design_width(&fit->model.design) > 1)
+        return fail(error, "robust errors need a fitted --init model; take one step without them");
+    return robust_sums_init(&step->robust, &start, error);
+}
+
 bool glm_step_sum(const Job *job, const Store *rows, Table *out, Error *error)
 {
     SCOPED(glm_step_release) GlmStep *step = step_new(job, rows, error);
@@ -68,6 +88,10 @@ bool glm_step_sum(const Job *job, const Store *rows, Table *out, Error *error)
         !sum_derivatives(step, error))
         return false;
     if (!step->fit.model.classes.count && !glm_sum_figures(&step->fit, &step->figures, error))
+        return false;
+    if (errors_are_robust(job->options) &&
+        !(glm_step_begin_robust(step, error) &&
+          robust_sums_add(&step->robust, job, job->given, rows, NULL, error)))
         return false;
     glm_step_save(job, step, out);
     return true;
@@ -86,5 +110,6 @@ bool glm_step_merge(const Job *job, void *summary, const void *other, Error *err
                    symmetric_length(&step->hessians[kind]));
     add_scaled(step->figures.sums, 1, theirs->figures.sums, FIGURE_COUNT);
     table_copy(&step->lone_levels, &theirs->lone_levels, NULL);
-    return glm_check_lone_levels(&step->lone_levels, error);
+    return glm_check_lone_levels(&step->lone_levels, error) &&
+           (!step->robust.sums || robust_sums_merge(&step->robust, &theirs->robust, error));
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "family/glm/figures.h"
+#include "family/inference/robust.h"
 
 enum { HESSIANS = DERIVATIVES_INEXACT + 1 };
 
@@ -13,6 +14,7 @@ typedef struct {
     Symmetric hessians[HESSIANS]; /* by Derivatives */
     Figures figures;
     Table lone_levels;
+    RobustSums robust; /* if the errors are not classical */
 } GlmStep;
 
 void *glm_step_start(const Job *job, Error *error);
@@ -25,3 +27,4 @@ bool glm_step_restore(const Job *job, void *summary, const Table *table, Error *
 bool glm_step_solve(const Job *job, const void *summary, Table *out, Error *error);
 /* Sums one shard, and writes the sums. */
 bool glm_step_sum(const Job *job, const Store *rows, Table *out, Error *error);
+bool glm_step_begin_robust(GlmStep *step, Error *error);

@@ -94,7 +94,8 @@ static bool take_half_back(GlmFit *fit, Table *out, Error *error)
     table_copy(
         out, given,
         "std_error lambda dispersion theta trials deviance null_deviance rank residual_dof log_likelihood "
-        "parameters effective_dof term_null_score term_unit");
+        "parameters effective_dof term_null_score term_unit term_spread errors clusters test_dof "
+        "term_covariance");
     table_put_value(out, "iterations", (double)fit->irls.iterations);
     table_put_value(out, "converged", false);
     design_save(&model->design, model->active, out);
@@ -157,5 +158,6 @@ bool glm_step_solve(const Job *job, const void *summary, Table *out, Error *erro
     glm_put(fit, &step->figures, out);
     if (taken && !fit->model.classes.count && !irls->converged)
         put_step(fit, taken, irls->totals, out);
-    return true;
+    const RobustSums *robust = &((const GlmStep *)summary)->robust;
+    return !robust->sums || robust_sums_put(robust, job, out, error);
 }

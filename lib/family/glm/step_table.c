@@ -41,7 +41,6 @@ static void put_hessian(const Irls *irls, const Symmetric *sums, const char *par
 
 void glm_step_save(const Job *job, const void *summary, Table *out)
 {
-    (void)job;
     const GlmStep *step = summary;
     const Irls *irls = &step->fit.irls;
     const Symmetric *newton = &step->hessians[DERIVATIVES_NEWTON];
@@ -64,6 +63,8 @@ void glm_step_save(const Job *job, const void *summary, Table *out)
     for (size_t figure = 0; figure < FIGURE_COUNT; figure++)
         put_sum(out, table_entry(out, "stat_figure"), figure, step->figures.sums[figure]);
     table_copy(out, &step->lone_levels, NULL);
+    if (step->robust.sums)
+        robust_sums_save(&step->robust, job, out);
 }
 
 /* The place of an entry, or NOT_FOUND unless that is below `count`. */
@@ -112,7 +113,6 @@ static double value_or(const Table *table, const char *parameter, double otherwi
 
 bool glm_step_restore(const Job *job, void *summary, const Table *table, Error *error)
 {
-    (void)job;
     GlmStep *step = summary;
     Irls *irls = &step->fit.irls;
     SCOPED(buffer_free) Buffer listed = {0};
@@ -142,5 +142,6 @@ bool glm_step_restore(const Job *job, void *summary, const Table *table, Error *
         step->figures.sums[figure] = table->entries[entry].value;
     }
     table_copy(&step->lone_levels, table, "stat_lone_level");
-    return true;
+    return !errors_are_robust(job->options) ||
+           (glm_step_begin_robust(step, error) && robust_sums_restore(&step->robust, job, table, error));
 }

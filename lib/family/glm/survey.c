@@ -148,10 +148,10 @@ static void add_columns(void *context, void *part, const Rows *rows)
     for (size_t first = 0; first < rows->count; first += panel->count) {
         panel_fill(&survey->panel, matrix, rows, first, false);
         const Selection all = {panel->dense, panel_stride(matrix->dense_count), panel->count, NULL,
-                               rows->weights ? panel->copies : NULL};
+                               rows->weights ? panel->row_weights : NULL};
         moments_add(survey->dense.shape, survey->dense.mean, survey->dense.scatter, &all);
         for (size_t at = 0; at < panel->count * matrix->indicator_count; at++) {
-            const double weighted = panel->copies[at / matrix->indicator_count] * panel->values[at];
+            const double weighted = panel->row_weights[at / matrix->indicator_count] * panel->values[at];
             survey->sums[panel->columns[at]] += weighted;
             survey->squares[panel->columns[at]] += weighted * panel->values[at];
         }
@@ -207,8 +207,7 @@ bool glm_survey_columns(GlmFit *fit, bool *constant, Error *error)
                         names_at(&design->names, j));
         fit->scatters[j] = varies ? fit->scatters[j] * scale * scale : 0;
         constant[j] = !varies && (fit->model.active[0] || mean == 0);
-        if (!penalty_unit(options->standardize ? fit->scatters[j] : 0, fit->rows->weight, &fit->units[j],
-                          error))
+        if (!penalty_unit(options, fit->scatters[j], fit->rows->weight, &fit->units[j], error))
             return false;
     }
     return true;
@@ -242,6 +241,9 @@ static bool screen(GlmFit *fit, const Gram *gram, const Reporter *reporter, Erro
     design_free(&model->design);
     if (!screen_gram(gram, tolerance, reporter, &model->design, &system, &screening, error))
         return false;
+    table_clear(&fit->aliases);
+    if (tolerance > 0)
+        screening_put_aliases(&screening, &system, &fit->aliases);
     system_init(&raw, &model->design, gram, gram, FRAME_RAW, COLUMNS_FOR_SPARSITY);
     if (!fit->job->formula->intercept &&
         (!system_is_finite(&raw, error) || (tolerance > 0 && !system_keeps_digits(&raw, error))))

@@ -2,33 +2,18 @@
 #include "family/regression/least_squares.h"
 
 #include "family/glm/wide_least_squares.h"
+#include "family/inference/robust.h"
+#include "family/regression/absorbed_fit.h"
+#include "family/regression/plain_fit.h"
 #include "solve/penalty_choice.h"
-#include "solve/screening.h"
-#include "solve/spread.h"
 
 static void solve_plain(const Job *job, const System *system, const Screening *screening, Table *out)
 {
-    const size_t n = system->width;
-    const Names *targets = schema_targets(job->schema);
-    OWNED Wide *weights = NEW(Wide, n * targets->count);
-    for (size_t t = 0; t < targets->count; t++) {
-        system_moments(system, t, weights + t * n);
-        wide_solve(&screening->factor, weights + t * n);
-    }
     SCOPED(arena_free) Arena arena = {0};
+    OWNED Wide *weights = plain_weights(system, screening);
     const LinearFit fit = linear_fit_of(system, screening->active, weights, NAN, &arena);
-    linear_fit_put(job, &fit, out);
-    linear_tests_put(job, &fit, out);
-    OWNED double *deviations = NEW(double, targets->count + n);
-    double *norms = deviations + targets->count, *next = deviations;
-    FOR_ENTRIES (i, out, "residual_sd")
-        *next++ = out->entries[i].value;
-    spread_put(system, &screening->factor, norms, NULL, out);
-    for (size_t t = 0; t < targets->count; t++)
-        for (size_t j = 0; j < n; j++)
-            if (screening->active[j])
-                table_put(out, "std_error", names_at(targets, t), names_at(&system->design->names, j), NULL,
-                          deviations[t] * norms[j]);
+    plain_fit_put(job, &fit, system, screening, out);
+    screening_put_aliases(screening, system, out);
 }
 
 /* Losing a term that depends on the others changes no prediction. */
@@ -100,8 +85,20 @@ static bool solve_sums(const Job *job, const Grams *grams, Table *out, Error *er
 bool least_squares_solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Grams *grams = summary;
+    if (job->formula->absorbed.count)
+        return absorbed_solve_sums(job, grams->grams[0], out, error);
     if (!grams_hold_rows(grams))
         return solve_sums(job, grams, out, error);
     const Rows rows = grams_held_rows(grams);
     return wide_least_squares_solve(job, &rows, out, error);
+}
+
+bool least_squares_iterate(const Job *job, const Store *rows, Table *out, Error *error)
+{
+    SCOPED(grams_release) Grams *grams = grams_of_store(job, rows, error);
+    if (!grams)
+        return false;
+    if (job->formula->absorbed.count)
+        return absorbed_solve_rows(job, grams->grams[0], rows, out, error);
+    return solve_sums(job, grams, out, error) && robust_errors_put(job, rows, NULL, out, error);
 }

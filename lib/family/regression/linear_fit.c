@@ -6,7 +6,6 @@
 #include "design/weights.h"
 #include "num/matrix.h"
 #include "num/normal.h"
-#include "num/special.h"
 
 /* clang-format off */
 const Parameter linear_parameters[] = {
@@ -35,18 +34,20 @@ static double scale_of(const LinearFit *fit, size_t t)
 }
 
 /* The Gaussian noise's, at its maximum; NaN where that is infinite. */
-static double log_likelihood_of(const LinearFit *fit)
+static double log_likelihood_of(const Job *job, const LinearFit *fit)
 {
+    const double rows = linear_fit_rows(job, fit);
     const size_t count = target_count(fit);
     OWNED double *factor = NEW(double, count *count);
     for (size_t at = 0; at < count * count; at++)
-        factor[at] = fit->residuals[at] / fit->weight;
+        factor[at] = fit->residuals[at] / rows;
     if (cholesky_revealing(factor, count, DEPENDENCE_TOLERANCE, NULL) < count)
         return NAN;
     double log_determinant = cholesky_log_determinant(factor, count);
     for (size_t t = 0; t < count; t++)
         log_determinant += 2 * log(scale_of(fit, t));
-    return -fit->weight / 2 * ((double)count * (LOG_TWO_PI + 1) + log_determinant);
+    return (double)count / 2 * job->precisions.log_sum -
+           rows / 2 * ((double)count * (LOG_TWO_PI + 1) + log_determinant);
 }
 
 static double r_squared_of(const LinearFit *fit, size_t t)
@@ -58,7 +59,7 @@ static void put_residual_figures(const Job *job, const LinearFit *fit, Table *ou
 {
     const Names *targets = schema_targets(job->schema);
     const size_t count = targets->count;
-    const double dof = fit->weight - fit->dof;
+    const double dof = linear_fit_rows(job, fit) - fit->dof;
     for (size_t t = 0; t < count; t++)
         table_put(out, "residual_sd", names_at(targets, t), NULL, NULL,
                   dof > 0 ? sqrt(fit->residuals[t * count + t] / dof) * scale_of(fit, t) : NAN);
@@ -75,7 +76,7 @@ static void put_noise_covariance(const Job *job, const LinearFit *fit, Table *ou
     const size_t count = targets->count;
     OWNED double *covariance = NEW(double, count *count);
     for (size_t at = 0; at < count * count; at++) {
-        const double scaled = fit->residuals[at] / fit->weight;
+        const double scaled = fit->residuals[at] / linear_fit_rows(job, fit);
         covariance[at] = scaled * scale_of(fit, at / count) * scale_of(fit, at % count);
         if (at % (count + 1) == 0 && scaled > 0 && covariance[at] < DBL_MIN)
             report_warning(job->reporter, "the noise's variance is too small for a double, so draws will "
@@ -90,35 +91,12 @@ void linear_fit_put(const Job *job, const LinearFit *fit, Table *out)
     weights_put(fit->design, fit->frame, fit->active, schema_targets(job->schema), fit->weights, out);
     put_residual_figures(job, fit, out);
     put_noise_covariance(job, fit, out);
-    table_put_value(out, "log_likelihood", log_likelihood_of(fit));
+    table_put_value(out, "log_likelihood", log_likelihood_of(job, fit));
     table_put_value(out, "rank", fit->dof);
-    table_put_value(out, "residual_dof", fmax(fit->weight - fit->dof, 0));
+    table_put_value(out, "residual_dof", fmax(linear_fit_rows(job, fit) - fit->dof, 0));
     if (fit->penalised)
         table_put_value(out, "effective_dof", fit->dof);
     design_save(fit->design, fit->active, out);
-}
-
-/* The F test is of all the terms against the intercept alone, or against 0 if there is none. */
-void linear_tests_put(const Job *job, const LinearFit *fit, Table *out)
-{
-    const Names *targets = schema_targets(job->schema);
-    const size_t count = targets->count;
-    const double left = fit->weight - fit->dof, tested = fit->dof - job->formula->intercept;
-    for (size_t t = 0; t < count; t++) {
-        const double unexplained = fit->residuals[t * count + t] / fit->totals[t];
-        table_put(out, "adjusted_r_squared", names_at(targets, t), NULL, NULL,
-                  left > 0 ? 1 - unexplained * (left + tested) / left : NAN);
-    }
-    for (size_t t = 0; tested > 0 && t < count; t++) {
-        const double residual = fit->residuals[t * count + t];
-        const double f = left > 0 ? fmax(fit->totals[t] - residual, 0) / tested / (residual / left) : NAN;
-        table_put(out, "f_statistic", names_at(targets, t), NULL, NULL, f);
-        table_put(out, "f_p_value", names_at(targets, t), NULL, NULL,
-                  isnan(f) ? NAN : beta_probability(left / (left + tested * f), left / 2, tested / 2, TAIL_LOWER));
-    }
-    if (tested > 0)
-        table_put_value(out, "f_dof", tested);
-    table_put_value(out, "parameters", (double)count * (fit->dof + (double)(count + 1) / 2));
 }
 
 LinearFit linear_fit_of(const System *system, const bool *active, Wide *weights, double effective_dof,
@@ -136,14 +114,14 @@ LinearFit linear_fit_of(const System *system, const bool *active, Wide *weights,
         rank += active[j];
     const bool penalised = !isnan(effective_dof);
     return (LinearFit){.design = system->design,
-                           .frame = system->frame,
-                           .active = active,
-                           .weights = weights,
-                           .residuals = residuals,
-                           .totals = totals,
-                           .weight = system_weight(system),
-                           .dof = penalised ? effective_dof : rank,
-                           .penalised = penalised};
+                       .frame = system->frame,
+                       .active = active,
+                       .weights = weights,
+                       .residuals = residuals,
+                       .totals = totals,
+                       .weight = system_weight(system),
+                       .dof = penalised ? effective_dof : rank,
+                       .penalised = penalised};
 }
 
 void linear_model_put(const Job *job, const System *system, const bool *active, Wide *weights,

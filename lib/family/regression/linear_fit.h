@@ -17,12 +17,16 @@ typedef struct {
     bool penalised;       /* so it has an effective_dof row */
 } LinearFit;
 
+/* N, which counts copies and not precisions. */
+static inline double linear_fit_rows(const Job *job, const LinearFit *fit)
+{
+    return job->precisions.rows ? job->precisions.rows : fit->weight;
+}
+
 /* From a system, whose centres it adds to the weights. `effective_dof` is NaN without a penalty. */
 LinearFit linear_fit_of(const System *system, const bool *active, Wide *weights, double effective_dof,
                         Arena *arena);
 void linear_fit_put(const Job *job, const LinearFit *fit, Table *out);
-/* The figures that hold only at the least squares: adjusted R², the F test and the count of parameters. */
-void linear_tests_put(const Job *job, const LinearFit *fit, Table *out);
 /* linear_fit_of, and then linear_fit_put. */
 void linear_model_put(const Job *job, const System *system, const bool *active, Wide *weights,
                       double effective_dof, Table *out);

@@ -1,32 +1,87 @@
 /*
  * Linear models and their posteriors in use. A new target's variance is the noise plus that of wᵀφ, which is
  * ‖Sφ‖² for the rows S of term_spread: in units of the residual variance for a fit, and absolute for a
- * posterior (PRML 3.59).
+ * posterior (PRML 3.59). With a lone absorbed factor, φ is taken less its level's means, and the level's own
+ * mean adds 1 over its weight.
  */
 #include "design/design_table.h"
 #include "design/weights.h"
+#include "family/coefficient_tests.h"
 #include "family/covariance.h"
+#include "family/inference/diagnostics.h"
+#include "family/inference/uncertainty.h"
+#include "family/regression/effects.h"
 #include "family/terms.h"
 #include "num/matrix.h"
 #include "num/special.h"
-#include "solve/spread.h"
 
 typedef struct {
     const Design *design;
     const Names *targets;
     double *weights; /* by target and column, in the design's frame */
-    Spread spread;
+    Effects effects;
+    Uncertainty uncertainty;
+    Diagnostics diagnostics;
     double *deviations; /* by target: of the noise */
     double quantile;
     bool posterior, intervals, draws_weights, has_intercept;
+    bool has_leverage;   /* if it is wanted */
     const Normal *noise; /* a fit's, for draws */
 } Regression;
 
-static bool load_spread(Model *model, Regression *regression, const Table *table, Error *error)
+static void release(void *regression) { effects_free(&((Regression *)regression)->effects); }
+
+/* Why the variance of a mean is not known, or NULL. With `robust` that of robust errors is meant. */
+static const char *why_no_variance(const Regression *regression, const Table *table, bool robust)
 {
-    const bool written = regression->posterior && !design_is_fitted(table);
-    return (written ? spread_of_covariance : spread_load)(&regression->spread, regression->design, table,
-                                                          &model->arena, error);
+    const size_t absorbed = regression->effects.values.count;
+    if (absorbed > 1)
+        return "it has several absorbed factors; absorb the largest, and write the others as factor() terms";
+    if (absorbed && robust && table_has(table, "errors"))
+        return "its absorbed effects have no robust errors; use classical ones, or write the factor as a "
+               "term";
+    if (absorbed && !table_has_level_means(table))
+        return "it lacks its levels' means, which past 10,000 levels only prml-merge writes; fit it with "
+               "--partial, and merge that";
+    if (!absorbed && !regression->posterior && !table_has(table, "term_spread"))
+        return "it is penalised, hand-written or learnt by --lms; use plain least squares, or prml-posterior";
+    return NULL;
+}
+
+/* The intervals of a model without a spread hold the noise alone, unless it has effects. A picture does
+ * without. */
+static bool settle_variances(Model *model, Regression *regression, const Table *table, const Options *options,
+                             Error *error)
+{
+    const PredictionOptions *asked = prediction_options(options);
+    const char *no_variance = why_no_variance(regression, table, true),
+               *no_leverage = why_no_variance(regression, table, false);
+    if (no_variance && regression->effects.values.count)
+        regression->intervals = false;
+    if (no_variance && (asked->confidence.given ||
+                        (!regression->intervals && options_given(options, OPTION(prediction, interval)))))
+        return fail(error, "the model has no %s, since %s",
+                    asked->confidence.given ? "--confidence" : "--interval", no_variance);
+    if (no_leverage && asked->residuals) {
+        SCOPED(buffer_free) Buffer warning = {0};
+        buffer_printf(&warning, "leverage, std_residual and cook are empty for this model, since %s",
+                      no_leverage);
+        model->warning = arena_text(&model->arena, buffer_text(&warning));
+    }
+    regression->has_leverage =
+        !no_leverage && (regression->intervals || options_given(options, DIAGNOSTIC_OPTIONS));
+    return true;
+}
+
+static bool load_uncertainty(Model *model, Regression *regression, const Table *table, Error *error)
+{
+    const Design *design = regression->design;
+    if (regression->posterior && !design_is_fitted(table))
+        return spread_of_covariance(&regression->uncertainty.spread, design, table, &model->arena, error);
+    return uncertainty_load(&regression->uncertainty, design, regression->targets, table, &model->arena,
+                            error) &&
+           (!regression->effects.values.count ||
+            effects_load_means(&regression->effects, design, table, error));
 }
 
 /* The noise as a Gaussian about 0, which may be singular. */
@@ -112,15 +167,15 @@ static bool load_parameters(Model *model, Regression *regression, const Table *t
     regression->weights = ARENA_NEW(&model->arena, double, n * regression->targets->count);
     FOR_ENTRIES (i, table, "coefficient")
         regression->has_intercept |= strcmp(table_field(table, i, FIELD_ROW), INTERCEPT) == 0;
-    const bool needs_spread = regression->posterior || regression->intervals;
     return weights_get(regression->design, table, regression->targets, regression->weights, error) &&
            load_deviations(model, regression, table, error) &&
-           (!needs_spread || load_spread(model, regression, table, error));
+           effects_load(&regression->effects, regression->design, regression->targets, table,
+                        regression->weights, error);
 }
 
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
-    Regression *regression = ARENA_NEW(&model->arena, Regression, 1);
+    Regression *regression = arena_object(&model->arena, sizeof *regression, release);
     const OptionalReal interval = prediction_options(options)->interval;
     model->state = regression;
     Names *targets = arena_names(&model->arena);
@@ -132,13 +187,17 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     regression->intervals = use == USE_PREDICT && interval.given;
     if (regression->draws_weights && drawing_options(options)->predictive)
         return fail_usage(error, "--predictive draws targets for given rows; name their file with --at");
-    if (!load_parameters(model, regression, table, error))
+    if (!load_parameters(model, regression, table, error) ||
+        (use == USE_PREDICT && !settle_variances(model, regression, table, options, error)))
         return false;
-    const double dof = table_has(table, "residual_dof") ? table_value(table, "residual_dof") : INFINITY;
+    regression->has_leverage |= regression->posterior;
+    if (regression->has_leverage && !load_uncertainty(model, regression, table, error))
+        return false;
+    const double dof = coefficient_tests_dof(table);
     regression->quantile =
         regression->intervals && dof > 0 ? student_quantile((1 - interval.value) / 2, dof, TAIL_UPPER) : NAN;
-    model->scratch = regression->spread.rank +
-                     larger(design_scratch(regression->design), design_width(regression->design));
+    model->scratch = regression->uncertainty.spread.rank + design_width(regression->design) + targets->count +
+                     design_scratch(regression->design);
     if (regression->draws_weights) {
         name_drawn_weights(model, regression);
         if (!model->outputs.names.count)
@@ -146,45 +205,110 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
         return true;
     }
     model_read_inputs(model, regression->design);
-    if (use == USE_DRAW)
+    if (use == USE_DRAW || regression->intervals)
+        model->precision = precision_column(model, table);
+    if (use == USE_DRAW) {
         outputs_add_each(&model->outputs, "", regression->targets);
-    else
-        name_predictions(model, regression);
-    return true;
+        return true;
+    }
+    name_predictions(model, regression);
+    return diagnostics_load(&regression->diagnostics, model, table, options, targets, NULL, error);
 }
 
-/* The scratch has room for the spread's image of a row, and then for the row. */
-static QueryStatus expand(const Regression *regression, const Query *query, DesignRow *row)
+/* What the targets of one row share. */
+typedef struct {
+    DesignRow terms;
+    double *means;    /* by target */
+    double classical; /* their variance, in units of the noise's unless this is a posterior */
+    double precision;
+} LinearRow;
+
+/* `within` has room for the design's columns. */
+static double classical_variance(const Regression *regression, const DesignRow *terms, size_t level,
+                                 double *image, double *within)
 {
+    const Spread *spread = &regression->uncertainty.spread;
+    const size_t width = design_width(regression->design);
+    if (!regression->effects.means)
+        return spread_variance(spread, terms, image);
+    const double *means = regression->effects.means + level * width;
+    design_row_spread_out(terms, width, within);
+    add_scaled(within + 1, -1, means + 1, width - 1);
+    return 1 / means[0] + spread_variance(spread, &(DesignRow){width, NULL, within}, image);
+}
+
+/* The scratch has the spread's image of a row, the row within its level, the means, and then the row itself.
+ */
+static QueryStatus expand(const Model *model, const Query *query, LinearRow *row)
+{
+    const Regression *regression = model->state;
     const Design *design = regression->design;
-    return query_expand(query, design, design->frame, query->scratch + regression->spread.rank, row);
+    const size_t width = design_width(design), count = regression->targets->count;
+    double *within = query->scratch + regression->uncertainty.spread.rank;
+    row->means = within + width;
+    QueryStatus status = query_expand(query, design, design->frame, row->means + count, &row->terms);
+    if (status != QUERY_ANSWERED)
+        return status;
+    for (size_t t = 0; t < count; t++)
+        row->means[t] = design_row_dot(&row->terms, regression->weights + t * width) + row->terms.offset;
+    size_t level = 0;
+    status = effects_add(&regression->effects, query, row->means, &level);
+    row->classical = status == QUERY_ANSWERED && regression->has_leverage
+                         ? classical_variance(regression, &row->terms, level, query->scratch, within)
+                         : 0;
+    row->precision = query_precision(query, model);
+    return status;
 }
 
-static double mean_of(const Regression *regression, const DesignRow *row, size_t t)
+static double variance_of_mean(const Regression *regression, const LinearRow *row, size_t t)
 {
-    return design_row_dot(row, regression->weights + t * design_width(regression->design)) + row->offset;
+    return uncertainty_variance(&regression->uncertainty, t, &row->terms, row->classical);
 }
 
-static double predictive_deviation(const Regression *regression, const Query *query, const DesignRow *row,
-                                   size_t t)
+static double predictive_deviation(const Regression *regression, const LinearRow *row, size_t t)
 {
-    const double leverage = spread_variance(&regression->spread, row, query->scratch);
-    const double noise = regression->deviations[t];
-    return regression->posterior ? sqrt(noise * noise + leverage) : noise * sqrt(1 + leverage);
+    const double variance = variance_of_mean(regression, row, t), noise = regression->deviations[t];
+    if (regression->posterior)
+        return sqrt(noise * noise + variance);
+    return row->precision > 0 ? noise * sqrt(1 / row->precision + variance) : NAN;
+}
+
+static bool diagnose(const Model *model, const Query *query, const LinearRow *row, size_t t)
+{
+    const Regression *regression = model->state;
+    const Diagnostics *diagnostics = &regression->diagnostics;
+    const double mean = row->means[t], noise = regression->deviations[t];
+    if (diagnostics->confidence) {
+        const double reach = diagnostics->quantile * (regression->posterior ? 1 : noise) *
+                             sqrt(variance_of_mean(regression, row, t));
+        diagnostics_put_bounds(diagnostics, t, mean - reach, mean + reach, query->out);
+    }
+    double observed;
+    if (!diagnostics->residuals)
+        return true;
+    if (!diagnostics_observe(diagnostics, model, query, t, &observed))
+        return false;
+    const double scaled = (observed - mean) / noise * sqrt(row->precision);
+    const double leverage = regression->has_leverage ? row->precision * row->classical : NAN;
+    diagnostics_put_residuals(
+        diagnostics, t, (RowResiduals){observed, observed - mean, scaled, scaled, leverage}, query->out);
+    return true;
 }
 
 static QueryStatus predict(const Model *model, const Query *query)
 {
     const Regression *regression = model->state;
-    DesignRow row;
-    const QueryStatus status = expand(regression, query, &row);
+    LinearRow row;
+    const QueryStatus status = expand(model, query, &row);
     double *out = query->out;
     for (size_t t = 0; status == QUERY_ANSWERED && t < regression->targets->count; t++) {
-        const double mean = mean_of(regression, &row, t);
+        const double mean = row.means[t];
+        if (!diagnose(model, query, &row, t))
+            return QUERY_FAILED;
         *out++ = mean;
         if (!regression->intervals)
             continue;
-        const double deviation = predictive_deviation(regression, query, &row, t);
+        const double deviation = predictive_deviation(regression, &row, t);
         *out++ = deviation;
         *out++ = mean - regression->quantile * deviation;
         *out++ = mean + regression->quantile * deviation;
@@ -196,12 +320,12 @@ static void draw_weights(const Regression *regression, const Query *query)
 {
     const Design *design = regression->design;
     const size_t n = design_width(design), first = !regression->has_intercept;
-    double *normals = query->scratch, *weights = normals + regression->spread.rank;
+    double *normals = query->scratch, *weights = normals + regression->uncertainty.spread.rank;
     for (size_t t = 0; t < regression->targets->count; t++) {
-        for (size_t i = 0; i < regression->spread.rank; i++)
+        for (size_t i = 0; i < regression->uncertainty.spread.rank; i++)
             normals[i] = random_normal(query->random);
         memcpy(weights, regression->weights + t * n, n * sizeof *weights);
-        spread_perturb(&regression->spread, n, normals, weights);
+        spread_perturb(&regression->uncertainty.spread, n, normals, weights);
         design_move(design, design->frame, NULL, weights, weights);
         memcpy(query->out + t * (n - first), weights + first, (n - first) * sizeof *weights);
     }
@@ -214,30 +338,32 @@ static QueryStatus draw(const Model *model, const Query *query)
         draw_weights(regression, query);
         return QUERY_ANSWERED;
     }
-    DesignRow row;
-    const QueryStatus status = expand(regression, query, &row);
-    if (status != QUERY_ANSWERED)
-        return status;
+    LinearRow row;
+    const QueryStatus status = expand(model, query, &row);
+    if (status != QUERY_ANSWERED || !(row.precision > 0))
+        return status == QUERY_FAILED ? status : QUERY_UNKNOWN;
     if (regression->noise)
         normal_draw(regression->noise, query->random, query->out);
     for (size_t t = 0; t < regression->targets->count; t++) {
         if (!regression->noise)
-            query->out[t] = predictive_deviation(regression, query, &row, t) * random_normal(query->random);
-        query->out[t] += mean_of(regression, &row, t);
+            query->out[t] = predictive_deviation(regression, &row, t) * random_normal(query->random);
+        query->out[t] = query->out[t] / sqrt(row.precision) + row.means[t];
     }
     return QUERY_ANSWERED;
 }
 
-const Family linear_family = {.name = "linear",
-                              .kind = FAMILY_REGRESSION,
-                              .options = OPTIONS(OPTION(prediction, interval), OPTION(drawing, at)),
-                              .load = load,
-                              .predict = predict,
-                              .draw = draw};
-const Family linear_posterior_family = {
-    .name = "linear-posterior",
+const Family linear_family = {
+    .name = "linear",
     .kind = FAMILY_REGRESSION,
-    .options = OPTIONS(OPTION(prediction, interval), OPTION(drawing, at), OPTION(drawing, predictive)),
+    .options = OPTIONS(OPTION(prediction, interval), DIAGNOSTIC_OPTIONS, OPTION(drawing, at)),
     .load = load,
     .predict = predict,
     .draw = draw};
+const Family linear_posterior_family = {.name = "linear-posterior",
+                                        .kind = FAMILY_REGRESSION,
+                                        .options = OPTIONS(OPTION(prediction, interval),
+                                                           OPTION(prediction, confidence),
+                                                           OPTION(drawing, at), OPTION(drawing, predictive)),
+                                        .load = load,
+                                        .predict = predict,
+                                        .draw = draw};

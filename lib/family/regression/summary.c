@@ -1,5 +1,6 @@
 #include "family/regression/summary.h"
 
+#include "family/regression/effects.h"
 #include "family/stored.h"
 
 /* Fewer terms than this are solved from their sums in no time. */
@@ -20,26 +21,24 @@ bool grams_are_too_wide(const Job *job, const Grams *grams)
 
 static size_t gram_count(const Job *job) { return penalty_of(job->options).open ? CV_FOLDS : 1; }
 
-static bool make_sums(const Job *job, Grams *grams, size_t wanted, Error *error)
+static bool make_sums(const Job *job, Grams *grams, Error *error)
 {
-    for (; grams->count < wanted; grams->count++) {
-        grams->grams[grams->count] = gram_new(job->formula, job->placements, error);
+    for (; grams->count < gram_count(job); grams->count++) {
+        grams->grams[grams->count] = gram_new(job->formula, job->placements, true, error);
         if (!grams->grams[grams->count])
             return false;
     }
     return true;
 }
 
-static Grams *grams_new(const Job *job, size_t count, Error *error)
+void *grams_start(const Job *job, Error *error)
 {
     Grams *grams = NEW(Grams, 1);
-    if (make_sums(job, grams, count, error))
+    if (make_sums(job, grams, error))
         return grams;
     grams_destroy(grams);
     return NULL;
 }
-
-void *grams_start(const Job *job, Error *error) { return grams_new(job, gram_count(job), error); }
 
 void *grams_start_holding(const Job *job, Error *error)
 {
@@ -74,7 +73,7 @@ bool grams_stop_holding(const Job *job, Grams *grams, Error *error)
     if (!grams_hold_rows(grams))
         return true;
     const Rows rows = grams_held_rows(grams);
-    if (!make_sums(job, grams, gram_count(job), error) || !add_to_sums(job, grams, &rows, error))
+    if (!make_sums(job, grams, error) || !add_to_sums(job, grams, &rows, error))
         return false;
     held_rows_free(&grams->held);
     return true;
@@ -118,7 +117,10 @@ void grams_save(const Job *job, const void *summary, Table *out)
 {
     const Grams *grams = summary;
     if (!grams_hold_rows(grams)) {
-        gram_save(grams->grams[0], "stat_", out);
+        const Gram *gram = grams->grams[0];
+        const size_t levels = job->formula->absorbed.count ? gram->cell_counts[job->formula->block_count] : 0;
+        if (levels <= MOST_DETAILED_LEVELS || fitting_options(job->options)->partial)
+            gram_save(gram, "stat_", out);
         return;
     }
     if (grams_are_too_wide(job, grams))
@@ -137,6 +139,9 @@ bool grams_restore(const Job *job, void *summary, const Table *table, Error *err
     if (grams_may_be_too_wide(job) && !table_has(table, "stat_frame"))
         return fail(error, "a model with more than 1,000 terms and fewer rows keeps no statistics to merge; "
                            "fit the shards with --partial");
+    if (job->formula->absorbed.count && !table_has(table, "stat_frame"))
+        return fail(error, "a model with more than 10,000 absorbed levels keeps no statistics to merge; fit "
+                           "the shards with --partial");
     return grams_stop_holding(job, grams, error) && gram_restore(grams->grams[0], "stat_", table, error);
 }
 
@@ -156,7 +161,11 @@ Grams *grams_of_held(const Job *job, const Grams *holding, Error *error)
     return NULL;
 }
 
-static void *start_one(const Job *job, Error *error) { return grams_new(job, 1, error); }
+static void *start_one(const Job *job, Error *error)
+{
+    Gram *gram = gram_new(job->formula, job->placements, false, error);
+    return gram ? duplicate(&(Grams){1, {gram}}, 1, sizeof(Grams)) : NULL;
+}
 
 Grams *grams_of_store(const Job *job, const Store *rows, Error *error)
 {

@@ -51,5 +51,5 @@ double grams_size(const Job *job);
 
 /* These give sums, never held rows; NULL on failure. */
 Grams *grams_of_held(const Job *job, const Grams *holding, Error *error);
-/* This one has a single Gram, whatever the penalty. */
+/* This one has a single Gram, whatever the penalty, and no sums of absorbed levels. */
 Grams *grams_of_store(const Job *job, const Store *rows, Error *error);

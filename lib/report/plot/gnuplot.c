@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "io/file.h"
+#include "base/file.h"
 #include "report/plot/figure.h"
 
 enum { STREAMS = 3 };

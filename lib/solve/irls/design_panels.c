@@ -11,10 +11,11 @@ static void fill_targets(const DesignPanels *panels, const Rows *rows, Panel *pa
     const PanelSource *source = &panels->source;
     const Schema *schema = source->schema;
     for (size_t i = 0; i < rows->count; i++) {
-        panel->copies[i] = rows_weight(rows, i);
-        panel->weights[i] = panel->copies[i];
+        panel->copies[i] = panel->row_weights[i] = panel->weights[i] = rows_weight(rows, i);
         panel->trials[i] = 1;
     }
+    for (size_t i = 0; schema_has(schema, ROLE_PRECISION) && i < rows->count; i++)
+        panel->copies[i] = schema_number_or_one(schema, ROLE_WEIGHT, rows_at(rows, i));
     if (source->classes) {
         const uint32_t *labels = rows->labels + schema_place(schema, ROLE_TARGET, COLUMN_LABEL);
         for (size_t i = 0; i < rows->count; i++)

@@ -115,7 +115,7 @@ static void total_held_out(const EvaluationPass *pass, const Panel *panel, const
     const double most = pass->likelihood->classes ? MOST_HELD_OUT_LOSS : INFINITY;
     for (size_t at = panel->fold_starts[fold]; at < panel->fold_starts[fold + 1]; at++) {
         const size_t i = panel->by_fold[at];
-        totals->held_out_weight += panel->copies[i];
+        totals->held_out_weight += panel->row_weights[i];
         totals->held_out_loss += panel->weights[i] * (fit->losses[i] < most ? fit->losses[i] : most);
         fit->losses[i] = 0;
     }
@@ -138,7 +138,7 @@ static void total_exact(const EvaluationPass *pass, const Panel *panel, const Pa
     totals->ruled_out += (double)likelihood_count_ruled_out(likelihood, panel, fit);
     totals->doubtful += (double)(panel->count - sure);
     for (size_t i = 0; i < panel->count; i++)
-        totals->least_weight = least_above_zero(totals->least_weight, panel->copies[i]);
+        totals->least_weight = least_above_zero(totals->least_weight, panel->row_weights[i]);
 }
 
 static void fit_panel(const EvaluationPass *pass, ChunkSums *chunk, const FittedPanel *fitted)

@@ -16,7 +16,8 @@ typedef struct {
     /* A class is its index, and successes are their share of the trials. */
     double targets[PANEL_ROWS];
     double copies[PANEL_ROWS], trials[PANEL_ROWS];
-    double weights[PANEL_ROWS]; /* the product of those two */
+    double row_weights[PANEL_ROWS]; /* the copies times the precision */
+    double weights[PANEL_ROWS];     /* those times the trials */
     double offsets[PANEL_ROWS];
     uint32_t folds[PANEL_ROWS];                             /* of a cv penalty */
     uint8_t by_fold[PANEL_ROWS], fold_starts[CV_FOLDS + 1]; /* the rows in the order of those */

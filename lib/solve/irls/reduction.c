@@ -6,7 +6,7 @@
 #include "num/row_space.h"
 
 /* A reduced row has these numbers, and then its coordinates. */
-enum { AT_TARGET, AT_COPIES, AT_TRIALS, AT_OFFSET, AT_FOLD, AT_COORDINATES };
+enum { AT_TARGET, AT_COPIES, AT_ROW_WEIGHT, AT_TRIALS, AT_OFFSET, AT_FOLD, AT_COORDINATES };
 
 static void fill(const ModelMatrix *matrix, const Rows *rows, bool folded, Panel *panel)
 {
@@ -19,7 +19,8 @@ static void fill(const ModelMatrix *matrix, const Rows *rows, bool folded, Panel
         panel->targets[i] = row[AT_TARGET];
         panel->copies[i] = row[AT_COPIES];
         panel->trials[i] = row[AT_TRIALS];
-        panel->weights[i] = row[AT_COPIES] * row[AT_TRIALS];
+        panel->row_weights[i] = row[AT_ROW_WEIGHT];
+        panel->weights[i] = row[AT_ROW_WEIGHT] * row[AT_TRIALS];
         panel->offsets[i] = row[AT_OFFSET];
         panel->folds[i] = (uint32_t)row[AT_FOLD];
     }
@@ -46,6 +47,7 @@ static void gather_row(Gathering *gathering, size_t i)
         wide[j] *= gathering->stretches[j];
     reduced[AT_TARGET] = panel->targets[i];
     reduced[AT_COPIES] = panel->copies[i];
+    reduced[AT_ROW_WEIGHT] = panel->row_weights[i];
     reduced[AT_TRIALS] = panel->trials[i];
     reduced[AT_OFFSET] = panel->offsets[i];
     reduced[AT_FOLD] = panel->folds[i];

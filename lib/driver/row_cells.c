@@ -1,0 +1,39 @@
+#include "driver/row_cells.h"
+
+#include "base/labels.h"
+#include "io/number.h"
+
+/* False if the data lacks the column. A missing cell is empty. */
+static bool find_cell(const BlockRow *row, const char *name, Buffer *scratch, Text *cell)
+{
+    const Block *block = row->block;
+    const size_t column = names_find(&block->layout->names, name);
+    if (column == NOT_FOUND)
+        return false;
+    *cell = label_normalise(grid_cell(&block->grid, block->batch.records[row->row], column), scratch);
+    cell->length = cell_is_missing(row->options, *cell) ? 0 : cell->length;
+    return true;
+}
+
+static double number(const RowCells *cells, const char *column, double absent)
+{
+    const BlockRow *row = (const BlockRow *)cells;
+    SCOPED(buffer_free) Buffer scratch = {0};
+    Text cell;
+    return find_cell(row, column, &scratch, &cell)
+               ? number_parse(cell.bytes, cell.length, decimal_mark(row->options))
+               : absent;
+}
+
+static bool differs(const RowCells *cells, const char *column, Text label)
+{
+    SCOPED(buffer_free) Buffer scratch = {0};
+    Text cell;
+    return find_cell((const BlockRow *)cells, column, &scratch, &cell) && cell.length &&
+           !text_equal(cell, label);
+}
+
+BlockRow block_row(const ReadOptions *options, const Block *block, size_t row)
+{
+    return (BlockRow){{number, differs}, options, block, row};
+}

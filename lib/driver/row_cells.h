@@ -1,0 +1,14 @@
+/* A block's row as a model sees the columns that it can do without. */
+#pragma once
+
+#include "design/aliases.h"
+#include "io/reader.h"
+
+typedef struct {
+    RowCells cells; /* first, so that its functions find the rest */
+    const ReadOptions *options;
+    const Block *block;
+    size_t row;
+} BlockRow;
+
+BlockRow block_row(const ReadOptions *options, const Block *block, size_t row);

@@ -1,0 +1,143 @@
+#include "family/inference/diagnostics.h"
+
+#include "design/model_frame.h"
+#include "family/coefficient_tests.h"
+#include "family/distribution/variables.h"
+#include "num/special.h"
+
+/* A row with less than this left of its leverage is fitted exactly, and its residual tells nothing. */
+#define NO_FREEDOM 1e-10
+
+static const char *const bound_names[] = {"mean_lower", "mean_upper"};
+static const char *const fit_names[] = {"observed", "residual", "leverage", "std_residual", "cook"};
+
+/* Returns the first. `labels` are those of each target's first column. */
+static size_t add_columns(Outputs *outputs, const char *const *kinds, size_t count, const Names *targets,
+                          const Names *labels)
+{
+    const size_t first = outputs->names.count;
+    SCOPED(buffer_free) Buffer prefix = {0};
+    for (size_t at = 0; at < targets->count * count; at++) {
+        prefix.length = 0;
+        buffer_printf(&prefix, targets->count > 1 ? "%s_" : "%s", kinds[at % count]);
+        outputs_add(outputs, buffer_string(&prefix), targets->count > 1 ? names_at(targets, at / count) : "",
+                    at % count ? NULL : labels);
+    }
+    return first;
+}
+
+static void release_formula(void *formula) { formula_free(formula); }
+
+/* The whole formula has the terms' inputs first, so the query's cells are in its order. */
+static bool read_targets(Diagnostics *diagnostics, Model *model, const Names *targets, Error *error)
+{
+    if (!model_has_formula(model)) {
+        schema_add_names(&model->inputs, targets, ROLE_TARGET,
+                         diagnostics->classes ? COLUMN_LABEL : COLUMN_NUMBER);
+        return true;
+    }
+    Formula *whole = arena_object(&model->arena, sizeof *whole, release_formula);
+    if (!formula_init(whole, model->formula->syntax.text, &model->formula->inputs,
+                      diagnostics->classes ? TARGETS_LABEL : TARGETS_NUMERIC, error)) {
+        error->status = STATUS_FAILED;
+        return false;
+    }
+    for (size_t t = 0; !diagnostics->classes && t < larger(targets->count, whole->targets.count); t++)
+        if (t >= smaller(targets->count, whole->targets.count) ||
+            strcmp(whole->targets.at[t].name, names_at(targets, t)) != 0)
+            return fail(error, "the model's coefficients are not of its formula's targets; correct it");
+    diagnostics->whole = whole;
+    model_frame_inputs(whole, &model->inputs);
+    return true;
+}
+
+const char *precision_column(Model *model, const Table *table)
+{
+    const char *column = variables_fitted_column(table, role_traits(ROLE_PRECISION)->name);
+    return column ? arena_text(&model->arena, text_of(column)) : NULL;
+}
+
+bool diagnostics_load(Diagnostics *diagnostics, Model *model, const Table *table, const Options *options,
+                      const Names *targets, const Names *classes, Error *error)
+{
+    const PredictionOptions *asked = prediction_options(options);
+    const double dof = coefficient_tests_dof(table);
+    *diagnostics = (Diagnostics){asked->confidence.given, asked->residuals, .classes = classes};
+    if (diagnostics->confidence) {
+        diagnostics->quantile =
+            dof > 0 ? student_quantile((1 - asked->confidence.value) / 2, dof, TAIL_UPPER) : NAN;
+        diagnostics->bounds = add_columns(&model->outputs, bound_names, COUNT_OF(bound_names), targets, NULL);
+    }
+    if (!diagnostics->residuals)
+        return true;
+    diagnostics->rank = table_value(table, table_has(table, "rank") ? "rank" : "parameters");
+    diagnostics->fits = add_columns(&model->outputs, fit_names, COUNT_OF(fit_names), targets, classes);
+    model->precision = precision_column(model, table);
+    return read_targets(diagnostics, model, targets, error);
+}
+
+static bool lacks_cell(const Node *node, const Cells *cells)
+{
+    if (node->kind == NODE_NAME)
+        return node->is_text ? !cells->labels[node->input].length : isnan(cells->numbers[node->input]);
+    for (const Node *child = node->first; child; child = child->next)
+        if (lacks_cell(child, cells))
+            return true;
+    return false;
+}
+
+static bool observe_class(const Diagnostics *diagnostics, const Model *model, const Query *query,
+                          double *observed)
+{
+    const Cells cells = {query->numbers, query->labels};
+    const Factor *factor = diagnostics->whole ? diagnostics->whole->label : NULL;
+    char room[NUMBER_ROOM];
+    Text label = factor ? text_of("") : query->labels[schema_factors(&model->inputs)->count];
+    if (factor && !lacks_cell(factor->node, &cells) &&
+        !factor_level(factor, &cells, room, &label, query->error))
+        return false;
+    const size_t class = names_find_text(diagnostics->classes, label);
+    if (label.length && class == NOT_FOUND)
+        return fail(query->error,
+                    "\"%.*s\" is none of the model's classes, so it has no residual; correct it, or leave "
+                    "out --residuals",
+                    SHOWN(label));
+    *observed = label.length ? (double)class : NAN;
+    return true;
+}
+
+bool diagnostics_observe(const Diagnostics *diagnostics, const Model *model, const Query *query,
+                         size_t target, double *observed)
+{
+    if (diagnostics->classes)
+        return observe_class(diagnostics, model, query, observed);
+    if (!diagnostics->whole) {
+        *observed = query->targets[target];
+        return true;
+    }
+    const Cells cells = {query->numbers, query->labels};
+    const Variable *variable = &diagnostics->whole->targets.at[target];
+    const bool missing = lacks_cell(variable->node, &cells);
+    *observed = missing ? NAN : expression_value(variable->node, &cells);
+    return missing || isfinite(*observed) ||
+           expression_refuse(variable->node, variable->name, &cells, query->error);
+}
+
+void diagnostics_put_bounds(const Diagnostics *diagnostics, size_t target, double lower, double upper,
+                            double *out)
+{
+    out += diagnostics->bounds + target * COUNT_OF(bound_names);
+    out[0] = lower;
+    out[1] = upper;
+}
+
+/* As R's rstandard and cooks.distance have them. */
+void diagnostics_put_residuals(const Diagnostics *diagnostics, size_t target, RowResiduals row, double *out)
+{
+    const double left = row.leverage < 1 - NO_FREEDOM ? 1 - row.leverage : NAN;
+    const double cells[] = {row.observed, row.residual, row.leverage, row.deviance / sqrt(left),
+                            pow(row.pearson / left, 2) * row.leverage / diagnostics->rank};
+    _Static_assert(COUNT_OF(cells) == COUNT_OF(fit_names), "a cell for each column");
+    for (size_t j = 0; j < COUNT_OF(cells); j++)
+        out[diagnostics->fits + target * COUNT_OF(cells) + j] = isfinite(cells[j]) ? cells[j] : NAN;
+}

@@ -1,0 +1,53 @@
+/*
+ * How the absorbed factors cross: the cells that rows fall in, with their weights, ordered by the level of
+ * the largest factor. That factor's effects can then be eliminated a level at a time. The levels of the
+ * others are the unknowns that remain.
+ */
+#pragma once
+
+#include "base/buckets.h"
+#include "solve/absorb/absorption.h"
+#include "solve/absorb/level_kernels.h"
+
+/* An all-zero Crossing is empty. */
+typedef struct {
+    const Absorption *absorption;
+    size_t largest;
+    size_t *factors;  /* the others */
+    size_t *firsts;   /* by other factor, and one more: its first unknown */
+    double *diagonal; /* by unknown: about that of the system which the elimination leaves */
+    bool weighted;
+    Buckets rows; /* until they are sorted */
+    /* Blocks of the levels that have several cells, and then as many of those with one, which tie no
+     * unknowns. */
+    Buckets blocks;
+} Crossing;
+
+static inline size_t crossing_unknowns(const Crossing *crossing)
+{
+    return crossing->firsts[crossing->absorption->count - 1];
+}
+
+/* crossing.c */
+
+void crossing_init(Crossing *crossing, const Absorption *absorption, const Store *rows);
+void crossing_free(Crossing *crossing);
+/* The factors' levels are the rows' labels from `column` on. */
+void crossing_add(Crossing *crossing, const Rows *rows, size_t column);
+bool crossing_sort(Crossing *crossing, size_t threads, Error *error);
+/* The block may come to lie in `scratch`. Threads may read together. */
+bool crossing_read(const Crossing *crossing, size_t index, Buffer *scratch, CellBlock *block, Error *error);
+
+/* linkage.c */
+
+/* Gives the absorption its linkages. */
+bool crossing_link(const Crossing *crossing, Absorption *absorption, Error *error);
+
+/* projection.c */
+
+/*
+ * The largest factor's table has its levels' means, and the others have their levels' sums. This replaces
+ * both by the projections. `whole` has the columns' own sums of squares.
+ */
+bool crossing_project(const Crossing *crossing, Absorption *absorption, const System *whole,
+                      const AbsorbedRows *source, Error *error);
