@@ -5,7 +5,7 @@
  */
 #include <math.h>
 
-#include "family/covariance.h"
+#include "family/component/gaussian.h"
 #include "family/distribution/standard.h"
 #include "family/distribution/variables.h"
 #include "num/matrix.h"
@@ -112,6 +112,13 @@ static size_t first_degenerate(Shape shape, const double *mean, const double *co
                           : cholesky_revealing(factor, shape.width, DEPENDENCE_TOLERANCE, floors);
 }
 
+static double parameter_count(const Job *job)
+{
+    const GaussianComponent gaussian =
+        gaussian_component(job->schema, covariance_options(job->options)->form, shape_of(job), false);
+    return gaussian.base.methods->parameter_count(&gaussian.base, 1);
+}
+
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Shape shape = shape_of(job);
@@ -147,6 +154,9 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
             log_likelihood = n * normal_log_density(&normal, divisor / n * (double)shape.width);
     }
     table_put_value(out, "log_likelihood", log_likelihood);
+    /* AIC and BIC hold only at the maximum. */
+    if (!stepping(options) && !covariance_options(options)->unbiased)
+        table_put_value(out, "parameters", parameter_count(job));
     return true;
 }
 

@@ -286,6 +286,18 @@ static double unbiasing(const Problem *problem, double weight, double means)
     return weight > means ? weight / (weight - means) : 0;
 }
 
+/* Classes that share a covariance add only their means. Priors that were given are not free. */
+static double parameter_count(const Problem *problem)
+{
+    const Job *job = problem->job;
+    const GaussianComponent gaussian =
+        gaussian_component(job->schema, covariance_options(job->options)->form, problem->shape, false);
+    const size_t classes = problem->labels->count, whole = problem->summary->pooled ? 1 : classes;
+    const size_t priors = options_given(job->options, OPTION(classifier, priors)) ? 0 : classes - 1;
+    return gaussian.base.methods->parameter_count(&gaussian.base, whole) +
+           (double)((classes - whole) * problem->shape.width + priors);
+}
+
 static bool solve_gaussians(Problem *problem, Table *out, Error *error)
 {
     const GaussianSummaries *summary = problem->summary;
@@ -331,6 +343,9 @@ static bool solve_gaussians(Problem *problem, Table *out, Error *error)
     if (shrink.tuning != TUNING_NONE)
         table_put_value(out, "shrinkage", problem->shrinkage);
     table_put_value(out, "log_likelihood", log_likelihood);
+    /* AIC and BIC hold only at the maximum. */
+    if (problem->shrinkage == 0 && !covariance_options(options)->unbiased)
+        table_put_value(out, "parameters", parameter_count(problem));
     return true;
 }
 

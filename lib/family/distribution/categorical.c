@@ -9,7 +9,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     OWNED double *counts = categories_sorted(summary, &labels, job->reporter);
     table_set_family(out, "categorical");
     parameters_put_shares(out, &labels, counts);
-    table_put_value(out, "log_likelihood", categories_log_likelihood(counts, labels.count));
+    parameters_put_maximum(out, categories_log_likelihood(counts, labels.count), labels.count - 1);
     return true;
 }
 

@@ -193,7 +193,7 @@ void counts_put_chances(const Job *job, const Counts *counts, Table *out)
     for (size_t j = 0; j < variables->count; j++)
         parameters_put_natural(out, NULL, names_at(variables, j),
                                log(counts->totals[j] / (counts->exposure - counts->totals[j])));
-    table_put_value(out, "log_likelihood", counts_log_likelihood(job, counts));
+    parameters_put_maximum(out, counts_log_likelihood(job, counts), variables->count);
 }
 
 bool counts_check_several_columns(const Job *job, Error *error)

@@ -130,6 +130,7 @@ bool log_means_fit(const LogMeans *summary, size_t first, size_t count, const ch
     for (size_t k = 0; k < count; k++)
         log_density -= (shapes[k] - 1) * gaps[k];
     fit->log_likelihood += summary->weight * log_density;
+    fit->parameters += count == 1 ? 2 : count; /* a gamma has its rate too */
     fit->iterations = larger(fit->iterations, newton.iterations);
     fit->unconverged |= !newton.converged;
     if (!isfinite(log_density))
@@ -139,7 +140,7 @@ bool log_means_fit(const LogMeans *summary, size_t first, size_t count, const ch
 
 void log_means_put_fit(const Job *job, const ShapeFit *fit, Table *out)
 {
-    table_put_value(out, "log_likelihood", fit->log_likelihood);
+    parameters_put_maximum(out, fit->log_likelihood, fit->parameters);
     table_put_value(out, "iterations", (double)fit->iterations);
     table_put_value(out, "converged", !fit->unconverged);
     if (fit->unconverged)

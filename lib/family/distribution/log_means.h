@@ -29,7 +29,7 @@ bool log_means_restore(const Job *job, void *summary, const Table *table, Error 
 /* The state of a fit, over its variables. */
 typedef struct {
     double log_likelihood;
-    size_t iterations;
+    size_t parameters, iterations;
     bool unconverged;
 } ShapeFit;
 

@@ -18,7 +18,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     table_set_family(out, "multinomial");
     parameters_put_shares(out, schema_variables(job->schema), counts->totals);
     counts_put_trials(job, counts, out);
-    table_put_value(out, "log_likelihood", counts_log_likelihood(job, counts));
+    parameters_put_maximum(out, counts_log_likelihood(job, counts), schema_variables(job->schema)->count - 1);
     return true;
 }
 

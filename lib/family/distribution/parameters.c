@@ -48,6 +48,12 @@ bool parameters_get_definite(const Table *table, const char *parameter, const Na
     return true;
 }
 
+void parameters_put_maximum(Table *out, double log_likelihood, size_t count)
+{
+    table_put_value(out, "log_likelihood", log_likelihood);
+    table_put_value(out, "parameters", (double)count);
+}
+
 void parameters_put_natural(Table *out, const char *component, const char *row, double value)
 {
     if (isfinite(value))

@@ -9,6 +9,8 @@ bool parameters_get(const Table *table, const char *parameter, const Names *rows
 /* A positive definite matrix, whole, and its Cholesky factor. */
 bool parameters_get_definite(const Table *table, const char *parameter, const Names *rows, double *matrix,
                              double *factor, Error *error);
+/* The maximum of the log likelihood, and the number of free parameters that reach it. */
+void parameters_put_maximum(Table *out, double log_likelihood, size_t count);
 /* A natural parameter, unless it is infinite. */
 void parameters_put_natural(Table *out, const char *component, const char *row, double value);
 /* `p` and ln pₖ/p_K, from the categories' counts. */

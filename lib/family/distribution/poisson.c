@@ -18,7 +18,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
         table_put(out, "rate", NULL, names_at(variables, j), NULL, counts->totals[j] / counts->exposure);
     for (size_t j = 0; j < variables->count; j++)
         parameters_put_natural(out, NULL, names_at(variables, j), log(counts->totals[j] / counts->exposure));
-    table_put_value(out, "log_likelihood", counts_log_likelihood(job, counts));
+    parameters_put_maximum(out, counts_log_likelihood(job, counts), variables->count);
     return true;
 }
 

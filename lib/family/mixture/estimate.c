@@ -13,8 +13,6 @@
 /* clang-format off */
 const Parameter mixture_parameters[] = {
     {"proportion", PARAMETER_ESTIMATE, 1},
-    {"bic", PARAMETER_FIGURE, 1},
-    {"aic", PARAMETER_FIGURE, 1},
     {"lagging", PARAMETER_FIGURE, 1},
     {NULL},
 };

@@ -19,8 +19,8 @@
 /* clang-format off */
 const Parameter linear_posterior_parameters[] = {
     {"beta", PARAMETER_ESTIMATE, 1},
-    {"base_coefficient", PARAMETER_ESTIMATE, 1},
-    {"base_covariance", PARAMETER_ESTIMATE, 1},
+    {"base_coefficient", PARAMETER_INTERNAL, 1},
+    {"base_covariance", PARAMETER_INTERNAL, 1},
     {"past_", PARAMETER_INTERNAL, 1, .prefix = true},
     {NULL},
 };
