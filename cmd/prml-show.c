@@ -11,11 +11,13 @@ static bool run(Task *task, Error *error)
 
 static const Command command = {
     .name = "prml-show",
-    .usage = "[--digits N] [OPTION...] [MODEL]",
-    .summary = "Print a model, or prml-score's figures, as aligned tables for a person.",
-    .options = OPTION(writing, digits),
+    .usage = "[--all] [--digits N] [OPTION...] [MODEL]\n"
+             "--table coefficients|summary [OPTION...] [MODEL]",
+    .summary = "Print a model, or prml-score's figures, as aligned tables for a person or as CSV.",
+    .options = OPTIONS(OPTION_GROUP(show), OPTION(prediction, interval), OPTION_GROUP(writing)),
     .examples = "prml-lda -y Species iris.csv | prml-show\n"
-                "prml-fit linear -y eruptions faithful.csv | prml-show --digits 3",
+                "prml-fit linear -y eruptions faithful.csv | prml-show --digits 3\n"
+                "prml-fit linear -y 1 -x 3 -g Species iris.csv | prml-show --table coefficients",
     .run = run,
 };
 

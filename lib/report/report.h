@@ -1,4 +1,4 @@
-/* The work of prml-score, prml-show and prml-plot. */
+/* The work of prml-score, prml-show, prml-compare and prml-plot. */
 #pragma once
 
 #include "driver/task.h"
@@ -11,6 +11,16 @@ typedef struct {
 
 DECLARE_OPTIONS(plot, PlotOptions);
 
+typedef enum { TIDY_COEFFICIENTS, TIDY_SUMMARY } TidyTable;
+
+typedef struct {
+    TidyTable table; /* if it is given */
+    bool all;
+} ShowOptions;
+
+DECLARE_OPTIONS(show, ShowOptions);
+
 bool run_score(Task *task, Error *error);
 bool run_show(Task *task, const char *model, Error *error);
+bool run_compare(Task *task, Error *error);
 bool run_plot(Task *task, const char *model, Error *error);

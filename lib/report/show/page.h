@@ -1,0 +1,43 @@
+/* What prml-show prints of one group: a heading, tables and, for a regression, the lines of its figures. */
+#pragma once
+
+#include "table/model_file.h"
+
+typedef struct {
+    const Table *model;
+    int digits, p_digits;
+    bool whole;      /* nothing is cut short */
+    bool regression; /* it is laid out as R's summary is */
+} Page;
+
+/* The family and the group, and then a line each for the formula, absorbed factors, weights and errors. */
+void page_write_heading(const Page *page, const ModelFile *file, size_t group, Buffer *out);
+void page_write_tables(const Page *page, Buffer *out);
+void page_write_figures(const Page *page, Buffer *out);
+/* Whether page_write_figures has this parameter, so that no table needs it. */
+bool page_has_figure(const Page *page, const char *parameter);
+
+/* Scores, and rows that a user has added, have no declaration. They count as figures. */
+ParameterRole shown_role(const char *parameter);
+
+static inline bool is_shown_number(const char *parameter)
+{
+    const ParameterRole role = shown_role(parameter);
+    return role == PARAMETER_ESTIMATE || role == PARAMETER_FIGURE;
+}
+
+/* A parameter's entries lie together, so what depends only on it is found once for each run of them. */
+static inline size_t run_end(const Table *table, size_t first)
+{
+    size_t end = first + 1;
+    while (end < table->count &&
+           table->entries[end].fields[FIELD_PARAMETER] == table->entries[first].fields[FIELD_PARAMETER])
+        end++;
+    return end;
+}
+
+/* What a posterior says of each unknown. */
+#define POSTERIOR_FIGURES "estimate mode sd lower upper"
+
+/* The probability between a posterior's `lower` and `upper`. */
+double recorded_level(const Table *model);
