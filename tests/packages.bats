@@ -17,7 +17,7 @@ first_example() {
     need_plain_build
     project install DESTDIR="$PWD/a root" PREFIX=/opt/p
     first_example "$PWD/a root/opt/p/bin"
-    for file in man/man1/prml-fit.1 man/man5/prml-model.5 man/man7/prml.7 prml/iris.csv; do
+    for file in man/man1/prml-{fit,compare}.1 man/man5/prml-model.5 man/man7/prml.7 prml/iris.csv; do
         [[ -s "a root/opt/p/share/$file" ]]
     done
     project uninstall DESTDIR="$PWD/a root" PREFIX=/opt/p

@@ -8,9 +8,9 @@
 #include "report/show/page.h"
 #include "report/show/tabulation.h"
 
-enum { MOST_LINE_BYTES = 4 * LINE_WIDTH };
+enum { MOST_LINE_BYTES = 4 * LINE_WIDTH, MOST_TARGETS = 10 };
 
-/* A line of thousands of terms or targets is cut short at a space. */
+/* A line of thousands of terms is cut short at a space. */
 static void write_line(const Page *page, Text line, Buffer *out)
 {
     const char *cut = NULL;
@@ -29,6 +29,18 @@ static const char *noun_of(const Table *model)
     return family && family->kind == FAMILY_POSTERIOR && family_was_updated(model) ? " posterior" : " model";
 }
 
+static void spell_run(const Page *page, size_t first, Buffer *line)
+{
+    const Table *model = page->model;
+    const char *parameter = table_field(model, first, FIELD_PARAMETER);
+    const size_t count = run_end(model, first) - first,
+                 shown = page->whole ? count : smaller(count, MOST_TARGETS);
+    for (size_t i = first; i < first + shown; i++)
+        buffer_printf(line, ", %s %s", parameter, table_field(model, i, FIELD_COMPONENT));
+    if (shown < count)
+        buffer_printf(line, " and %zu more", count - shown);
+}
+
 static void write_title(const Page *page, const ModelFile *file, size_t group, Buffer *out)
 {
     const Table *model = page->model;
@@ -37,10 +49,8 @@ static void write_title(const Page *page, const ModelFile *file, size_t group, B
     buffer_printf(&line, "%s%s%s", partial ? "partial " : "", model->family, noun_of(model));
     for (size_t first = 0; first < model->count; first = run_end(model, first)) {
         const char *parameter = table_field(model, first, FIELD_PARAMETER);
-        if (shown_role(parameter) != PARAMETER_HEADING || word_listed("formula errors", parameter))
-            continue;
-        for (size_t i = first, end = run_end(model, first); i < end; i++)
-            buffer_printf(&line, ", %s %s", parameter, table_field(model, i, FIELD_COMPONENT));
+        if (shown_role(parameter) == PARAMETER_HEADING && !word_listed("formula errors", parameter))
+            spell_run(page, first, &line);
     }
     const Text key = names_text(&file->keys, group);
     const char *part = key.bytes;
