@@ -87,11 +87,9 @@ static uint32_t add_basis(Span *span, const Basis *basis)
                      span->design.formula->variables.at[basis->variable].node, buffer_text(&detail));
 }
 
-/* The first level is the one without a column. */
-static uint32_t add_factor(Span *span, size_t index)
+/* The first of its `levels` is the one without a column. */
+static uint32_t add_factor(Span *span, const Factor *factor, const Names *levels)
 {
-    const Factor *factor = &span->design.formula->factors[index];
-    const Names *levels = &span->design.levels[index];
     SCOPED(buffer_free) Buffer detail = {0};
     buffer_printf(&detail, "%s", levels->count ? names_at(levels, 0) : "");
     for (size_t i = 0; factor->intervals && i < factor->intervals->count; i++)
@@ -162,35 +160,13 @@ static void add_term(Span *span, const Term *term)
         counts[i] = atom->factor == NOT_FOUND ? atom->piece_count : 1;
         more &= counts[i] > 0;
         if (atom->factor != NOT_FOUND)
-            *own = product_times(*own, add_factor(span, atom->factor));
+            *own = product_times(*own, add_factor(span, &span->design.formula->factors[atom->factor],
+                                                  &span->design.levels[atom->factor]));
     }
     for (; more; more = term_advance(term, counts, digits)) {
         uint32_t room[MOST_DEGREE];
         add_products(span, times_monomial(span, contrasts, term_monomial(term, digits, room)), &whole);
     }
-}
-
-static bool is_column(const Table *table, const char *name)
-{
-    FOR_ENTRIES (i, table, "variable")
-        if (strcmp(table_field(table, i, FIELD_ROW), name) == 0)
-            return true;
-    return false;
-}
-
-/* An absorbed factor has all its levels, and a:b has all the cells of a and b. */
-static void add_absorbed(Span *span, const Table *table, const char *name)
-{
-    const char *separators = is_column(table, name) ? "" : ":";
-    SCOPED(arena_free) Arena arena = {0};
-    Product whole = {0};
-    for (const char *at = name; *at; at += *at == ':') {
-        const Text part = {at, strcspn(at, separators)};
-        const Node column = {NODE_NAME, .text = arena_text(&arena, part)};
-        whole = product_times(whole, add_space(span, (Space){SPACE_FACTOR}, &column, text_of("")));
-        at += part.length;
-    }
-    add_products(span, (Product){0}, &whole);
 }
 
 bool span_load(Span *span, const Table *table, Error *error)
@@ -202,8 +178,7 @@ bool span_load(Span *span, const Table *table, Error *error)
         add_products(span, (Product){0}, &(Product){0});
     for (size_t t = 0; t < formula->term_count; t++)
         add_term(span, &formula->terms[t]);
-    FOR_ENTRIES (i, table, "levels")
-        add_absorbed(span, table, table_field(table, i, FIELD_ROW));
+    span->incomplete |= table_has(table, "levels");
     for (size_t j = 0; j < formula->offsets.count; j++) {
         const uint32_t space = add_power(span, formula->offsets.at[j].node, 1);
         names_append(&span->offsets, names_text(&span->keys, space));
