@@ -150,6 +150,10 @@ END
     refuses 1 'same targets' prml-compare <(prml-lda -y left -x age staff.csv) <(prml-fit logistic -y left -x age staff.csv)
     refuses 1 'same targets' prml-compare <(prml-fit bernoulli -x site --success east staff.csv) \
         <(prml-fit bernoulli -x site --success north staff.csv)
+    refuses 1 'given their sum' prml-compare <(prml-fit poisson -x age,left <(csv age,left 1,2)) \
+        <(prml-fit multinomial -x age,left <(csv age,left 1,2))
+    refuses 1 'same targets' prml-compare <(prml-lda -f 'left ~ ns(age, knots=30)' staff.csv) \
+        <(prml-lda -f 'left ~ ns(age, knots=50)' staff.csv)
     refuses 1 'no likelihood' prml-compare m gaussian:mean=0:variance=1
     refuses 1 prml-merge prml-compare m <(prml-fit linear -f 'wage ~ age' --partial staff.csv)
     refuses 1 'not a model' prml-compare m staff.csv

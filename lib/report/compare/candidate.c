@@ -1,6 +1,6 @@
 #include "report/compare/candidate.h"
 
-#include "design/formula.h"
+#include "design/design_table.h"
 #include "driver/provenance.h"
 #include "family/criteria.h"
 #include "family/registry.h"
@@ -8,6 +8,14 @@
 
 /* Sums of the same weights in another order differ by rounding. */
 #define WEIGHT_SLACK 1e-12
+
+static bool has_bases(const Table *table)
+{
+    SCOPED(design_free) Design design = {0};
+    Error ignored;
+    return table_has(table, "formula") && design_load(&design, table, NULL, &ignored) &&
+           design.formula->basis_count;
+}
 
 static void find_subjects(Candidate *candidate, const Estimator *estimator)
 {
@@ -18,12 +26,18 @@ static void find_subjects(Candidate *candidate, const Estimator *estimator)
     if (estimator->command == COMMAND_LDA) {
         /* A discriminant's likelihood is that of the labels and of the variables that it keeps. */
         table_names(table, "mean", FIELD_ROW, &candidate->subjects);
+        /* The functions of a basis have the same names wherever they lie. */
+        if (has_bases(table))
+            names_add(&candidate->subjects, table_text(table, "formula"));
     } else if (estimator->target == TARGET_NONE) {
         const char *success = table_option(table, "success");
         for (size_t j = 0; j < schema_variables(&schema)->count; j++)
             names_add_format(&candidate->subjects, "%s%s%s", names_at(schema_variables(&schema), j),
                              success ? "=" : "", success ? success : "");
         names_add_all(&candidate->subjects, schema_factors(&schema));
+        /* These two say nothing of a row's sum, so they have one dimension fewer than their columns. */
+        if (word_listed("multinomial dirichlet", estimator->name))
+            names_add(&candidate->subjects, "(given their sum)");
     }
 }
 
