@@ -100,6 +100,14 @@ END
     assert_equal "$(linear 'wage ~ age' 'wage ~ hours' | last_test)" ,,
 }
 
+@test "an absorbed factor is nested as its terms would be" {
+    near "$(linear 'wage ~ age' 'wage ~ age | site' | last_test)" '4.831273025425 2 0.00965214420215'
+    near "$(linear 'wage ~ age | site' 'wage ~ age * site' | last_test)" '0.410087560932 2 0.664567113653'
+    assert_equal "$(linear 'wage ~ age | site + shift' 'wage ~ age | site:shift' | last_test | cut -d, -f2)" 2
+    linear 'wage ~ age | shift' 'wage ~ age + hours | site' | untested 'do not show'
+    linear 'wage ~ age' 'wage ~ hours | cut(age, c(0, 40, 99))' | untested 'do not show'
+}
+
 @test "generalised linear models have the likelihood ratio, which for a gamma is scaled" {
     near "$(glm poisson 'claims ~ age + offset(log(years))' 'claims ~ age + area + offset(log(years))' | last_test)" \
         '24.1190647438 2 5.78910779788e-06' 1e-7

@@ -54,6 +54,7 @@ shrink 0.5
 step 0.001
 strength 4
 success 0
+table summary
 target q
 tolerance 0.5
 trials 30
@@ -84,6 +85,8 @@ exempt_in() {
     max-iter) [[ $2 == *'-k 1' ]] ;;
     # Labels and small counts have no digits to lose.
     digits) [[ $2 == prml-sample*@(bernoulli|binomial|categorical|multinomial|poisson|logistic|glm)* ]] ;;
+    # A small model has nothing to cut short.
+    all) [[ $2 == 'prml-show gaussian.model' ]] ;;
     *) false ;;
     esac
 }
@@ -163,6 +166,9 @@ prml-terms --model curve.model
 prml-score -y c predicted.csv
 prml-merge gaussian.model
 prml-show gaussian.model
+prml-show many.model
+prml-show --table coefficients keyed.model
+prml-compare -q =line.model
 END
 }
 
@@ -298,6 +304,9 @@ sweep() (
     prml-fit linear -f 'c ~ poly(a, 3)' data.csv >other-curve.model
     prml-fit linear -y c -x a,b data.csv >line.model
     prml-fit linear -y c -x a,b --lasso 1 data.csv >penalised.model
+    prml-fit poisson -x count -g p data.csv >many.model
+    prml-fit linear -y c -x a,b -g site data.csv >keyed.model
+    cp line.model ./=line.model
     prml-lda -y class -x a,b -g site data.csv >lda.model
     prml-lda -y class -x a,b data.csv >other-lda.model
     prml-fit --predict line.model data.csv | prml-fit --predict penalised.model --prefix new_ >predicted.csv

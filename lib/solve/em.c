@@ -285,6 +285,7 @@ void em_write(const EmFit *fit, const EmSettings *settings, const Names *names, 
     table_put_array(out, "proportion", (Axes){names}, fit->proportions);
     fit->component->methods->write(fit->component, fit->densities, names, out);
     table_put_value(out, "log_likelihood", fit->log_likelihood);
+    table_put_value(out, "parameters", parameter_count(fit, settings->fixed));
     table_put_value(out, "bic", em_bic(fit, settings->fixed, fit->log_likelihood, n));
     table_put_value(out, "aic", 2 * (parameter_count(fit, settings->fixed) - fit->log_likelihood));
     table_put_value(out, "iterations", (double)fit->iterations);

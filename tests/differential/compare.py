@@ -12,6 +12,10 @@ MODEL_HEADER = "parameter,component,row,column,value"
 INTERNAL = re.compile(r"((prior|init|first|base)_)*(stat|term|past)_")
 NUMBER = re.compile(r"((?<![\w.#])-?\d+\.?\d*(?:e[-+]?\d+)?(?![\w.]))")
 HEADING = re.compile(r"\S+ (model|posterior)\b")
+# Regressions and natural parameters are laid out anew. Tables of base_* rows and of p_value rows, which
+# repeat the coefficients' last column, are gone.
+REARRANGED = re.compile(r"^(linear|logistic) model|\bnatural\b|^base_", re.MULTILINE)
+LEFT_OUT = re.compile(r"^(base_|p_value:).*\n(.+\n)*", re.MULTILINE)
 # A value that cancels to nearly 0 is held to the tolerance of this share of the largest of its kind.
 FLOOR = 1e-3
 # prml-show prints six digits, of which rounding may move the last.
@@ -94,8 +98,24 @@ def same_shown_line(old: str, new: str, tolerance: float) -> bool:
     return all(close(a, b, tolerance, largest) for a, b in pairs)
 
 
+def missing_number(old: str, new: str, tolerance: float) -> str | None:
+    """Each number of the old page must be somewhere in the new, as often."""
+    numbers = NUMBER.findall(new)
+    for line in old.splitlines():
+        largest = max(map(size, line.split()), default=0)
+        for number in NUMBER.findall(line):
+            near = (other for other in numbers if close(number, other, tolerance, largest))
+            found = number if number in numbers else next(near, None)
+            if found is None:
+                return mismatch(line, None)
+            numbers.remove(found)
+    return None
+
+
 def shown_difference(old: str, new: str, tolerance: float) -> str | None:
     """prml-show may gain lines, and words in a heading, and may align its columns otherwise."""
+    if REARRANGED.search(old):
+        return missing_number(LEFT_OUT.sub("", old), new, tolerance)
     new_lines = new.splitlines()
     start = 0
     for line in filter(str.strip, old.splitlines()):

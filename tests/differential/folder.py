@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 CPU_SECONDS = 120
+# The release, which has no prml-compare, printed every table whole.
+SHOW_ALL = 'prml-show() { command prml-show --all "$@"; }; '
 
 
 class Result(NamedTuple):
@@ -45,7 +47,8 @@ class Folder:
             "HOME": str(self.path.parent),
             "LC_ALL": "C",
         }
-        arguments = ["bash", *shell_options.split(), "-c", f"ulimit -t {CPU_SECONDS}; {command}"]
+        start = SHOW_ALL if (programs / "prml-compare").exists() else ""
+        arguments = ["bash", *shell_options.split(), "-c", f"ulimit -t {CPU_SECONDS}; {start}{command}"]
         done = subprocess.run(
             arguments, cwd=self.path, env=environment, stdin=subprocess.DEVNULL, capture_output=True
         )

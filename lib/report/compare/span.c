@@ -169,6 +169,15 @@ static void add_term(Span *span, const Term *term)
     }
 }
 
+/* An absorbed factor has all its levels, and a:b has all the cells of a and b. */
+static void add_absorbed(Span *span, const AbsorbedFactor *factor)
+{
+    Product whole = {0};
+    for (size_t i = 0; i < factor->part_count; i++)
+        whole = product_times(whole, add_factor(span, &factor->parts[i], &(Names){0}));
+    add_products(span, (Product){0}, &whole);
+}
+
 bool span_load(Span *span, const Table *table, Error *error)
 {
     if (!design_load(&span->design, table, NULL, error))
@@ -178,7 +187,8 @@ bool span_load(Span *span, const Table *table, Error *error)
         add_products(span, (Product){0}, &(Product){0});
     for (size_t t = 0; t < formula->term_count; t++)
         add_term(span, &formula->terms[t]);
-    span->incomplete |= table_has(table, "levels");
+    for (size_t f = 0; f < formula->absorbed.count; f++)
+        add_absorbed(span, &formula->absorbed.at[f]);
     for (size_t j = 0; j < formula->offsets.count; j++) {
         const uint32_t space = add_power(span, formula->offsets.at[j].node, 1);
         names_append(&span->offsets, names_text(&span->keys, space));
