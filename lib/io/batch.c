@@ -313,10 +313,12 @@ static void decode_labels(Decoder *decoder, size_t j)
     Names *levels = &batch->levels[j];
     names_clear(levels);
     for (size_t row = 0; row < batch->rows.count; row++) {
-        size_t level = names_find_text(levels, cell_of(decoder, row, column));
+        const Text cell = cell_of(decoder, row, column);
+        size_t level = names_find_text(levels, cell);
         if (level == NOT_FOUND) {
             const Text label = read_label(decoder, row, column, false);
-            level = label.length ? names_add_text(levels, label) : NO_LABEL;
+            const bool as_written = label.bytes == cell.bytes && label.length == cell.length;
+            level = label.length ? (as_written ? names_append : names_add_text)(levels, label) : NO_LABEL;
         }
         batch->labels[row * batch->rows.label_columns + j] = (uint32_t)level;
     }

@@ -5,6 +5,7 @@
 
 /* The scale of a linear term only keeps its squares in range, so it goes in steps of 2^64 and is mostly 1. */
 enum { LINEAR_SCALE_STEP = 64 };
+enum { INDICATORS_AHEAD = 8 };
 
 /* Round numbers, so that most blocks agree on most features and merge without moving. */
 Frame gram_frame_for(const Formula *formula, size_t feature, double mean, double deviation)
@@ -137,20 +138,36 @@ void gram_move(Gram *gram, const Frame *frame)
     memcpy(gram->frame, frame, size * sizeof *frame);
 }
 
+/* Sets where another Gram's cells start here. Many cells are far apart in memory, and are looked up together. */
+static bool find_cells(Gram *gram, const Gram *other, size_t *indicators, Error *error)
+{
+    const size_t count = other->cell_keys.count;
+    OWNED uint32_t *found = NEW(uint32_t, count);
+    names_find_each(&gram->cell_keys, &other->cell_keys, count, found);
+    for (size_t cell = 0; cell < count; cell++) {
+        size_t *own = indicators + other->cells[cell].first;
+        if (found[cell] != UINT32_MAX)
+            own[0] = gram->cells[found[cell]].first;
+        else if (!gram_find_cell(gram, names_text(&other->cell_keys, cell), own, error))
+            return false;
+        for (size_t m = 1; m < monomials_of(other, &other->cells[cell])->count; m++)
+            own[m] = own[0] + m;
+    }
+    return true;
+}
+
 static bool add_indicators(Gram *gram, const Gram *other, Error *error)
 {
-    const size_t stride = gram_border_stride(gram);
-    OWNED size_t *indicators = NEW(size_t, other->crossed.size);
-    for (size_t cell = 0; cell < other->cell_keys.count; cell++) {
-        const size_t theirs = other->cells[cell].first,
-                     count = monomials_of(other, &other->cells[cell])->count;
-        size_t ours;
-        if (!gram_find_cell(gram, names_text(&other->cell_keys, cell), &ours, error))
-            return false;
-        for (size_t m = 0; m < count; m++)
-            indicators[theirs + m] = ours + m;
-        wide_add_scaled(gram->border + ours * stride, wide(1), other->border + theirs * stride,
-                        count * stride);
+    const size_t stride = gram_border_stride(gram), count = other->crossed.size;
+    OWNED size_t *indicators = NEW(size_t, count);
+    if (!find_cells(gram, other, indicators, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const Wide *ahead = gram->border + indicators[smaller(i + INDICATORS_AHEAD, count - 1)] * stride;
+        __builtin_prefetch(ahead, 1);
+        __builtin_prefetch(ahead + stride / 2, 1);
+        __builtin_prefetch(ahead + stride - 1, 1);
+        wide_add_scaled(gram->border + indicators[i] * stride, wide(1), other->border + i * stride, stride);
     }
     sparse_sums_add(&gram->crossed, &other->crossed, indicators);
     return true;

@@ -319,7 +319,8 @@ static void add_indicators(Gram *gram, const ExactPanel *panel, size_t row, cons
             panel->indicators[count] = indicator;
             panel->values[count] = m ? wide_multiply(value, dense[0]) : dense[0];
             wide_add_scaled(gram->border + indicator * stride, value, dense, stride);
-            for (size_t other = 0; other <= count; other++) {
+            /* An absorbed level is no column, and needs no sum with itself. */
+            for (size_t other = 0; other < count + (b < formula->block_count); other++) {
                 Wide *sum = sparse_sums_at(&gram->crossed, indicator, panel->indicators[other]);
                 *sum = wide_add(*sum, m ? wide_multiply(value, panel->values[other]) : panel->values[other]);
             }

@@ -84,6 +84,16 @@ static void fit_softmax(const Likelihood *likelihood, const Panel *panel, const 
                      fit->probabilities, fit->slopes, fit->losses});
 }
 
+static void fit_least_squares(const Panel *panel, const double *scores, const PanelFit *fit)
+{
+    for (size_t i = 0; i < panel->count; i++) {
+        const double residual = panel->targets[i] - scores[i];
+        fit->losses[i] = residual * residual / 2;
+        fit->slopes[i] = fit->weights[i] * residual;
+        fit->curvatures[i] = fit->weights[i];
+    }
+}
+
 static RowFit fit_at_start(const Likelihood *likelihood, const Panel *panel, size_t i)
 {
     const double target = panel->targets[i];
@@ -99,6 +109,10 @@ void likelihood_of_panel(const Likelihood *likelihood, Derivatives derivatives, 
 {
     if (fit->probabilities) {
         fit_softmax(likelihood, panel, scores, fit);
+        return;
+    }
+    if (likelihood->response == &gaussian_response && derivatives != DERIVATIVES_START) {
+        fit_least_squares(panel, scores, fit);
         return;
     }
     const Limits limits = limits_of(likelihood);
