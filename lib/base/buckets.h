@@ -27,7 +27,7 @@ void buckets_free(Buckets *buckets);
 /* Makes a piece of a bucket's open bytes. */
 void buckets_close(Buckets *buckets, size_t index);
 
-enum { BUCKET_PIECE_BYTES = 1 << 15 };
+enum { BUCKET_PIECE_BYTES = 1 << 14 };
 
 /* Appends so many bytes, for the caller to fill. */
 static inline void *buckets_extend(Buckets *buckets, size_t index, size_t size)

@@ -64,10 +64,35 @@ typedef struct {
     double *numbers; /* by label and part; 0 throughout a part that is not all numbers */
 } Ordering;
 
+/* Many labels are far apart in memory, so each comes with a key that orders its start. */
+typedef struct {
+    uint64_t key;
+    size_t index;
+} KeyedLabel;
+
+static uint64_t key_of_number(double number)
+{
+    const uint64_t sign = UINT64_C(1) << 63;
+    uint64_t bits;
+    memcpy(&bits, &(double){number + 0.0}, sizeof bits);
+    return bits & sign ? ~bits : bits | sign;
+}
+
+static uint64_t key_of_text(const char *text)
+{
+    uint64_t key = 0;
+    for (size_t i = 0; i < sizeof key; i++, text += *text != 0)
+        key = key << 8 | (unsigned char)*text;
+    return key;
+}
+
 static int compare_labels(const void *left, const void *right, void *context)
 {
     const Ordering *ordering = context;
-    const size_t i = *(const size_t *)left, j = *(const size_t *)right;
+    const KeyedLabel *first = left, *second = right;
+    if (first->key != second->key)
+        return first->key < second->key ? -1 : 1;
+    const size_t i = first->index, j = second->index;
     const char *a = names_at(ordering->labels, i), *b = names_at(ordering->labels, j);
     for (size_t part = 0; part < ordering->parts; part++) {
         const double x = ordering->numbers[i * ordering->parts + part];
@@ -87,14 +112,12 @@ static int compare_labels(const void *left, const void *right, void *context)
  */
 size_t *labels_order(const Names *labels)
 {
-    size_t *order = NEW(size_t, labels->count);
     size_t parts = 1;
     for (size_t at = 0; labels->count && at < names_text(labels, 0).length; at++)
         parts += !names_at(labels, 0)[at];
     OWNED double *numbers = NEW(double, parts * labels->count);
     OWNED bool *textual = NEW(bool, parts);
     for (size_t i = 0; i < labels->count; i++) {
-        order[i] = i;
         const char *label = names_at(labels, i);
         for (size_t part = 0; part < parts; part++) {
             if (!textual[part]) {
@@ -107,7 +130,14 @@ size_t *labels_order(const Names *labels)
     for (size_t i = 0; i < labels->count * parts; i++)
         if (textual[i % parts])
             numbers[i] = 0;
-    qsort_r(order, labels->count, sizeof *order, compare_labels, &(Ordering){labels, parts, numbers});
+    OWNED KeyedLabel *keyed = NEW(KeyedLabel, labels->count);
+    for (size_t i = 0; i < labels->count; i++)
+        keyed[i] = (KeyedLabel){
+            textual[0] ? key_of_text(names_at(labels, i)) : key_of_number(numbers[i * parts]), i};
+    qsort_r(keyed, labels->count, sizeof *keyed, compare_labels, &(Ordering){labels, parts, numbers});
+    size_t *order = NEW(size_t, labels->count);
+    for (size_t i = 0; i < labels->count; i++)
+        order[i] = keyed[i].index;
     return order;
 }
 

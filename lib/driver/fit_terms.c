@@ -161,6 +161,15 @@ static bool settle_clusters(Fit *fit, Error *error)
     return true;
 }
 
+/* Clusters and absorbed factors may have very many levels, and sorting the rows by them takes memory too. */
+static void settle_identifiers(Spool *spool, const Schema *frame)
+{
+    spool->first_identifier = schema_place(frame, ROLE_ABSORBED, COLUMN_LABEL);
+    spool->identifier_count = schema_place(frame, ROLE_FOLD, COLUMN_LABEL) - spool->first_identifier;
+    spool->reserved = spool->identifier_count ? spool->budget / 8 : 0;
+    spool->budget -= spool->reserved;
+}
+
 bool fit_settle_formula(Fit *fit, const Table *source, Error *error)
 {
     if (fit->estimator->variables != VARIABLES_FACTORS)
@@ -176,9 +185,7 @@ bool fit_settle_formula(Fit *fit, const Table *source, Error *error)
     if (!fit->placements || !settle_clusters(fit, error))
         return false;
     model_frame_schema(roles->formula, &roles->schema, &fit->frame);
-    fit->spool.first_identifier = schema_place(&fit->frame, ROLE_ABSORBED, COLUMN_LABEL);
-    fit->spool.identifier_count =
-        schema_place(&fit->frame, ROLE_FOLD, COLUMN_LABEL) - fit->spool.first_identifier;
+    settle_identifiers(&fit->spool, &fit->frame);
     fit->job.formula = roles->formula;
     fit->job.placements = fit->placements;
     fit->job.schema = &fit->frame;

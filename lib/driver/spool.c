@@ -339,6 +339,6 @@ static bool run_pass(const Store *store, const Pass *pass, Error *error)
 SpoolStore spool_store(const Spool *spool, const SpooledRows *spooled, uint32_t held_out, size_t count,
                        double weight)
 {
-    const size_t spare = larger(spool->budget - smaller(spool->held, spool->budget), spool->budget / 8);
+    const size_t spare = spool->reserved + spool->budget - smaller(spool->held, spool->budget);
     return (SpoolStore){{count, weight, spool->levels, run_pass, spare}, spool, spooled, held_out};
 }

@@ -16,8 +16,9 @@ typedef struct {
 
 typedef struct {
     size_t budget, threads;
-    int descriptor; /* -1 until the budget is spent */
-    size_t held;    /* the bytes of rows in memory */
+    size_t reserved; /* of --memory, and not in the budget: for what a fit derives from each row */
+    int descriptor;  /* -1 until the budget is spent */
+    size_t held;     /* the bytes of rows in memory */
     size_t file_size, label_columns;
     size_t first_identifier, identifier_count; /* the label columns of absorbed factors and clusters */
     Names *levels;                             /* by label column, for all groups */

@@ -6,8 +6,27 @@
 #include "solve/absorb/crossing.h"
 
 #include "base/pipeline.h"
+#include "num/densities.h"
 
-enum { ROWS_IN_BUCKET = 1 << 16 };
+enum { ROWS_IN_BUCKET = 1 << 17 };
+/* The minor unknowns have a square, and a level adds the square of its cells to it. */
+enum { MOST_MINOR_UNKNOWNS = 1000, MOST_SQUARED_CELLS = 64 };
+
+static size_t levels_of(const Absorption *absorption, size_t factor)
+{
+    return absorption->tables[factor].levels->count;
+}
+
+/* The largest first. */
+static void order_factors(const Absorption *absorption, size_t *factors)
+{
+    for (size_t f = 0; f < absorption->count; f++) {
+        size_t at = f;
+        for (; at && levels_of(absorption, factors[at - 1]) < levels_of(absorption, f); at--)
+            factors[at] = factors[at - 1];
+        factors[at] = f;
+    }
+}
 
 void crossing_init(Crossing *crossing, const Absorption *absorption, const Store *rows)
 {
@@ -15,15 +34,16 @@ void crossing_init(Crossing *crossing, const Absorption *absorption, const Store
     *crossing = (Crossing){absorption, .factors = NEW(size_t, count), .firsts = NEW(size_t, count),
                            .rows = buckets_new(buckets, rows->spare_bytes / 3),
                            .blocks = buckets_new(2 * buckets, rows->spare_bytes / 2)};
-    for (size_t f = 1; f < count; f++)
-        if (absorption->tables[f].levels->count > absorption->tables[crossing->largest].levels->count)
-            crossing->largest = f;
-    for (size_t other = 0; other + 1 < count; other++) {
-        crossing->factors[other] = other + (other >= crossing->largest);
+    order_factors(absorption, crossing->factors);
+    crossing->largest = crossing->factors[0];
+    memmove(crossing->factors, crossing->factors + 1, (count - 1) * sizeof(size_t));
+    for (size_t other = 0; other + 1 < count; other++)
         crossing->firsts[other + 1] =
-            crossing->firsts[other] + absorption->tables[crossing->factors[other]].levels->count;
-    }
+            crossing->firsts[other] + levels_of(absorption, crossing->factors[other]);
     crossing->diagonal = NEW(double, crossing_unknowns(crossing));
+    const size_t minor = crossing_minor_unknowns(crossing);
+    if (minor && minor <= MOST_MINOR_UNKNOWNS && minor * minor <= rows->count)
+        crossing->minor = NEW(double, minor *minor);
 }
 
 void crossing_free(Crossing *crossing)
@@ -31,6 +51,7 @@ void crossing_free(Crossing *crossing)
     free(crossing->factors);
     free(crossing->firsts);
     free(crossing->diagonal);
+    free(crossing->minor);
     buckets_free(&crossing->rows);
     buckets_free(&crossing->blocks);
 }
@@ -90,14 +111,14 @@ typedef struct {
     size_t index;
     Buffer scratch;
     uint32_t *latest; /* by level of the first other factor: the cell that last had it */
-    CellList tying, lone;
+    CellList moving, staying;
 } SortedBucket;
 
 /* With three factors or more, a cell may be listed twice, which costs only time. */
 static inline void add_row(const Crossing *crossing, SortedBucket *bucket, size_t first_cell,
                            const uint32_t *filed)
 {
-    CellList *list = &bucket->tying;
+    CellList *list = &bucket->moving;
     const size_t others = crossing->absorption->count - 1;
     double weight = 1;
     if (crossing->weighted)
@@ -116,22 +137,36 @@ static inline void add_row(const Crossing *crossing, SortedBucket *bucket, size_
     list->weights[list->cell_count++] = weight;
 }
 
-static void finish_level(SortedBucket *bucket, uint32_t level, size_t first_cell, size_t others)
+static bool stays(const Crossing *crossing, const CellList *list, size_t first_cell)
 {
-    CellList *tying = &bucket->tying, *lone = &bucket->lone;
-    if (tying->cell_count > first_cell + 1) {
-        end_level(tying, level);
-    } else if (tying->cell_count > first_cell) {
-        tying->cell_count--;
-        memcpy(lone->unknowns + lone->cell_count * others, tying->unknowns + first_cell * others,
-               others * sizeof(uint32_t));
-        lone->weights[lone->cell_count++] = tying->weights[first_cell];
-        end_level(lone, level);
+    const size_t others = crossing->absorption->count - 1;
+    if (list->cell_count - first_cell > (crossing->minor ? MOST_SQUARED_CELLS : 1))
+        return false;
+    for (size_t cell = first_cell + 1; cell < list->cell_count; cell++)
+        if (list->unknowns[cell * others] != list->unknowns[first_cell * others])
+            return false;
+    return true;
+}
+
+static void finish_level(const Crossing *crossing, SortedBucket *bucket, uint32_t level, size_t first_cell)
+{
+    CellList *moving = &bucket->moving, *staying = &bucket->staying;
+    const size_t others = crossing->absorption->count - 1, count = moving->cell_count - first_cell;
+    if (!stays(crossing, moving, first_cell)) {
+        end_level(moving, level);
+    } else if (count) {
+        memcpy(staying->unknowns + staying->cell_count * others, moving->unknowns + first_cell * others,
+               count * others * sizeof(uint32_t));
+        memcpy(staying->weights + staying->cell_count, moving->weights + first_cell, count * sizeof(double));
+        staying->cell_count += count;
+        moving->cell_count = first_cell;
+        end_level(staying, level);
     }
 }
 
 typedef struct {
     Crossing *crossing;
+    double *held;
     size_t next;
 } Sorting;
 
@@ -162,30 +197,66 @@ static bool sort_bucket(void *context, void *slot, Error *error)
     OWNED uint32_t *order = order_by_id(ids, count, levels, starts);
     if (!bucket->latest)
         bucket->latest = NEW(uint32_t, crossing->firsts[1]);
-    cell_list_clear(&bucket->tying, levels, count, others);
-    cell_list_clear(&bucket->lone, levels, levels, others);
+    cell_list_clear(&bucket->moving, levels, count, others);
+    cell_list_clear(&bucket->staying, levels, crossing->minor ? count : levels, others);
     for (size_t id = 0; id < levels; id++) {
-        const size_t first_cell = bucket->tying.cell_count;
+        const size_t first_cell = bucket->moving.cell_count;
         for (size_t i = starts[id]; i < starts[id + 1]; i++)
             add_row(crossing, bucket, first_cell, filed + order[i] * words);
-        finish_level(bucket, (uint32_t)(id << shift | bucket->index), first_cell, others);
+        finish_level(crossing, bucket, (uint32_t)(id << shift | bucket->index), first_cell);
     }
     return true;
 }
 
-/* A cell of weight w, in a level of weight W, adds w - w²/W. */
-static void add_diagonal(Crossing *crossing, const CellList *list)
+/* An unknown that has the weight w in a level of weight W gets w - w²/W. `held` is by unknown, and is left at
+ * 0. */
+static void add_diagonal(Crossing *crossing, const CellList *list, double *held)
 {
     const size_t others = crossing->absorption->count - 1;
     for (size_t i = 0, first = 0; i < list->level_count; first = list->ends[i++]) {
         double total = 0;
-        for (size_t cell = first; cell < list->ends[i]; cell++)
+        for (size_t cell = first; cell < list->ends[i]; cell++) {
             total += list->weights[cell];
-        const double share = 1 / total;
-        for (size_t cell = first; cell < list->ends[i]; cell++)
             for (size_t f = 0; f < others; f++)
-                crossing->diagonal[list->unknowns[cell * others + f]] +=
-                    list->weights[cell] * ((total - list->weights[cell]) * share);
+                held[list->unknowns[cell * others + f]] += list->weights[cell];
+        }
+        const double share = 1 / total;
+        for (size_t at = first * others; at < list->ends[i] * others; at++) {
+            const uint32_t unknown = list->unknowns[at];
+            crossing->diagonal[unknown] += held[unknown] * ((total - held[unknown]) * share);
+            held[unknown] = 0;
+        }
+    }
+}
+
+/* Two cells of a level add wᵢwⱼ/W times the square of their difference. */
+static void add_minor_pair(Crossing *crossing, const uint32_t *one, const uint32_t *other, double weight)
+{
+    const size_t others = crossing->absorption->count - 1, n = crossing_minor_unknowns(crossing),
+                 first = crossing->firsts[1];
+    for (size_t f = 1; f < others; f++) {
+        double *plus = crossing->minor + (one[f] - first) * n,
+               *minus = crossing->minor + (other[f] - first) * n;
+        for (size_t g = 1; one[f] != other[f] && g < others; g++) {
+            if (one[g] == other[g])
+                continue;
+            plus[one[g] - first] += weight;
+            plus[other[g] - first] -= weight;
+            minus[one[g] - first] -= weight;
+            minus[other[g] - first] += weight;
+        }
+    }
+}
+
+static void add_minor(Crossing *crossing, const CellList *list)
+{
+    const size_t others = crossing->absorption->count - 1;
+    for (size_t i = 0, first = 0; i < list->level_count; first = list->ends[i++]) {
+        const double total = sum_of(list->weights + first, list->ends[i] - first);
+        for (size_t a = first; a < list->ends[i]; a++)
+            for (size_t b = first; b < a; b++)
+                add_minor_pair(crossing, list->unknowns + a * others, list->unknowns + b * others,
+                               list->weights[a] * (list->weights[b] / total));
     }
 }
 
@@ -223,12 +294,17 @@ bool crossing_read(const Crossing *crossing, size_t index, Buffer *scratch, Cell
 static bool store_bucket(void *context, void *slot, Error *error)
 {
     (void)error;
-    Crossing *crossing = ((Sorting *)context)->crossing;
+    const Sorting *sorting = context;
+    Crossing *crossing = sorting->crossing;
     const SortedBucket *bucket = slot;
     buckets_empty(&crossing->rows, bucket->index);
-    add_diagonal(crossing, &bucket->tying);
-    store_block(crossing, bucket->index, &bucket->tying);
-    store_block(crossing, crossing->rows.count + bucket->index, &bucket->lone);
+    add_diagonal(crossing, &bucket->moving, sorting->held);
+    if (crossing->minor) {
+        add_diagonal(crossing, &bucket->staying, sorting->held);
+        add_minor(crossing, &bucket->staying);
+    }
+    store_block(crossing, bucket->index, &bucket->moving);
+    store_block(crossing, crossing->rows.count + bucket->index, &bucket->staying);
     return true;
 }
 
@@ -238,14 +314,19 @@ static void release_bucket(void *context, void *slot)
     SortedBucket *bucket = slot;
     buffer_free(&bucket->scratch);
     free(bucket->latest);
-    cell_list_free(&bucket->tying);
-    cell_list_free(&bucket->lone);
+    cell_list_free(&bucket->moving);
+    cell_list_free(&bucket->staying);
 }
 
 bool crossing_sort(Crossing *crossing, size_t threads, Error *error)
 {
-    const Pipeline pipeline = {&(Sorting){crossing}, sizeof(SortedBucket), take_bucket,
-                               sort_bucket,          store_bucket,         release_bucket};
+    OWNED double *held = NEW(double, crossing_unknowns(crossing));
+    const Pipeline pipeline = {&(Sorting){crossing, held},
+                               sizeof(SortedBucket),
+                               take_bucket,
+                               sort_bucket,
+                               store_bucket,
+                               release_bucket};
     const bool ok = pipeline_run(&pipeline, smaller(threads, crossing->rows.count), error);
     buckets_free(&crossing->rows);
     return ok;

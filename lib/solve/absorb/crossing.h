@@ -2,6 +2,10 @@
  * How the absorbed factors cross: the cells that rows fall in, with their weights, ordered by the level of
  * the largest factor. That factor's effects can then be eliminated a level at a time. The levels of the
  * others are the unknowns that remain.
+ *
+ * Most workers stay in one firm. Such a level ties no two levels of the second largest factor, so all that it
+ * adds to the remaining system is among the minor unknowns, such as years. Where those are few, that part is
+ * summed once.
  */
 #pragma once
 
@@ -13,19 +17,24 @@
 typedef struct {
     const Absorption *absorption;
     size_t largest;
-    size_t *factors;  /* the others */
+    size_t *factors;  /* the others, from the larger to the smaller */
     size_t *firsts;   /* by other factor, and one more: its first unknown */
-    double *diagonal; /* by unknown: about that of the system which the elimination leaves */
+    double *diagonal; /* by unknown: that of the remaining system */
+    double *minor; /* what the levels that stay add to it, or NULL if only those of one cell count as such */
     bool weighted;
     Buckets rows; /* until they are sorted */
-    /* Blocks of the levels that have several cells, and then as many of those with one, which tie no
-     * unknowns. */
+    /* Blocks of the levels that move, and then as many of those that stay. */
     Buckets blocks;
 } Crossing;
 
 static inline size_t crossing_unknowns(const Crossing *crossing)
 {
     return crossing->firsts[crossing->absorption->count - 1];
+}
+
+static inline size_t crossing_minor_unknowns(const Crossing *crossing)
+{
+    return crossing_unknowns(crossing) - crossing->firsts[1];
 }
 
 /* crossing.c */

@@ -15,7 +15,9 @@ static inline uint32_t level_in_cell(const Crossing *crossing, const CellBlock *
 {
     if (factor == crossing->largest)
         return block->levels[i];
-    const size_t other = factor - (factor > crossing->largest);
+    size_t other = 0;
+    while (crossing->factors[other] != factor)
+        other++;
     return block->unknowns[cell * block->others + other] - (uint32_t)crossing->firsts[other];
 }
 

@@ -3,7 +3,7 @@
  * system in the other factors' levels; for two factors it is the Laplacian of the graph in which the largest
  * factor's levels tie them. Conjugate gradients solve it, scaled by its diagonal. They need about as many
  * steps as the graph is long, where alternating projections need the square of that, and a step visits only
- * the levels that tie.
+ * the levels that move.
  *
  * The system is singular, and rounding makes it slightly inconsistent. Once the residual is down to that
  * rounding it starts to grow, so a column also stops there. Each thread takes four columns at a time, which
@@ -45,7 +45,18 @@ typedef struct {
     Buffer scratch;
 } LaneBatch;
 
-/* With `own`, over all the cells and with the largest factor's effects; otherwise over those that tie. */
+static void add_minor(const Crossing *crossing, const double *effects, double *image)
+{
+    const size_t n = crossing_minor_unknowns(crossing), first = crossing->firsts[1] * LEVEL_LANES;
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++)
+            for (size_t k = 0; k < LEVEL_LANES; k++)
+                image[first + i * LEVEL_LANES + k] +=
+                    crossing->minor[i * n + j] * effects[first + j * LEVEL_LANES + k];
+}
+
+/* With `own` it visits all the cells, and updates the largest factor's effects. Otherwise it applies the
+ * system. */
 static bool sweep(const Projecting *projecting, LaneBatch *batch, const double *effects, bool own,
                   Error *error)
 {
@@ -61,6 +72,8 @@ static bool sweep(const Projecting *projecting, LaneBatch *batch, const double *
             return false;
         DISPATCH(kernel_sweep_cells)(&block, &sweep);
     }
+    if (!own && crossing->minor)
+        add_minor(crossing, effects, batch->image);
     return true;
 }
 
