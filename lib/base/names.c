@@ -133,6 +133,23 @@ void names_find_each(const Names *names, const Names *wanted, size_t count, uint
     }
 }
 
+/* A slot has its string's hash, so the strings are read only for the first table. */
+static void grow_slots(Names *names, size_t count)
+{
+    OWNED uint64_t *old = names->slots;
+    const size_t old_count = names->slot_count;
+    names->slot_count = larger(32, 2 * old_count);
+    names->slots = NEW(uint64_t, names->slot_count);
+    for (size_t i = 0; !old && i < count; i++)
+        index_name(names, i);
+    for (size_t i = 0; old && i < old_count; i++) {
+        size_t at = old[i] >> 32 & (names->slot_count - 1);
+        while (old[i] && names->slots[at])
+            at = (at + 1) & (names->slot_count - 1);
+        names->slots[at] |= old[i];
+    }
+}
+
 size_t names_append(Names *names, Text text)
 {
     const size_t index = names->count++;
@@ -140,13 +157,8 @@ size_t names_append(Names *names, Text text)
     buffer_add_byte(&names->pool, '\0');
     RESERVE(names->ends, names->ends_capacity, names->count);
     names->ends[index] = names->pool.length;
-    if (names->count > SEARCHED_IN_TURN && 2 * names->count > names->slot_count) {
-        free(names->slots);
-        names->slot_count = larger(32, 2 * names->slot_count);
-        names->slots = NEW(uint64_t, names->slot_count);
-        for (size_t i = 0; i < index; i++)
-            index_name(names, i);
-    }
+    if (names->count > SEARCHED_IN_TURN && 2 * names->count > names->slot_count)
+        grow_slots(names, index);
     if (names->slots)
         index_name(names, index);
     return index;

@@ -255,11 +255,10 @@ void appender_report(const Appender *appender)
     tally_report(&appender->unknown,
                  "with empty results for a group, level or value that the model cannot place",
                  &appender->task->reporter);
-    tally_report(
-        &appender->aliased,
-        "that cannot be estimated, since the fit left out dependent terms or could not link their levels; "
-        "their results are arbitrary",
-        &appender->task->reporter);
+    tally_report(&appender->aliased,
+                 "that cannot be estimated, for terms that the fit left out or levels that no row linked; "
+                 "the results there are arbitrary",
+                 &appender->task->reporter);
 }
 
 void appender_free(Appender *appender)
