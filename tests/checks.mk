@@ -1,5 +1,5 @@
 # The checks beyond `make test`: linters, sanitizers and fuzzers.
-.PHONY: deps-lint deps-fuzz test-asan test-tsan fuzz differential test-formulas
+.PHONY: deps-lint deps-fuzz test-asan test-tsan fuzz differential test-formulas test-inference
 
 SOURCES = $(shell find cmd lib tests -name '*.[ch]' -o -name '*.cpp' | sort)
 SCRIPTS = .ci/run $(shell find tests -name '*.bats' -o -name '*.bash' | sort) $(shell grep -rlI '^\#!/bin/sh' cmd tests)
@@ -80,8 +80,14 @@ RSCRIPT ?= $(BUILD)/r/bin/Rscript
 FORMULAS = 400 1
 
 $(BUILD)/r/bin/Rscript:
-	micromamba create -y -q -p $(abspath $(BUILD))/r -c conda-forge r-base r-mass r-nnet
+	micromamba create -y -q -p $(abspath $(BUILD))/r -c conda-forge r-base r-mass r-nnet r-sandwich r-fixest
 
 test-formulas: all $(filter $(BUILD)/r/%,$(RSCRIPT))
 	rm -rf $(BUILD)/formulas
 	PATH="$(abspath $(BUILD))/bin:$$PATH" $(RSCRIPT) tests/versus-r/formulas.R $(BUILD)/formulas $(FORMULAS)
+
+# The same for errors, absorbed effects, intervals and residuals, on random panels.
+PANELS = 200 1
+
+test-inference: all $(filter $(BUILD)/r/%,$(RSCRIPT))
+	PATH="$(abspath $(BUILD))/bin:$$PATH" $(RSCRIPT) tests/versus-r/inference.R $(BUILD)/inference $(PANELS)

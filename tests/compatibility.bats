@@ -2,7 +2,7 @@
 # Models as earlier releases wrote them. NAME.csv has the predictions of NAME.model, and NAME.shard the partial
 # models that merge to it. Add to these files, and never write them again.
 # The predictions in format-2 and format-1-factors were checked against R 4.5; their rows were `staff 40`, or
-# for glm-*, logistic-probit and posterior-logistic those of the tests of `policies`.
+# for glm-*, logistic-probit and posterior-logistic those of the tests of `policies`, or for *-absorbed and *-clustered `panel`.
 load helpers
 load staff
 
@@ -10,6 +10,9 @@ KEPT=$ROOT/tests/compatibility/format-1
 FORMULAS=$ROOT/tests/compatibility/format-2
 # Format 1's terms for a factor under --interactions and --no-intercept, which later fits no longer have.
 FACTORS=$ROOT/tests/compatibility/format-1-factors
+
+# Figures that fits have gained since some of these were kept.
+LATER='parameters|aic|bic|p_value|adjusted_r_squared|f_statistic|f_p_value|f_dof'
 
 # agrees MODEL PREDICTIONS [TOLERANCE]: the model gives the new columns of that file from its old ones.
 agrees() {
@@ -39,9 +42,9 @@ agrees() {
 
 @test "the statistics of kept models give their estimates again" {
     for model in {"$KEPT","$FORMULAS"}/*.model; do
-        [[ $model != */@(mixture|*logistic*|glm-*|linear-lms|linear-splines|inverse-gamma|wishart).model ]] || continue
+        [[ $model != */@(mixture|*logistic*|glm-*|linear-lms|linear-splines|*-clustered|inverse-gamma|wishart).model ]] || continue
         # These were kept before effective_dof, when a penalised fit had the rank of an unpenalised one.
-        changed=effective_dof
+        changed="$LATER|effective_dof"
         [[ $model != */linear-lasso.model ]] || changed+='|rank|residual_dof|residual_sd'
         grep -Ev "^($changed)," "$model" >kept.model
         prml-merge -q "$model" | grep -Ev "^($changed)," >again.model
@@ -84,7 +87,7 @@ CASES
 
 @test "format 1's interactions lack the sums for a factor, so merges keep their terms and say so" {
     for kept in "$FACTORS"/interactions.{shard,model}; do
-        warns 'format 1.*--interactions' prml-merge "$kept" >merged
+        warns 'format 1.*--interactions' prml-merge "$kept" | grep -Ev "^($LATER)," >merged
         same_model "$FACTORS/interactions.model" merged
     done
     staff 40 | prml-fit linear -y wage -x age,hours,site --interactions --partial >new

@@ -485,7 +485,10 @@ wage age;wage >>>age
 wage ~ foo(age);>>>foo.*no function
 wage ~ poly(age, 1.5);>>>1.5
 wage ~ ns(age, dof = 3);>>>.*dof|dof.*>>>
-wage ~ age | site;>>>site.*after \|
+wage ~ age + (1 | site);>>>site.*in brackets
+wage ~ age | site | shift;>>>shift.*one \|
+wage ~ age | 0;>>>0.*factor is expected
+wage ~ age | site^shift;>>>shift.*a:b
 CASES
     refuses 2 'target' prml-fit linear -f '~ age' d
     refuses 1 'no column "agee"' prml-fit linear -f 'wage ~ log(agee)' d

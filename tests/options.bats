@@ -11,12 +11,15 @@ basis polynomial:2
 beta 5
 boundaries other-lda.model
 bridge 3
+cluster key
 columns b,count
 components 3
+confidence 0.5
 covariance spherical
 cv 4
 digits 2
 epochs 3
+errors hc3
 every 25
 exclude b
 factor count
@@ -40,6 +43,7 @@ model other-curve.model
 output-delimiter ;
 period 7
 power 1.5
+precision-weights weight
 predict base.model
 prefix new_
 prior base.model
@@ -80,7 +84,7 @@ exempt_in() {
     # It promises that a run can be repeated, which a run that draws nothing keeps as well.
     seed) [[ $2 != @(prml-sample *|*--cv 3*|*--ridge cv*|*-k 4*) ]] ;;
     # Stored rows give the same result in memory and in a file.
-    memory) [[ $2 == @(* mixture *|* @(logistic|glm) *|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*) ]] ;;
+    memory) [[ $2 == @(* mixture *|* @(logistic|glm) *|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*|*--errors*|*\|*+*) ]] ;;
     # One component is fitted in one step, so no limit is reached.
     max-iter) [[ $2 == *'-k 1' ]] ;;
     # Labels and small counts have no digits to lose.
@@ -129,6 +133,9 @@ prml-fit mixture -x a,b -k 1
 prml-fit mixture -x a,b -k 4
 prml-fit mixture -x a,b --init mixture.model --partial
 prml-fit linear -f c~a+b
+prml-fit linear -f c~a|class
+prml-fit linear -f c~a|weight+count
+prml-fit linear -y c -x a,b --errors hc1
 prml-fit linear -y c -x class
 prml-fit linear -y c -x a,b -X p
 prml-fit linear -y c -x a,b --basis gaussian:3

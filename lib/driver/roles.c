@@ -43,14 +43,19 @@ static bool find_again(const Roles *roles, const Layout *layout, Indexes *column
 {
     const bool in_order = names_equal(&roles->names, &layout->names) ||
                           (!(roles->named && layout->named) && roles->names.count == layout->names.count);
+    SCOPED(indexes_free) Indexes distinct = {0};
+    OWNED bool *seen = NEW(bool, roles->names.count); /* a column may have two roles */
     for (size_t i = 0; i < columns->count; i++) {
         const Text name = names_text(&roles->names, columns->at[i]);
         const size_t column = in_order ? columns->at[i] : name_match(&layout->names, name, reporter);
         if (column == NOT_FOUND)
             return column_unknown(layout, name, "each file needs the columns that the first one has", error);
+        if (!seen[columns->at[i]])
+            indexes_add(&distinct, column);
+        seen[columns->at[i]] = true;
         columns->at[i] = column;
     }
-    return columns_check_unique(layout, columns, error);
+    return columns_check_unique(layout, &distinct, error);
 }
 
 bool roles_bind(const Roles *roles, const Layout *layout, Plan *plan, const Reporter *reporter, Error *error)

@@ -59,7 +59,7 @@ choose_case <- function() {
     case <- list(kind = kind, target = "y", command = "linear", family = gaussian(),
                  terms = pick("x", "x + z", "x * z", "x + I(x^2) + shift", "x * shift"),
                  weights = pick("", "", "precision", "copies", "both"),
-                 errors = pick("classical", "hc0", "hc1", "hc3", "firm", "firm", "state", "firm,week", "state,kind"))
+                 errors = pick("classical", "hc0", "hc1", "hc3", "firm", "firm", "state", "firm,week", "state,kind", "shift,firm"))
     if (kind == "absorbed") {
         case$effects <- pick("firm", "firm", "week + firm", "firm + week", "firm + week + kind", "state:kind + week")
         case$terms <- pick(case$terms, case$terms, "x * size")

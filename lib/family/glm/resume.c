@@ -215,9 +215,14 @@ static void note_aliases(GlmFit *fit)
     OWNED double *deviations = NEW(double, design_width(design));
     for (size_t j = 0; j < hessian->sums.size; j++)
         left_out[j] = !fit->model.active[hessian->columns[j % hessian->count]];
-    for (size_t place = 0; place < hessian->count; place++)
+    for (size_t place = 0; place < hessian->count; place++) {
+        const double squares = symmetric_diagonal(&hessian->sums, place),
+                     sum = symmetric_get(&hessian->sums, place, 0);
+        const double scatter =
+            squares - (fit->model.active[0] ? sum * sum / symmetric_diagonal(&hessian->sums, 0) : 0);
         deviations[hessian->columns[place]] =
-            sqrt(symmetric_diagonal(&hessian->sums, place) / fit->irls.totals.weight);
+            scatter > LEAST_OWN_SHARE * squares ? sqrt(scatter / fit->irls.totals.weight) : 0;
+    }
     FactoredHessian factored = {hessian};
     symmetric_assign(&factored.factor, 1, &hessian->sums);
     symmetric_cholesky(&factored.factor, DEPENDENCE_TOLERANCE, left_out);

@@ -14,8 +14,16 @@
 #include "base/pipeline.h"
 #include "solve/absorb/crossing.h"
 
-/* The squared residual at which a column is done, as a share of its scatter. */
+/*
+ * The squared residual at which a column is done, as a share of its scatter. Where the largest factor
+ * explains nearly all of that, a multiple of the first residual stands for it, down to the rounding of the
+ * column's squares.
+ */
 #define SETTLED_RESIDUAL 1e-24
+#define FIRST_RESIDUALS 1e6
+#define SQUARES_ROUNDING 1e-31
+/* A direction with less curvature than this, for its length, is one that the rows cannot see. */
+#define NO_CURVATURE 1e-14
 /* It is down to rounding if it has been below this share, and has grown by this factor since. */
 #define SMALL_RESIDUAL 1e-17
 #define RESIDUAL_GROWTH 1e4
@@ -92,16 +100,19 @@ static void exchange(const Projecting *projecting, const LaneBatch *batch, doubl
     }
 }
 
-static void begin_lanes(const Projecting *projecting, LaneBatch *batch)
+static void begin_lanes(const Projecting *projecting, LaneBatch *batch, const double *residuals)
 {
     for (size_t k = 0; k < LEVEL_LANES; k++) {
         const size_t column = batch->first + k;
         const double scatter =
             column < projecting->absorption->width ? system_scatter(projecting->whole, column) : 0;
+        const double squares = scatter > 0 ? system_squares(projecting->whole, column) : 0;
+        const double settled = SETTLED_RESIDUAL * fmin(scatter, FIRST_RESIDUALS * residuals[k]);
         batch->lanes[k] =
-            (Lane){.least = INFINITY, .settled = SETTLED_RESIDUAL * scatter, .done = scatter == 0};
-        if (scatter > 0)
-            batch->lanes[k].small = SMALL_RESIDUAL * system_squares(projecting->whole, column);
+            (Lane){.least = INFINITY,
+                   .settled = fmax(settled, SQUARES_ROUNDING * fmin(squares, FIRST_RESIDUALS * scatter)),
+                   .small = SMALL_RESIDUAL * squares,
+                   .done = scatter == 0};
     }
 }
 
@@ -143,16 +154,18 @@ static bool advance(LaneBatch *batch, size_t unknowns, double *lengths, const do
     return done;
 }
 
-/* A direction without curvature is one that the rows cannot see. */
-static void find_lengths(LaneBatch *batch, size_t unknowns, double *lengths)
+static void find_lengths(LaneBatch *batch, const double *diagonal, size_t unknowns, double *lengths)
 {
-    double curvatures[LEVEL_LANES] = {0};
-    for (size_t unknown = 0; unknown < unknowns; unknown++)
-        for (size_t k = 0, at = unknown * LEVEL_LANES; k < LEVEL_LANES; k++, at++)
+    double curvatures[LEVEL_LANES] = {0}, squares[LEVEL_LANES] = {0};
+    for (size_t unknown = 0; unknown < unknowns; unknown++) {
+        for (size_t k = 0, at = unknown * LEVEL_LANES; k < LEVEL_LANES; k++, at++) {
             curvatures[k] += batch->direction[at] * batch->image[at];
+            squares[k] += batch->direction[at] * batch->direction[at] * diagonal[unknown];
+        }
+    }
     for (size_t k = 0; k < LEVEL_LANES; k++) {
         Lane *lane = &batch->lanes[k];
-        lane->done |= !(curvatures[k] > 0) && lane->least <= lane->small;
+        lane->done |= !(curvatures[k] > NO_CURVATURE * squares[k]) && lane->least <= lane->small;
         lengths[k] = lane->done || !(curvatures[k] > 0) ? 0 : lane->residual / curvatures[k];
     }
 }
@@ -165,13 +178,15 @@ static bool iterate(const Projecting *projecting, LaneBatch *batch, Error *error
         return false;
     for (batch->steps = 0;; batch->steps++) {
         update_residual(batch, unknowns, lengths, squares);
+        if (!batch->steps)
+            begin_lanes(projecting, batch, squares);
         if (advance(batch, unknowns, lengths, squares) || batch->steps == projecting->source->most_iterations)
             return true;
         if (!batch->first && batch->steps % STEPS_BETWEEN_REPORTS == STEPS_BETWEEN_REPORTS - 1)
             report_progress(projecting->source->reporter, "absorbing: step %zu", batch->steps + 1);
         if (!sweep(projecting, batch, batch->direction, false, error))
             return false;
-        find_lengths(batch, unknowns, lengths);
+        find_lengths(batch, projecting->crossing->diagonal, unknowns, lengths);
     }
 }
 
@@ -189,7 +204,6 @@ static bool project_batch(void *context, void *slot, Error *error)
     batch->scales = batch->image + length;
     for (size_t unknown = 0; unknown < unknowns; unknown++)
         batch->scales[unknown] = diagonal[unknown] > 0 ? 1 / diagonal[unknown] : 0;
-    begin_lanes(projecting, batch);
     exchange(projecting, batch, batch->residual, false);
     if (!iterate(projecting, batch, error))
         return false;
