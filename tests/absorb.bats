@@ -252,3 +252,33 @@ END
     prml-fit linear -f 'y ~ x | firm' --cluster firm d >m
     refuses 1 'no --confidence.*no robust errors' prml-fit --predict m --confidence 0.9 d
 }
+
+@test "parameters and comparisons count what nested factors leave free" {
+    prml-fit linear -f 'y ~ x | firm + week' d >small
+    prml-fit linear -f 'y ~ x | firm + shift:week + shift' d >large
+    prml-fit linear -f 'y ~ x + firm + factor(week)' d >small.spelled
+    prml-fit linear -q -f 'y ~ x + firm + shift * factor(week)' d >large.spelled
+    agree "$(prml-compare small large | sed 1,2d | cut -d, -f3-7,10-)" \
+        "$(prml-compare small.spelled large.spelled | sed 1,2d | cut -d, -f3-7,10-)" 8
+}
+
+@test "a row that breaks a dependency among three factors draws a warning" {
+    awk -F, '{ print $0 "," (NR > 1 ? $3 + $5 : "age") }' d >aged
+    prml-fit linear -f 'y ~ x | size + week + age' aged >m
+    assert_equal "$(all m connected_sets)" 1
+    prml-fit --predict m aged 2>said >out
+    [[ ! -s said ]]
+    warns 'stdin:3: 1 row that cannot be estimated' prml-fit --predict m < <(csv x,size,week,age 1,2,3,5 1,2,3,6) >out
+    prml-fit linear -f 'y ~ x | size + week + shift' d >m
+    run ! grep ^term_alias m
+}
+
+@test "a target that the effects determine is fitted exactly, and a variable that they nearly do is kept" {
+    for effects in firm 'firm + week'; do
+        warns 'leave nothing of "size/10"' prml-fit linear -f "I(size / 10) ~ x | $effects" d >m
+        assert_equal "$(figures m coefficient residual_sd | xargs)" '0 0'
+        near "$(prml-fit --predict m --bare d | sed -n 2p)" 0.6
+        agree "$(prml-fit linear -f "y ~ I(x + 1e8 * size) | $effects" d | slopes -)" \
+            "$(prml-fit linear -f "y ~ x | $effects" d | slopes -)" 6
+    done
+}

@@ -246,3 +246,25 @@ END
     refuses 1 'two classes' prml-fit logistic -y state -x x --errors hc1 d
     warns 'no effect with --cv' prml-fit linear -y y -x x --errors hc1 --cv 3 d >out
 }
+
+@test "robust errors and their intervals keep their digits in an ill-conditioned design" {
+    awk -F, '{ print $0 "," (NR > 1 ? 2000 + 4 * $6 : "year") "," (NR > 1 ? 4 * $6 - 20 : "near") }' d >years
+    for errors in '--errors hc1' '--errors hc3' '--cluster firm'; do
+        for x in year near; do
+            read -ra words <<<"$errors"
+            prml-fit linear -f "y ~ shift + shift:poly($x, 3)" "${words[@]}" years >$x
+            prml-fit --predict $x --confidence 0.9 --bare years >$x.csv
+        done
+        agree "$(all year std_error | tail -n 2)" "$(all near std_error | tail -n 2)" 6
+        same_table year.csv near.csv 1e-6
+    done
+}
+
+@test "an empty shard of groups takes its round too" {
+    prml-fit linear -f 'y ~ x' -g shift d >first
+    for shard in d <(sed 1q d); do
+        prml-fit linear --init first --errors hc1 --partial "$shard"
+    done | prml-merge >merged
+    prml-fit linear -f 'y ~ x' -g shift --errors hc1 d >whole
+    same_inference merged whole
+}

@@ -134,7 +134,7 @@ prml-fit mixture -x a,b -k 4
 prml-fit mixture -x a,b --init mixture.model --partial
 prml-fit linear -f c~a+b
 prml-fit linear -f c~a|class
-prml-fit linear -f c~a|weight+count
+prml-fit linear -f c~a|weight+p
 prml-fit linear -y c -x a,b --errors hc1
 prml-fit linear -y c -x class
 prml-fit linear -y c -x a,b -X p

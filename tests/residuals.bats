@@ -172,6 +172,8 @@ END
     prml-fit logistic -q -f 'sold ~ x + z + sum + fixed' sums | prml-fit logistic -q --init - sums >again
     estimable again "${rows[@]}"
     inestimable again x,z,sum,fixed 3,1,1000000003,5
+    sed 's/,5,a/,5e-9,a/' sums | prml-fit linear -q -y y -x x,fixed >m
+    inestimable m x,fixed 1,9e-9
     prml-fit linear -q -y y -x x,lone sums >m
     inestimable m x,lone 1,b
 }

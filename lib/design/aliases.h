@@ -19,7 +19,7 @@ typedef struct {
     const Design *design;
     const Frame *frame;
     const bool *active;
-    const double *deviations; /* by column, in the frame; 0 for a constant */
+    const double *deviations; /* by column, in the frame; 0 if there is none */
     /* Gives the active columns their parts in a direction, and returns the fitted rows' sum of squares along
      * it. */
     double (*complete)(void *context, double *direction);

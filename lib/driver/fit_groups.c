@@ -81,13 +81,14 @@ void fit_count_rows(Fit *fit, Group *group, const Rows *rows)
 
 static bool use_shared_start(const Fit *fit, const Group *group, Job *job, Error *error)
 {
+    const bool is_empty_shard = group && !group->weight && fitting_options(job->options)->partial;
     if (group && group->given)
         job->given = group->given;
     else if (fit->first.family[0])
         job->given = &fit->first;
     else if (fit->estimator->adopt)
         return fail(error, "the prior lacks this group; add it there");
-    else if (iteration_options(job->options)->init)
+    else if (iteration_options(job->options)->init && !is_empty_shard)
         return fail(error, "the --init model lacks this group; add it there");
     return true;
 }

@@ -102,3 +102,15 @@ void KERNEL(kernel_wide_gram)(WidePanel a, WidePanel b, size_t rows, size_t widt
         }
     }
 }
+
+void KERNEL(kernel_wide_add_square)(Wide *sum, const size_t *columns, const double *values, size_t count)
+{
+    for (size_t a = 0; a < count; a++) {
+        for (size_t b = 0; b <= a; b++) {
+            Wide *own = sum + (columns[a] > columns[b] ? packed_at(columns[a], columns[b])
+                                                       : packed_at(columns[b], columns[a]));
+            const double product = values[a] * values[b];
+            *own = wide_add(*own, (Wide){product, fma(values[a], values[b], -product)});
+        }
+    }
+}

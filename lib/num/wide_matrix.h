@@ -15,6 +15,9 @@ typedef struct {
 
 /* Adds AᵀB, which must be symmetric, to a packed triangle. */
 DECLARE_KERNEL(void, kernel_wide_gram, WidePanel a, WidePanel b, size_t rows, size_t width, Wide *sum);
+/* Adds xxᵀ to a packed triangle, for an x that is 0 outside these columns. One that comes twice has a 0. */
+DECLARE_KERNEL(void, kernel_wide_add_square, Wide *sum, const size_t *columns, const double *values,
+               size_t count);
 DECLARE_KERNEL(Wide, kernel_wide_dot, const Wide *a, const Wide *b, size_t count);
 /* y += a·x */
 DECLARE_KERNEL(void, kernel_wide_add_scaled, Wide *y, Wide a, const Wide *x, size_t count);

@@ -1,5 +1,7 @@
 #include "solve/screening.h"
 
+#include <float.h>
+
 #include "num/matrix.h"
 #include "num/moments.h"
 
@@ -8,7 +10,8 @@
 /* A column is part of a dependency if it has this share of the largest part's norm. */
 #define LEAST_PART 1e-6
 
-/* Projections on several factors may leave this share of a column that the effects determine. */
+/* Projections may leave this share of a column that the effects determine, besides the rounding of their
+ * sums. */
 #define PROJECTION_ROUNDING 1e-18
 
 enum { MOST_NAMED_COLUMNS = 10 };
@@ -102,6 +105,14 @@ static void complete_dependency(const System *system, const WideMatrix *factor, 
         parts[j] *= sqrt(system_squares(system, j));
 }
 
+/* A constant has no deviation, so a change is measured against 1, or against itself if that is less. */
+static double size_of_constant(const System *system, size_t column)
+{
+    const Monomial monomial = monomials_at(&system->design->monomials, column);
+    const Frame frame = monomial.degree == 1 ? system->frame[monomial.features[0]] : RAW_FRAME;
+    return fmin(fabs(frame.centre / frame.scale), 1);
+}
+
 Dependencies screening_dependencies(const Screening *screening, const System *system, const System *whole,
                                     Arena *arena)
 {
@@ -109,7 +120,8 @@ Dependencies screening_dependencies(const Screening *screening, const System *sy
     Factored *factored = ARENA_NEW(arena, Factored, 1);
     *factored = (Factored){system, &screening->factor};
     for (size_t j = 1; j < system->width; j++)
-        deviations[j] = screening->constant[j] ? 0 : sqrt(spread_of(whole, j) / system_weight(whole));
+        deviations[j] = screening->constant[j] ? size_of_constant(whole, j)
+                                               : sqrt(spread_of(whole, j) / system_weight(whole));
     return (Dependencies){system->design, system->frame,      screening->active,
                           deviations,     complete_direction, factored};
 }
@@ -287,8 +299,25 @@ bool screen_gram(const Gram *gram, double tolerance, const Reporter *reporter, D
     return true;
 }
 
-/* A column is measured against all that it had, as it would be after the effects' own indicators. */
-static void screen_once_within(const System *whole, System *within, Screening *screening)
+/* What is left of an absorbed column is rounding, which may be negative, and which a change of frame would
+ * magnify. */
+static bool clear_if_absorbed(System *within, size_t column, double noise)
+{
+    if (system_squares(within, column) > noise)
+        return false;
+    for (size_t i = 0; i < within->products.size; i++)
+        *wide_matrix_at(&within->products, i, column) = wide(0);
+    return true;
+}
+
+static double noise_within(const Gram *gram, const System *whole, size_t column)
+{
+    return (PROJECTION_ROUNDING + pow(DBL_EPSILON * (double)gram->rows, 2) / 16) *
+           system_scatter(whole, column);
+}
+
+/* A column is measured against what the effects leave of it. */
+static void screen_once_within(const Gram *gram, const System *whole, System *within, Screening *screening)
 {
     const size_t n = within->width;
     *screening = (Screening){NEW(bool, n), NEW(bool, n), NEW(bool, n)};
@@ -296,11 +325,11 @@ static void screen_once_within(const System *whole, System *within, Screening *s
     find_floors(whole, RANK_TOLERANCE, screening->constant, floors);
     floors[0] = INFINITY;
     for (size_t j = 1; j < n; j++) {
-        floors[j] = fmax(floors[j], PROJECTION_ROUNDING * system_scatter(whole, j));
-        screening->absorbed[j] = !screening->constant[j] && !(system_squares(within, j) > floors[j]);
-        /* What is left of it is rounding, which a change of frame would magnify. */
-        for (size_t i = 0; screening->absorbed[j] && i < within->products.size; i++)
-            *wide_matrix_at(&within->products, i, j) = wide(0);
+        if (screening->constant[j])
+            continue;
+        const double noise = fmax(noise_within(gram, whole, j), rounding_of(whole, j));
+        screening->absorbed[j] = clear_if_absorbed(within, j, noise);
+        floors[j] = fmax(floors[j] * (system_squares(within, j) / system_scatter(whole, j)), noise);
     }
     factorise(within, floors, screening);
     for (size_t j = 0; j < n; j++)
@@ -310,13 +339,18 @@ static void screen_once_within(const System *whole, System *within, Screening *s
 void screen_within(const Gram *gram, const Reporter *reporter, Design *design, Absorption *absorption,
                    System *whole, System *within, Screening *screening)
 {
-    screen_once_within(whole, within, screening);
+    for (size_t t = 0; t < within->targets; t++)
+        if (clear_if_absorbed(within, within->width + t, noise_within(gram, whole, within->width + t)))
+            report_warning(reporter,
+                           "the effects after | leave nothing of \"%.60s\" for the terms to explain",
+                           design->formula->targets.at[t].name);
+    screen_once_within(gram, whole, within, screening);
     while (uncentre_left_out(design, screening->active)) {
         absorption_follow_frame(absorption, within);
         system_free(whole);
         screening_free(screening);
         system_init(whole, design, gram, gram, FRAME_CENTRED, COLUMNS_IN_ORDER);
-        screen_once_within(whole, within, screening);
+        screen_once_within(gram, whole, within, screening);
     }
     warn_of_left_out(within, screening, reporter);
 }

@@ -203,3 +203,14 @@ void spread_perturb(const Spread *spread, size_t width, const double *z, double 
              run < spread->runs + spread->starts[j + 1]; run++)
             weights[j] += dot(run->values, z + run->first_row, run->length);
 }
+
+void spread_multiply(const Spread *spread, size_t width, const Wide *matrix, size_t length, Wide *out)
+{
+    memset(out, 0, spread->rank * length * sizeof *out);
+    for (size_t j = 0; j < width; j++)
+        for (const SpreadRun *run = spread->runs + spread->starts[j];
+             run < spread->runs + spread->starts[j + 1]; run++)
+            for (size_t i = 0; i < run->length; i++)
+                wide_add_scaled(out + (run->first_row + i) * length, wide(run->values[i]),
+                                matrix + j * length, length);
+}

@@ -39,5 +39,7 @@ bool spread_of_covariance(Spread *spread, const Design *design, const Table *tab
 
 /* ‖Sφ‖², the variance of wᵀφ. It leaves Sφ in `scratch`, which has `rank` doubles. */
 double spread_variance(const Spread *spread, const DesignRow *row, double *scratch);
+/* Sets the `rank` rows of `out` to S times a matrix of `width` rows, each of so many numbers. */
+void spread_multiply(const Spread *spread, size_t width, const Wide *matrix, size_t length, Wide *out);
 /* Adds Sᵀz to the weights, for `rank` numbers z. */
 void spread_perturb(const Spread *spread, size_t width, const double *z, double *weights);

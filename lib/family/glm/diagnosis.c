@@ -83,7 +83,8 @@ QueryStatus glm_diagnose(const GlmDiagnosis *diagnosis, const Model *model, cons
                                                    : NAN;
     if (diagnostics->confidence)
         glm_put_bounds(diagnosis, glm, score,
-                       diagnosis->deviation * sqrt(uncertainty_variance(uncertainty, 0, row, classical)),
+                       diagnosis->deviation * sqrt(uncertainty_variance(uncertainty, 0, row, classical,
+                                                                        query->scratch + diagnosis->scratch)),
                        query->out);
     if (!diagnostics->residuals)
         return QUERY_ANSWERED;

@@ -95,7 +95,7 @@ static bool take_half_back(GlmFit *fit, Table *out, Error *error)
         out, given,
         "std_error lambda dispersion theta trials deviance null_deviance rank residual_dof log_likelihood "
         "parameters effective_dof term_null_score term_unit term_spread errors clusters test_dof "
-        "term_covariance");
+        "term_sandwich");
     table_put_value(out, "iterations", (double)fit->irls.iterations);
     table_put_value(out, "converged", false);
     design_save(&model->design, model->active, out);

@@ -1,4 +1,5 @@
-/* Robust errors as rows of a model. Its term_covariance rows keep them for intervals. */
+/* Robust errors as rows of a model. For intervals, its term_sandwich rows have the core, by row of
+ * term_spread. */
 #include "family/coefficient_tests.h"
 #include "family/inference/robust.h"
 #include "solve/sandwich/sandwich.h"
@@ -32,19 +33,16 @@ static void put_errors(const Design *design, const char *component, const Sandwi
     }
 }
 
-static void put_covariance(const Design *design, const char *component, Sandwich *sandwich, double unit,
-                           Table *model)
+static void put_core(const char *component, Sandwich *sandwich, double unit, Table *model)
 {
-    const size_t n = design_width(design);
     const double deviation = noise_deviation(model, component), ratio = deviation > 0 ? unit / deviation : 1;
-    SCOPED(names_free) Names own = {0};
+    SCOPED(names_free) Names own = {0}, rows = {0};
     names_add(&own, component);
-    for (size_t at = 0; at < n * n; at++)
-        sandwich->covariance[at] =
-            isnan(sandwich->covariance[at]) ? 0 : sandwich->covariance[at] * ratio * ratio;
-    table_put_array(model, "term_covariance",
-                    (Axes){&own, &design->names, &design->names, MATRIX_SYMMETRIC, true},
-                    sandwich->covariance);
+    names_add_numbers(&rows, sandwich->rank);
+    for (size_t at = 0; at < sandwich->rank * sandwich->rank; at++)
+        sandwich->core[at] = isnan(sandwich->core[at]) ? 0 : sandwich->core[at] * ratio * ratio;
+    table_put_array(model, "term_sandwich", (Axes){&own, &rows, &rows, MATRIX_SYMMETRIC, true},
+                    sandwich->core);
 }
 
 static void put_kind(const ScoreSums *sums, const Sandwich *sandwich, const Reporter *reporter, Table *model)
@@ -102,7 +100,7 @@ bool robust_sums_put(const RobustSums *robust, const Job *job, Table *model, Err
             report_warning(job->reporter, "the two-way covariance had negative eigenvalues, which are set to "
                                           "0; the errors are less sure for that");
         put_errors(design, names_at(components, k), &sandwich, robust->units[k], model);
-        put_covariance(design, names_at(components, k), &sandwich, robust->units[k], model);
+        put_core(names_at(components, k), &sandwich, robust->units[k], model);
     }
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "num/matrix.h"
+#include "solve/sandwich/sandwich.h"
 
 /* A row drifts unless its terms' parts cancel to this share. */
 #define LEAST_DRIFT 1e-6
@@ -11,7 +11,7 @@ bool uncertainty_load(Uncertainty *uncertainty, const Design *design, const Name
                       const Table *table, Arena *arena, Error *error)
 {
     const Names *terms = &design->names;
-    const size_t n = uncertainty->width = terms->count;
+    const size_t n = terms->count;
     if (!spread_load(&uncertainty->spread, design, table, arena, error))
         return false;
     if (table_has(table, "term_drift")) {
@@ -22,11 +22,14 @@ bool uncertainty_load(Uncertainty *uncertainty, const Design *design, const Name
     }
     if (!table_has(table, "errors"))
         return true;
-    if (!memory_admits((double)components->count * (double)n * (double)n, error))
+    const size_t rank = uncertainty->spread.rank;
+    if (!memory_admits((double)components->count * (double)rank * (double)rank, error))
         return false;
-    uncertainty->covariances = ARENA_NEW(arena, double, components->count *n *n);
-    return table_get_array(table, "term_covariance", (Axes){components, terms, terms, MATRIX_SYMMETRIC, true},
-                           uncertainty->covariances, error);
+    SCOPED(names_free) Names rows = {0};
+    names_add_numbers(&rows, rank);
+    uncertainty->cores = ARENA_NEW(arena, double, components->count *rank *rank);
+    return table_get_array(table, "term_sandwich", (Axes){components, &rows, &rows, MATRIX_SYMMETRIC, true},
+                           uncertainty->cores, error);
 }
 
 static bool drifts(const double *drift, const DesignRow *row)
@@ -38,16 +41,11 @@ static bool drifts(const double *drift, const DesignRow *row)
 }
 
 double uncertainty_variance(const Uncertainty *uncertainty, size_t component, const DesignRow *row,
-                            double classical)
+                            double classical, const double *image)
 {
-    const size_t n = uncertainty->width;
+    const size_t rank = uncertainty->spread.rank;
     if (uncertainty->drift && drifts(uncertainty->drift, row))
         return NAN;
-    if (!uncertainty->covariances)
-        return classical;
-    const double *covariance = uncertainty->covariances + component * n * n;
-    double variance = 0;
-    for (size_t i = 0; i < row->count; i++)
-        variance += row->values[i] * design_row_dot(row, covariance + design_row_column(row, i) * n);
-    return fmax(variance, 0);
+    return uncertainty->cores ? sandwich_variance(uncertainty->cores + component * rank * rank, rank, image)
+                              : classical;
 }

@@ -49,6 +49,20 @@ static double put_levels(const Absorption *absorption, Table *out)
     return effects;
 }
 
+/* A factor repeats one effect for each set that it makes with an earlier one. That is all for two factors. */
+static double surplus_effects(const Absorption *absorption)
+{
+    double surplus = 0;
+    for (size_t f = 1; f < absorption->count; f++) {
+        size_t sets = 1;
+        for (size_t i = 0; i < absorption->linkage_count; i++)
+            sets =
+                absorption->linkages[i].factors[1] == f ? larger(sets, absorption->linkages[i].count) : sets;
+        surplus += (double)sets - 1;
+    }
+    return surplus;
+}
+
 static void put_iteration(const Absorption *absorption, const Reporter *reporter, Table *out)
 {
     size_t sets = 1;
@@ -94,6 +108,7 @@ static bool finish(AbsorbedFit *own, const Job *job, const Gram *gram, const Sto
     cancel_intercept(within, weights);
     fit.totals = totals;
     fit.dof += put_levels(&own->absorption, out);
+    fit.surplus = surplus_effects(&own->absorption);
     plain_fit_put(job, &fit, within, &own->screening, out);
     for (size_t t = 0; t < targets->count; t++)
         table_put(out, "within_r_squared", names_at(targets, t), NULL, NULL,

@@ -9,6 +9,8 @@
 #define EFFECT_ROUNDING 1e-13
 /* Sets that no row links get parts in the alias that differ by far more than the 1 which it allows. */
 #define PART_OF_SET 1e9
+/* Slack comes from iterating, so its part must leave its errors within that. */
+#define PART_OF_SLACK 1e5
 
 /* clang-format off */
 const Parameter effects_parameters[] = {
@@ -156,12 +158,29 @@ static void add_parts_of_sets(EffectWriter *writer, const Linkage *linkage)
     }
 }
 
+/* Slack that only adds a constant to each factor is no matter to any row. */
+static bool has_slack(const Absorption *absorption)
+{
+    for (const LevelTable *table = absorption->tables;
+         absorption->converged && table < absorption->tables + absorption->count; table++) {
+        double least = INFINITY, most = -INFINITY;
+        for (size_t level = 0; table->slack && level < table->levels->count; level++) {
+            least = table->weights[level] > 0 ? fmin(least, table->slack[level]) : least;
+            most = table->weights[level] > 0 ? fmax(most, table->slack[level]) : most;
+        }
+        if (PART_OF_SLACK * (most - least) > 1)
+            return true;
+    }
+    return false;
+}
+
 /* A term that is left out is matched by effects too. */
 static void put_aliases(EffectWriter *writer, const Dependencies *dependencies)
 {
     const Absorption *absorption = writer->absorption;
     OWNED double *direction = NEW(double, absorption->width);
-    if (!alias_direction(dependencies, ALIAS_OF_INPUTS, direction) && !absorption->linkage_count)
+    const bool slack = has_slack(absorption);
+    if (!alias_direction(dependencies, ALIAS_OF_INPUTS, direction) && !absorption->linkage_count && !slack)
         return;
     alias_put(absorption->design, absorption->frame, ALIAS_OF_INPUTS, direction, writer->out);
     for (size_t j = 0; j < absorption->width; j++)
@@ -172,6 +191,9 @@ static void put_aliases(EffectWriter *writer, const Dependencies *dependencies)
     for (size_t f = 0; f < absorption->count; f++) {
         const WrittenLevels *written = &writer->factors[f];
         const Entry entry = entry_of(writer, "term_alias_effect", NULL, f);
+        if (slack)
+            add_scaled(written->values, PART_OF_SLACK, absorption->tables[f].slack,
+                       absorption->tables[f].levels->count);
         for (size_t i = 0; i < written->count; i++)
             put_level(writer, entry, written->names[i], written->values[written->order[i]]);
     }

@@ -15,6 +15,7 @@ typedef struct {
     double weight;        /* of all the rows */
     double dof;           /* the rank, or the effective degrees of freedom */
     bool penalised;       /* so it has an effective_dof row */
+    double surplus;       /* of absorbed effects that the rank counts, and the rows do not determine */
 } LinearFit;
 
 /* N, which counts copies and not precisions. */

@@ -218,8 +218,9 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
 /* What the targets of one row share. */
 typedef struct {
     DesignRow terms;
-    double *means;    /* by target */
-    double classical; /* their variance, in units of the noise's unless this is a posterior */
+    double *means;       /* by target */
+    double classical;    /* their variance, in units of the noise's unless this is a posterior */
+    const double *image; /* of the terms, under the spread */
     double precision;
 } LinearRow;
 
@@ -256,13 +257,14 @@ static QueryStatus expand(const Model *model, const Query *query, LinearRow *row
     row->classical = status == QUERY_ANSWERED && regression->has_leverage
                          ? classical_variance(regression, &row->terms, level, query->scratch, within)
                          : 0;
+    row->image = query->scratch;
     row->precision = query_precision(query, model);
     return status;
 }
 
 static double variance_of_mean(const Regression *regression, const LinearRow *row, size_t t)
 {
-    return uncertainty_variance(&regression->uncertainty, t, &row->terms, row->classical);
+    return uncertainty_variance(&regression->uncertainty, t, &row->terms, row->classical, row->image);
 }
 
 static double predictive_deviation(const Regression *regression, const LinearRow *row, size_t t)

@@ -35,7 +35,7 @@ static void put_tests(const Job *job, const LinearFit *fit, Table *out)
     }
     if (tested > 0)
         table_put_value(out, "f_dof", tested);
-    table_put_value(out, "parameters", (double)count * (fit->dof + (double)(count + 1) / 2));
+    table_put_value(out, "parameters", (double)count * (fit->dof - fit->surplus + (double)(count + 1) / 2));
 }
 
 void plain_fit_put(const Job *job, const LinearFit *fit, const System *system, const Screening *screening,

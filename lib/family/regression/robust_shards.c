@@ -113,7 +113,7 @@ static bool check_same_rows(const RobustSums *robust, const Table *given, Error 
 static bool is_kept(const char *name)
 {
     const Parameter *parameter = family_parameter(name);
-    return parameter && !word_listed("p_value clusters test_dof term_covariance", name) &&
+    return parameter && !word_listed("p_value clusters test_dof term_sandwich", name) &&
            (parameter->role == PARAMETER_ESTIMATE || parameter->role == PARAMETER_FIGURE ||
             parameter->role == PARAMETER_INTERNAL);
 }

@@ -36,8 +36,9 @@ static NestedTest f_test(const Candidate *small, const Candidate *large, double 
 {
     const double p = (double)large->subjects.count, dof = large->parameters - small->parameters, q = dof / p;
     const double power = p * p + q * q > 5 ? sqrt((dof * dof - 4) / (p * p + q * q - 5)) : 1;
-    const double residual_dof =
-        power * (table_value(large->table, "residual_dof") - (p - q + 1) / 2) - (dof - 2) / 2;
+    /* Absorbed effects may count for more in the model's own rank. */
+    const double rank = large->parameters / p - (p + 1) / 2;
+    const double residual_dof = power * (large->n - rank - (p - q + 1) / 2) - (dof - 2) / 2;
     if (!(residual_dof > 0))
         return NO_TEST;
     const double log_ratio = 2 * gain / large->n / power;

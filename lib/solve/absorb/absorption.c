@@ -30,6 +30,7 @@ void absorption_free(Absorption *absorption)
 {
     for (size_t f = 0; f < absorption->count; f++) {
         free(absorption->tables[f].weights);
+        free(absorption->tables[f].slack);
         free(absorption->tables[f].projections);
     }
     for (size_t i = 0; i < absorption->linkage_count; i++)

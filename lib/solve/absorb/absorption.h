@@ -16,6 +16,7 @@ typedef struct {
     double *weights; /* by level: 0 if no row has it */
     double *
         projections; /* by level: a run of Absorption.stride for the design's columns, and then the targets */
+    double *slack; /* by level, with three factors or more: effects that add up to 0 in every row; or NULL */
 } LevelTable;
 
 /* Rows tie the levels of two factors into sets. Only within a set are differences of effects determined. */

@@ -8,10 +8,15 @@
  * The system is singular, and rounding makes it slightly inconsistent. Once the residual is down to that
  * rounding it starts to grow, so a column also stops there. Each thread takes four columns at a time, which
  * changes no digit.
+ *
+ * Three factors can depend on each other though each two are connected, as age, period and cohort do. The
+ * intercept needs no projecting, so its lane looks for that: it starts from uneven effects and a column of 0,
+ * and ends at what the rows cannot see.
  */
 #include <math.h>
 
 #include "base/pipeline.h"
+#include "design/aliases.h"
 #include "solve/absorb/crossing.h"
 
 /*
@@ -100,13 +105,50 @@ static void exchange(const Projecting *projecting, const LaneBatch *batch, doubl
     }
 }
 
+static bool seeks_slack(const Projecting *projecting, const LaneBatch *batch)
+{
+    return !batch->first && projecting->absorption->count > 2;
+}
+
+static void set_own_intercepts(const Projecting *projecting, double value)
+{
+    const size_t largest = projecting->crossing->largest;
+    for (size_t level = 0; level < projecting->absorption->tables[largest].levels->count; level++)
+        *absorption_of_level(projecting->absorption, largest, level) = value;
+}
+
+static void begin_slack(const Projecting *projecting, LaneBatch *batch)
+{
+    for (size_t unknown = 0; unknown < crossing_unknowns(projecting->crossing); unknown++) {
+        batch->effects[unknown * LEVEL_LANES] = alias_part(unknown);
+        batch->residual[unknown * LEVEL_LANES] = 0;
+    }
+    set_own_intercepts(projecting, 0);
+}
+
+/* Takes the slack out of the intercept's lane, and puts back the intercept's own projections. */
+static void end_slack(const Projecting *projecting)
+{
+    Absorption *absorption = projecting->absorption;
+    for (size_t f = 0; f < absorption->count; f++) {
+        LevelTable *table = &absorption->tables[f];
+        table->slack = NEW(double, table->levels->count);
+        for (size_t level = 0; level < table->levels->count; level++) {
+            table->slack[level] = *absorption_of_level(absorption, f, level);
+            *absorption_of_level(absorption, f, level) = f == projecting->crossing->largest;
+        }
+    }
+}
+
 static void begin_lanes(const Projecting *projecting, LaneBatch *batch, const double *residuals)
 {
     for (size_t k = 0; k < LEVEL_LANES; k++) {
         const size_t column = batch->first + k;
-        const double scatter =
+        double scatter =
             column < projecting->absorption->width ? system_scatter(projecting->whole, column) : 0;
-        const double squares = scatter > 0 ? system_squares(projecting->whole, column) : 0;
+        double squares = scatter > 0 ? system_squares(projecting->whole, column) : 0;
+        if (k == 0 && seeks_slack(projecting, batch))
+            scatter = squares = system_weight(projecting->whole);
         const double settled = SETTLED_RESIDUAL * fmin(scatter, FIRST_RESIDUALS * residuals[k]);
         batch->lanes[k] =
             (Lane){.least = INFINITY,
@@ -205,10 +247,18 @@ static bool project_batch(void *context, void *slot, Error *error)
     for (size_t unknown = 0; unknown < unknowns; unknown++)
         batch->scales[unknown] = diagonal[unknown] > 0 ? 1 / diagonal[unknown] : 0;
     exchange(projecting, batch, batch->residual, false);
+    if (seeks_slack(projecting, batch))
+        begin_slack(projecting, batch);
     if (!iterate(projecting, batch, error))
         return false;
+    if (seeks_slack(projecting, batch))
+        set_own_intercepts(projecting, 0);
     exchange(projecting, batch, batch->effects, true);
-    return sweep(projecting, batch, batch->effects, true, error);
+    if (!sweep(projecting, batch, batch->effects, true, error))
+        return false;
+    if (seeks_slack(projecting, batch))
+        end_slack(projecting);
+    return true;
 }
 
 static Supply take_batch(void *context, void *slot, Error *error)

@@ -13,17 +13,17 @@ typedef struct {
     uint32_t first, second;
 } ClusterKey;
 
-/* Rows of one length, which lie `stride` apart. */
+/* Rows of one length, one after another. */
 typedef struct {
-    size_t count, length, stride;
+    size_t count, length;
     const double *values;
     const size_t *columns; /* NULL if they are the first ones, in order */
 } ScoreRows;
 
 static inline DesignRow score_rows_at(const ScoreRows *rows, size_t row)
 {
-    return (DesignRow){rows->length, rows->columns ? rows->columns + row * rows->stride : NULL,
-                       rows->values + row * rows->stride};
+    return (DesignRow){rows->length, rows->columns ? rows->columns + row * rows->length : NULL,
+                       rows->values + row * rows->length};
 }
 
 /* An all-zero ClusterSums is empty. */

@@ -2,34 +2,40 @@
 
 #include "num/matrix.h"
 
-/* Rounding may take this share of a variance, and this share of the largest one. */
-#define OWN_ROUNDING 1e-9
-#define SHARED_ROUNDING 1e-14
+/* Rounding may take this share of the core's largest variance from any other. */
+#define ROUNDING 1e-10
+/* A singular value below this share of the largest has no sign to trust. */
+#define LEAST_SINGULAR_SHARE 1e-15
 
 typedef struct {
-    double *meat;
-    size_t width;
-    double sign, count;
+    Meat meat;
+    double count;
 } ClusterScatter;
 
 static void add_cluster(void *context, ClusterKey key, const DesignRow *sum)
 {
     (void)key;
     ClusterScatter *scatter = context;
-    meat_add(scatter->meat, scatter->width, scatter->sign, sum);
+    if (scatter->meat.sums)
+        meat_add(&scatter->meat, sum);
     scatter->count++;
 }
 
 /* Two ways count the rows that share both clusters twice (Cameron, Gelbach and Miller 2011). */
-static bool sum_clusters(const ScoreSums *sums, double *meat, double *counts, Error *error)
+static bool sum_clusters(const ScoreSums *sums, Meat *meat, double *counts, Error *error)
 {
-    for (size_t i = 0; i < sums->partition_count; i++) {
-        ClusterScatter scatter = {meat, design_width(sums->design), i == PARTITION_BOTH_WAYS ? -1 : 1};
-        if (!cluster_sums_visit(&sums->partitions[i].sums, add_cluster, &scatter, error))
-            return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < sums->partition_count; i++) {
+        const ClusterSums *clusters = &sums->partitions[i].sums;
+        ClusterScatter scatter = {clusters->width ? meat_new(meat->width) : (Meat){0}};
+        ok = cluster_sums_visit(clusters, add_cluster, &scatter, error);
         counts[i] = scatter.count;
+        meat_flush(&scatter.meat);
+        if (scatter.meat.sums)
+            meat_merge(meat, i == PARTITION_BOTH_WAYS ? -1 : 1, &scatter.meat);
+        meat_free(&scatter.meat);
     }
-    return true;
+    return ok;
 }
 
 /* A factor is nested in a way if each of its levels meets just one cluster. */
@@ -62,90 +68,108 @@ static double correction_of(const ScoreSums *sums, double parameters, double clu
     return sums->kind == ERRORS_HC1 ? n / (n - parameters) : 1;
 }
 
-static void transpose(double *matrix, size_t n)
+static double *core_of(const Spread *bread, const Meat *meat)
 {
-    for (size_t i = 0; i < n; i++) {
-        for (size_t j = 0; j < i; j++) {
-            const double below = matrix[i * n + j];
-            matrix[i * n + j] = matrix[j * n + i];
-            matrix[j * n + i] = below;
-        }
-    }
+    const size_t n = meat->width, rank = bread->rank;
+    OWNED Wide *matrix = NEW(Wide, n * n);
+    OWNED Wide *product = NEW(Wide, rank * n);
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j <= i; j++)
+            matrix[i * n + j] = matrix[j * n + i] = meat->sums[packed_at(i, j)];
+    spread_multiply(bread, n, matrix, n, product);
+    for (size_t at = 0; at < rank * n; at++)
+        matrix[at % n * rank + at / n] = product[at];
+    spread_multiply(bread, n, matrix, rank, product);
+    double *core = NEW(double, rank *rank);
+    for (size_t at = 0; at < rank * rank; at++)
+        core[at] = product[at].high;
+    return core;
 }
 
-static void apply_bread(const Spread *bread, double *matrix, size_t n)
+/*
+ * Sᵀ for the raw weights, each times its column's scale, since raw variances may be out of range. With
+ * absorbed effects the intercept is no coefficient.
+ */
+static double *raw_spread(const Design *design, const Spread *bread)
 {
-    OWNED double *image = NEW(double, bread->rank);
-    for (int side = 0; side < 2; side++) {
-        for (double *row = matrix; row < matrix + n * n; row += n) {
-            spread_variance(bread, &(DesignRow){n, NULL, row}, image);
-            memset(row, 0, n * sizeof *row);
-            spread_perturb(bread, n, image, row);
-        }
-        transpose(matrix, n);
+    const size_t n = design_width(design), rank = bread->rank, features = formula_features(design->formula);
+    OWNED Frame *uncentred = NEW(Frame, features);
+    OWNED double *unit = NEW(double, rank + n);
+    double *raw = NEW(double, n *rank), *row = unit + rank;
+    for (size_t feature = 0; feature < features; feature++)
+        uncentred[feature] = (Frame){0, design->frame[feature].scale};
+    for (size_t i = 0; i < rank; i++) {
+        memset(unit, 0, (rank + n) * sizeof *unit);
+        unit[i] = 1;
+        spread_perturb(bread, n, unit, row);
+        design_move(design, design->frame, uncentred, row, row);
+        for (size_t j = design->formula->absorbed.count > 0; j < n; j++)
+            raw[j * rank + i] = row[j];
     }
+    return raw;
 }
 
-/* With absorbed effects the intercept is no coefficient, and has no variance in any frame. */
-static void move_covariance(const Design *design, const Frame *from, const Frame *to, double *covariance)
+static bool is_semidefinite(const double *core, size_t n)
 {
-    const size_t n = design_width(design);
-    for (int side = 0; side < 2; side++) {
-        for (double *row = covariance; row < covariance + n * n; row += n) {
-            design_move(design, from, to, row, row);
-            row[0] = design->formula->absorbed.count ? 0 : row[0];
-        }
-        transpose(covariance, n);
-    }
-}
-
-static bool is_semidefinite(const double *covariance, size_t n)
-{
-    OWNED double *factor = duplicate(covariance, n * n, sizeof *covariance);
+    OWNED double *factor = duplicate(core, n * n, sizeof *core);
     double largest = 0;
     for (size_t j = 0; j < n; j++)
-        largest = fmax(largest, fabs(covariance[j * n + j]));
+        largest = fmax(largest, fabs(core[j * n + j]));
     for (size_t j = 0; j < n; j++)
-        factor[j * n + j] += OWN_ROUNDING * fabs(factor[j * n + j]) + SHARED_ROUNDING * largest;
+        factor[j * n + j] += ROUNDING * largest;
     return largest == 0 || cholesky_revealing(factor, n, 0, NULL) == n;
 }
 
-/* Sets the negative eigenvalues to 0. That is (V + |V|)/2, where |V| = Σ σvvᵀ over V's singular vectors. */
-static void drop_negative_part(double *covariance, size_t n)
+/*
+ * Sets the negative eigenvalues of the raw covariance V = RCRᵀ to 0. An eigenvector v is R times c = CRᵀv/λ,
+ * so adding |λ|ccᵀ to the core adds |λ|vvᵀ to V. The eigenvectors are V's singular vectors.
+ */
+static void drop_negative_part(const Design *design, const double *raw, double *core, size_t rank)
 {
-    OWNED double *rows = duplicate(covariance, n * n, sizeof *covariance);
-    OWNED double *lengths = NEW(double, n);
-    orthogonalise_rows(rows, n, n, lengths);
-    for (size_t k = 0; k < n && lengths[k] > 0; k++)
-        for (size_t i = 0; i < n; i++)
-            add_scaled(covariance + i * n, rows[k * n + i] / lengths[k], rows + k * n, n);
-    for (size_t at = 0; at < n * n; at++)
-        covariance[at] /= 2;
-}
-
-/* The raw variances may be out of range, so the frame's scales are taken off the errors alone. */
-static void find_errors(const Design *design, const double *covariance, double *errors)
-{
-    const size_t n = design_width(design), features = formula_features(design->formula);
-    OWNED Frame *uncentred = NEW(Frame, features);
-    OWNED double *moved = duplicate(covariance, n * n, sizeof *covariance);
-    for (size_t feature = 0; feature < features; feature++)
-        uncentred[feature] = (Frame){0, design->frame[feature].scale};
-    move_covariance(design, design->frame, uncentred, moved);
-    for (size_t j = 0; j < n; j++)
-        errors[j] = (moved[j * n + j] < 0 ? 0 : sqrt(moved[j * n + j])) / design_scale(design, uncentred, j);
-}
-
-bool sandwich_make(Sandwich *sandwich, const ScoreSums *sums, const Spread *bread, double terms,
-                   const double *levels, Error *error)
-{
-    const Design *design = sums->design;
     const size_t n = design_width(design);
-    double *covariance = sums->meat ? duplicate(sums->meat, n * n, sizeof(double)) : NEW(double, n *n);
-    *sandwich = (Sandwich){covariance, NEW(double, n), .fewest_clusters = INFINITY};
-    OWNED double *counts = NEW(double, sums->partition_count);
-    if (!sum_clusters(sums, covariance, counts, error))
-        return false;
+    OWNED double *spread = NEW(double, 2 * n * rank + rank);
+    OWNED double *vectors = NEW(double, n *n + n);
+    double *images = spread + n * rank, *image = images + n * rank, *lengths = vectors + n * n;
+    for (size_t j = 0; j < n; j++) {
+        add_scaled(spread + j * rank, 1 / design_scale(design, design->frame, j), raw + j * rank, rank);
+        multiply(core, rank, rank, spread + j * rank, images + j * rank);
+    }
+    for (size_t j = 0; j < n; j++)
+        multiply(spread, n, rank, images + j * rank, vectors + j * n);
+    orthogonalise_rows(vectors, n, n, lengths);
+    for (size_t k = 0; k < n && lengths[k] > LEAST_SINGULAR_SHARE * lengths[0]; k++) {
+        const double *vector = vectors + k * n;
+        double eigenvalue = 0;
+        memset(image, 0, rank * sizeof *image);
+        for (size_t j = 0; j < n; j++)
+            add_scaled(image, vector[j] / lengths[k], images + j * rank, rank);
+        for (size_t j = 0; j < n; j++)
+            eigenvalue += vector[j] / lengths[k] * dot(spread + j * rank, image, rank);
+        for (size_t i = 0; eigenvalue < 0 && i < rank; i++)
+            add_scaled(core + i * rank, image[i] / lengths[k], image, rank);
+    }
+}
+
+/* Under a large factor most of z is 0. */
+double sandwich_variance(const double *core, size_t rank, const double *z)
+{
+    double variance = 0, size = 0;
+    for (size_t i = 0; i < rank; i++) {
+        if (z[i] == 0)
+            continue;
+        variance += z[i] * dot(core + i * rank, z, rank);
+        size += z[i] * z[i];
+    }
+    if (variance >= 0)
+        return variance;
+    double largest = 0;
+    for (size_t i = 0; i < rank; i++)
+        largest = fmax(largest, core[i * rank + i]);
+    return -variance <= ROUNDING * largest * size ? 0 : NAN;
+}
+
+static bool count_clusters(Sandwich *sandwich, const ScoreSums *sums, const double *counts, Error *error)
+{
     for (size_t way = 0; way < sums->ways.count; way++) {
         if (counts[way] < 2)
             return fail(error,
@@ -155,24 +179,38 @@ bool sandwich_make(Sandwich *sandwich, const ScoreSums *sums, const Spread *brea
         sandwich->clusters[way] = counts[way];
         sandwich->fewest_clusters = fmin(sandwich->fewest_clusters, counts[way]);
     }
-    mirror_upper(covariance, n);
-    apply_bread(bread, covariance, n);
-    sandwich->mended = sums->ways.count > 1 && !is_semidefinite(covariance, n);
-    if (sandwich->mended) {
-        move_covariance(design, design->frame, NULL, covariance);
-        drop_negative_part(covariance, n);
-        move_covariance(design, NULL, design->frame, covariance);
-    }
+    return true;
+}
+
+bool sandwich_make(Sandwich *sandwich, const ScoreSums *sums, const Spread *bread, double terms,
+                   const double *levels, Error *error)
+{
+    const Design *design = sums->design;
+    const size_t n = design_width(design), rank = bread->rank;
+    *sandwich = (Sandwich){rank, .errors = NEW(double, n), .fewest_clusters = INFINITY};
+    if (rank > n || bread->low_rank)
+        return fail(error, "the model's \"term_spread\" is damaged; fit it again");
+    SCOPED(meat_free) Meat clustered = sums->meat.sums ? (Meat){0} : meat_new(n);
+    OWNED double *counts = NEW(double, sums->partition_count);
+    if (!sum_clusters(sums, &clustered, counts, error) || !count_clusters(sandwich, sums, counts, error))
+        return false;
+    double *core = sandwich->core = core_of(bread, sums->meat.sums ? &sums->meat : &clustered);
+    OWNED double *raw = raw_spread(design, bread);
+    sandwich->mended = sums->ways.count > 1 && !is_semidefinite(core, rank);
+    if (sandwich->mended)
+        drop_negative_part(design, raw, core, rank);
     const double correction =
         correction_of(sums, parameter_count(sums, terms, levels, counts), sandwich->fewest_clusters);
-    for (size_t at = 0; at < n * n; at++)
-        covariance[at] *= correction;
-    find_errors(design, covariance, sandwich->errors);
+    for (size_t at = 0; at < rank * rank; at++)
+        core[at] *= correction;
+    for (size_t j = 0; j < n; j++)
+        sandwich->errors[j] =
+            sqrt(sandwich_variance(core, rank, raw + j * rank)) / design_scale(design, design->frame, j);
     return true;
 }
 
 void sandwich_free(Sandwich *sandwich)
 {
-    free(sandwich->covariance);
+    free(sandwich->core);
     free(sandwich->errors);
 }

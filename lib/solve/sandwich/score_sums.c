@@ -1,6 +1,6 @@
 #include "solve/sandwich/score_sums.h"
 
-#include "num/matrix.h"
+#include <math.h>
 
 /* A row with less than this left of its leverage is fitted exactly, whatever its target. */
 #define NO_FREEDOM 1e-10
@@ -42,10 +42,10 @@ static bool asks_rows_of_nesting(const ScoreSums *sums, size_t factor)
 bool score_sums_begin(ScoreSums *sums, const Schema *schema, const Store *rows, Error *error)
 {
     const size_t width = design_width(sums->design), factors = sums->design->formula->absorbed.count;
-    if (!memory_admits(6 * (double)width * (double)width, error))
+    if (!memory_admits(8 * (double)width * (double)width, error))
         return false;
     if (sums->kind != ERRORS_CLUSTERED) {
-        sums->meat = NEW(double, width *width);
+        sums->meat = meat_new(width);
         return true;
     }
     sums->levels = schema ? rows->levels : NULL;
@@ -71,36 +71,25 @@ void score_sums_free(ScoreSums *sums)
         names_free(&sums->partitions[i].keys);
     }
     free(sums->partitions);
-    free(sums->meat);
+    meat_free(&sums->meat);
     names_free(&sums->ways);
-}
-
-void meat_add(double *meat, size_t width, double multiple, const DesignRow *row)
-{
-    for (size_t a = 0; a < row->count; a++) {
-        const size_t i = design_row_column(row, a);
-        const double scaled = multiple * row->values[a];
-        for (size_t b = a; !row->columns && b < row->count; b++)
-            meat[i * width + b] += scaled * row->values[b];
-        for (size_t b = a; row->columns && b < row->count; b++)
-            meat[smaller(i, row->columns[b]) * width + larger(i, row->columns[b])] += scaled * row->values[b];
-    }
 }
 
 typedef struct {
     ScoreSums *sums;
     const ScoreSource *source;
     WeightRuns weights;
-    size_t dense, length, stride; /* of a row of scores */
+    size_t dense, length; /* of a row of scores */
 } ScorePass;
 
 typedef struct {
     Panel panel;
     size_t capacity;
-    double *memory, *values; /* by row */
-    size_t *columns;         /* likewise, if there are indicators */
+    double *values;  /* by row */
+    size_t *columns; /* likewise, if there are indicators */
     ClusterKey *keys;
-    double *meat; /* of a design without indicators */
+    Meat meat; /* unless the rows have indicators, whose sums lie too far apart for each thread to have its
+                  own */
     double *image;
     double rows, squares, fitted_rows;
 } ChunkScores;
@@ -110,10 +99,10 @@ static void release_chunk(void *context, void *part)
     (void)context;
     ChunkScores *chunk = part;
     panel_free(&chunk->panel);
-    free(chunk->memory);
+    free(chunk->values);
     free(chunk->columns);
     free(chunk->keys);
-    free(chunk->meat);
+    meat_free(&chunk->meat);
     free(chunk->image);
 }
 
@@ -123,16 +112,14 @@ static void prepare_chunk(const ScorePass *pass, ChunkScores *chunk, size_t coun
     if (count > chunk->capacity) {
         release_chunk(NULL, chunk);
         *chunk = (ChunkScores){.capacity = count,
-                               .memory = NEW(double, count * pass->stride + PANEL_ALIGNMENT),
-                               .columns = sparse ? NEW(size_t, count * pass->stride) : NULL,
+                               .values = NEW(double, count * pass->length),
+                               .columns = sparse ? NEW(size_t, count * pass->length) : NULL,
                                .keys = NEW(ClusterKey, count),
-                               .meat = pass->sums->meat && !sparse ? NEW(double, pass->length * pass->length)
-                                                                   : NULL,
+                               .meat = pass->sums->meat.sums && !sparse ? meat_new(pass->length) : (Meat){0},
                                .image = NEW(double, design_width(pass->sums->design))};
-        chunk->values = panel_aligned(chunk->memory);
     }
-    if (chunk->meat)
-        memset(chunk->meat, 0, pass->length * pass->length * sizeof(double));
+    if (chunk->meat.sums)
+        memset(chunk->meat.sums, 0, packed_row(pass->length) * sizeof(Wide));
     chunk->rows = chunk->squares = chunk->fitted_rows = 0;
 }
 
@@ -143,13 +130,13 @@ static inline DesignRow put_terms(const ScorePass *pass, ChunkScores *chunk, siz
     const ModelMatrix *matrix = pass->source->matrix;
     const Panel *panel = &chunk->panel;
     const double *dense = panel->dense + i * panel_stride(matrix->dense_count);
-    double *values = chunk->values + row * pass->stride;
+    double *values = chunk->values + row * pass->length;
     for (size_t j = 0; j < pass->dense; j++)
         values[j] = multiple * dense[j];
     if (!chunk->columns)
         return (DesignRow){pass->length, NULL, values};
     size_t *columns =
-        memcpy(chunk->columns + row * pass->stride, matrix->dense_columns, pass->dense * sizeof(size_t));
+        memcpy(chunk->columns + row * pass->length, matrix->dense_columns, pass->dense * sizeof(size_t));
     for (size_t j = 0; j < matrix->indicator_count; j++) {
         values[pass->dense + j] = multiple * panel->values[i * matrix->indicator_count + j];
         columns[pass->dense + j] = panel->columns[i * matrix->indicator_count + j];
@@ -209,10 +196,10 @@ static void score_chunk(void *context, void *part, const Rows *rows)
     for (size_t first = 0; first < rows->count; first += chunk->panel.count) {
         panel_fill(&chunk->panel, pass->source->matrix, rows, first, false);
         score_panel(pass, chunk, rows, first);
-        const double *scores = chunk->values + first * pass->stride;
-        if (chunk->meat)
-            DISPATCH(kernel_gram)(scores, scores, chunk->panel.count, pass->length, chunk->meat);
+        for (size_t row = first; chunk->meat.sums && row < first + chunk->panel.count; row++)
+            meat_add(&chunk->meat, &(DesignRow){pass->length, NULL, chunk->values + row * pass->length});
     }
+    meat_flush(&chunk->meat);
 }
 
 static void add_to_partition(Partition *partition, const Rows *rows, ScoreRows scores, ClusterKey *keys)
@@ -231,16 +218,15 @@ static void add_chunk(void *context, void *part, const Rows *rows)
     const ScorePass *pass = context;
     const ChunkScores *chunk = part;
     ScoreSums *sums = pass->sums;
-    const size_t width = design_width(sums->design);
-    const ScoreRows scores = {rows->count, pass->length, pass->stride, chunk->values, chunk->columns};
+    const ScoreRows scores = {rows->count, pass->length, chunk->values, chunk->columns};
     sums->rows += chunk->rows;
     sums->squares += chunk->squares;
     sums->fitted_rows += chunk->fitted_rows;
-    for (size_t j = 0; chunk->meat && j < width; j++)
-        add_scaled(sums->meat + j * width + j, 1, chunk->meat + j * width + j, width - j);
-    for (size_t row = 0; sums->meat && !chunk->meat && row < rows->count; row++) {
+    if (chunk->meat.sums)
+        meat_merge(&sums->meat, 1, &chunk->meat);
+    for (size_t row = 0; sums->meat.sums && !chunk->meat.sums && row < rows->count; row++) {
         const DesignRow score = score_rows_at(&scores, row);
-        meat_add(sums->meat, width, 1, &score);
+        meat_add(&sums->meat, &score);
     }
     for (size_t i = 0; i < sums->partition_count; i++)
         if (sums->partitions[i].used)
@@ -252,10 +238,10 @@ bool score_sums_add(ScoreSums *sums, const ScoreSource *source, Error *error)
     const ModelMatrix *matrix = source->matrix;
     ScorePass pass = {sums, source, .dense = smaller(matrix->dense_count, design_width(sums->design))};
     pass.length = pass.dense + matrix->indicator_count;
-    pass.stride = panel_stride(pass.length);
     weight_runs_add(&pass.weights, matrix, source->weights, 1);
     const bool ok = matrix->rows->run(
         matrix->rows, &(Pass){&pass, sizeof(ChunkScores), score_chunk, add_chunk, release_chunk}, error);
     weight_runs_free(&pass.weights);
+    meat_flush(&sums->meat);
     return ok;
 }

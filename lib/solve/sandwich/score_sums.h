@@ -7,6 +7,7 @@
 #include "base/schema.h"
 #include "solve/irls/likelihood.h"
 #include "solve/sandwich/cluster_sums.h"
+#include "solve/sandwich/meat.h"
 #include "solve/spread.h"
 
 typedef enum { ERRORS_CLASSICAL, ERRORS_HC0, ERRORS_HC1, ERRORS_HC3, ERRORS_CLUSTERED } ErrorKind;
@@ -42,7 +43,7 @@ typedef struct {
     double rows;         /* with their copies */
     double squares;      /* Σ u²/weight, which for least squares is the residuals' sum of squares */
     double fitted_rows;  /* those of leverage 1, which hc3 passes over */
-    double *meat;        /* without clusters: Σ u²φφᵀ, in the upper triangle */
+    Meat meat;           /* without clusters: Σ u²φφᵀ */
     Names ways;          /* the cluster columns */
     const Names *levels; /* by label column, of the rows; NULL in a merge */
     Partition *partitions;
@@ -68,8 +69,6 @@ bool score_sums_begin(ScoreSums *sums, const Schema *schema, const Store *rows, 
 void score_sums_free(ScoreSums *sums);
 /* Passes over the source's rows. */
 bool score_sums_add(ScoreSums *sums, const ScoreSource *source, Error *error);
-/* Adds a multiple of a row's products with itself to the upper triangle. */
-void meat_add(double *meat, size_t width, double multiple, const DesignRow *row);
 
 /* score_table.c. The target's number tells its rows from those of other targets. */
 

@@ -3,7 +3,6 @@
  * of every cluster that it has: in stat_score rows, by cluster, term, and the number of the target and
  * partition.
  */
-#include "num/matrix.h"
 #include "option/types.h"
 #include "solve/sandwich/score_sums.h"
 
@@ -49,23 +48,36 @@ static void save_cluster(void *context, ClusterKey key, const DesignRow *sum)
         table_append(writer->table, entry);
 }
 
-/* Of one target: its totals, and its meat. */
-static Axes axes_of(const ScoreSums *sums, size_t target, Names *number)
+/* The meat's high parts, and its low ones. */
+static const char *const meat_parameters[] = {"stat_meat", "stat_meat_low"};
+
+static void save_meat(const ScoreSums *sums, size_t target, const uint32_t *terms, Table *out)
 {
-    names_add_format(number, "%zu", target + 1);
-    return (Axes){number, &sums->design->names, &sums->design->names, MATRIX_SYMMETRIC, true};
+    for (size_t low = 0; sums->meat.sums && low < COUNT_OF(meat_parameters); low++) {
+        Entry entry = table_entry(out, meat_parameters[low]);
+        entry.fields[FIELD_COMPONENT] = table_intern_number(out, (double)target + 1);
+        for (size_t i = 0; i < sums->meat.width; i++) {
+            for (size_t j = 0; j <= i; j++) {
+                const Wide sum = sums->meat.sums[packed_at(i, j)];
+                entry.fields[FIELD_ROW] = terms[j];
+                entry.fields[FIELD_COLUMN] = terms[i];
+                entry.value = low ? sum.low : sum.high;
+                if (entry.value != 0)
+                    table_append(out, entry);
+            }
+        }
+    }
 }
 
 bool score_sums_save(const ScoreSums *sums, size_t target, Table *out, Error *error)
 {
     SCOPED(names_free) Names number = {0};
-    const Axes axes = axes_of(sums, target, &number);
+    names_add_format(&number, "%zu", target + 1);
     const double totals[] = {sums->rows, sums->squares, sums->fitted_rows};
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         table_put(out, "stat_score_total", names_at(&number, 0), total_names[i], NULL, totals[i]);
-    if (sums->meat)
-        table_put_array(out, "stat_meat", axes, sums->meat);
     OWNED uint32_t *terms = table_intern_all(out, &sums->design->names);
+    save_meat(sums, target, terms, out);
     bool ok = true;
     for (size_t i = 0; ok && i < sums->partition_count; i++) {
         ClusterWriter writer = {sums, &sums->partitions[i], terms, table_entry(out, "stat_score"), out};
@@ -81,7 +93,7 @@ static void add_named(Partition *partition, Text name, const DesignRow *sum)
 {
     const ClusterKey key = {(uint32_t)names_add_text(&partition->keys, name)};
     const size_t length = partition->sums.width ? sum->count : 0;
-    cluster_sums_add(&partition->sums, &key, &(ScoreRows){1, length, length, sum->values, sum->columns});
+    cluster_sums_add(&partition->sums, &key, &(ScoreRows){1, length, sum->values, sum->columns});
 }
 
 static bool refuse_damaged(Error *error)
@@ -104,25 +116,38 @@ static bool restore_clusters(ScoreSums *sums, size_t target, const Table *table,
     return true;
 }
 
+static bool is_of_target(const Table *table, size_t entry, size_t target)
+{
+    return argument_count(text_of(table_field(table, entry, FIELD_COMPONENT))) == target + 1;
+}
+
+static bool restore_meat(ScoreSums *sums, size_t target, const Table *table, Error *error)
+{
+    for (size_t low = 0; low < COUNT_OF(meat_parameters); low++) {
+        FOR_ENTRIES (entry, table, meat_parameters[low]) {
+            const size_t j = names_find(&sums->design->names, table_field(table, entry, FIELD_ROW));
+            const size_t i = names_find(&sums->design->names, table_field(table, entry, FIELD_COLUMN));
+            if (i == NOT_FOUND || j > i || !isfinite(table->entries[entry].value))
+                return refuse_damaged(error);
+            Wide *sum = &sums->meat.sums[packed_at(i, j)];
+            if (is_of_target(table, entry, target))
+                *sum = wide_add(*sum, wide(table->entries[entry].value));
+        }
+    }
+    return true;
+}
+
 bool score_sums_restore(ScoreSums *sums, size_t target, const Table *table, Error *error)
 {
-    SCOPED(names_free) Names number = {0};
-    SCOPED(table_free) Table own = {0};
-    const Axes axes = axes_of(sums, target, &number);
     double *const totals[] = {&sums->rows, &sums->squares, &sums->fitted_rows};
     FOR_ENTRIES (i, table, "stat_score_total")
         for (size_t k = 0; k < COUNT_OF(totals); k++)
-            if (strcmp(table_field(table, i, FIELD_COMPONENT), names_at(&number, 0)) == 0 &&
+            if (is_of_target(table, i, target) &&
                 strcmp(table_field(table, i, FIELD_ROW), total_names[k]) == 0)
                 *totals[k] = table->entries[i].value;
     if (!table_has(table, "stat_score_total") || !(sums->rows >= 0))
         return refuse_damaged(error);
-    if (!sums->meat)
-        return restore_clusters(sums, target, table, error);
-    FOR_ENTRIES (i, table, "stat_meat")
-        if (strcmp(table_field(table, i, FIELD_COMPONENT), names_at(&number, 0)) == 0)
-            table_put_entry(&own, NULL, table, i);
-    return table_get_array(&own, "stat_meat", axes, sums->meat, error);
+    return (sums->meat.sums ? restore_meat : restore_clusters)(sums, target, table, error);
 }
 
 typedef struct {
@@ -138,12 +163,11 @@ static void merge_cluster(void *context, ClusterKey key, const DesignRow *sum)
 
 bool score_sums_merge(ScoreSums *sums, const ScoreSums *other, Error *error)
 {
-    const size_t width = design_width(sums->design);
     sums->rows += other->rows;
     sums->squares += other->squares;
     sums->fitted_rows += other->fitted_rows;
-    if (sums->meat)
-        add_scaled(sums->meat, 1, other->meat, width * width);
+    if (sums->meat.sums)
+        meat_merge(&sums->meat, 1, &other->meat);
     for (size_t i = 0; i < sums->partition_count; i++) {
         PartitionPair pair = {&sums->partitions[i], &other->partitions[i]};
         if (!cluster_sums_visit(&pair.theirs->sums, merge_cluster, &pair, error))
