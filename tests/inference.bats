@@ -73,6 +73,9 @@ END
 @test "negative eigenvalues of a two-way covariance are dropped as fixest drops them, with a warning" {
     warns 'negative eigenvalues' prml-fit linear -f 'y ~ x + factor(week)' --cluster week,shift d >m
     agree "$(all m std_error)" '1.795159 0.3772367 1.689914 0.5329978 1.266933 1.384204 0.504543' 6
+    # Each row and each column of this square sums to 0, so only the negative part is left.
+    csv a,b,y 1,1,1 1,2,-1 2,1,-1 2,2,1 | prml-fit linear -q -f 'y ~ 1' --cluster a,b >m
+    assert_equal "$(grep -E '^(std_error|p_value),' m | cut -d, -f5 | tr '\n' .)" ..
 }
 
 @test "few clusters draw a warning, and one is an error" {
@@ -258,6 +261,7 @@ END
         agree "$(all year std_error | tail -n 2)" "$(all near std_error | tail -n 2)" 6
         same_table year.csv near.csv 1e-6
     done
+    warns 'year\^3.*few digits' prml-fit logistic -f 'sold ~ 0 + shift + poly(year, 3)' years >m
 }
 
 @test "an empty shard of groups takes its round too" {

@@ -167,6 +167,7 @@ check <- function(case, d) {
     errors <- reference_errors(case, d, fit)
     estimates <- na.omit(if (case$kind == "absorbed") coef(fit_in_fixest(case, d)) else coef(fit))
     deviations <- sqrt(diag(errors$covariance))[names(estimates)]
+    deviations[deviations < 2e-8] <- NA # fixest's stand-in for a negative variance
     agree("coefficient", rows_of(model, "coefficient"), estimates, tolerance)
     agree("std_error", rows_of(model, "std_error"), deviations, 10 * tolerance)
     agree("p_value", rows_of(model, "p_value"), 2 * pt(-abs(estimates / deviations), errors$dof), 100 * tolerance)

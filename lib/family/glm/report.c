@@ -92,6 +92,27 @@ static void put_errors(const GlmFit *fit, double dispersion, Table *out)
             names_listed(&terms, &listed));
 }
 
+/* The Hessian is in doubles, so a pivot that keeps this share of its column has about four digits. */
+#define DOUBTFUL_PIVOT 1e-12
+
+static void warn_of_lost_digits(const GlmFit *fit)
+{
+    const Irls *irls = &fit->irls;
+    const Design *design = &fit->model.design;
+    for (size_t j = 0; !irls->drift && j < irls->factor.size; j++) {
+        const double pivot = symmetric_diagonal(&irls->factor, j);
+        if (pivot > 0 && pivot * pivot < DOUBTFUL_PIVOT * symmetric_diagonal(&irls->hessian.sums, j)) {
+            report_warning(
+                fit->job->reporter,
+                "the term \"%.60s\" is so nearly dependent on the others that the standard errors have few "
+                "digits; "
+                "centre its variables, or keep the intercept and its lower terms",
+                names_at(&design->names, hessian_weight(&irls->hessian, j) % design_width(design)));
+            return;
+        }
+    }
+}
+
 static double rank_of(const Glm *model)
 {
     double rank = 0;
@@ -125,8 +146,10 @@ void glm_put(const GlmFit *fit, const Figures *figures, Table *out)
     const double dof = irls_is_penalised(irls) ? irls_effective_dof(irls) : rank_of(model);
     table_set_family(out, model->classes.count ? "logistic" : "glm");
     glm_put_weights(fit, out);
-    if (!irls_is_penalised(irls))
+    if (!irls_is_penalised(irls)) {
         put_errors(fit, glm_dispersion(fit, figures, dof), out);
+        warn_of_lost_digits(fit);
+    }
     penalty_put(options, fit->penalty, out);
     if (model->classes.count)
         table_put_value(out, "log_likelihood", -irls->totals.loss);

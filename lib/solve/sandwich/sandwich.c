@@ -151,21 +151,23 @@ static void drop_negative_part(const Design *design, const double *raw, double *
 }
 
 /* Under a large factor most of z is 0. */
+static double quadratic_form(const double *core, size_t rank, const double *z)
+{
+    double sum = 0;
+    for (size_t i = 0; i < rank; i++)
+        sum += z[i] == 0 ? 0 : z[i] * dot(core + i * rank, z, rank);
+    return sum;
+}
+
 double sandwich_variance(const double *core, size_t rank, const double *z)
 {
-    double variance = 0, size = 0;
-    for (size_t i = 0; i < rank; i++) {
-        if (z[i] == 0)
-            continue;
-        variance += z[i] * dot(core + i * rank, z, rank);
-        size += z[i] * z[i];
-    }
+    const double variance = quadratic_form(core, rank, z);
     if (variance >= 0)
         return variance;
     double largest = 0;
     for (size_t i = 0; i < rank; i++)
         largest = fmax(largest, core[i * rank + i]);
-    return -variance <= ROUNDING * largest * size ? 0 : NAN;
+    return -variance <= ROUNDING * largest * dot(z, z, rank) ? 0 : NAN;
 }
 
 static bool count_clusters(Sandwich *sandwich, const ScoreSums *sums, const double *counts, Error *error)
@@ -197,15 +199,21 @@ bool sandwich_make(Sandwich *sandwich, const ScoreSums *sums, const Spread *brea
     double *core = sandwich->core = core_of(bread, sums->meat.sums ? &sums->meat : &clustered);
     OWNED double *raw = raw_spread(design, bread);
     sandwich->mended = sums->ways.count > 1 && !is_semidefinite(core, rank);
+    OWNED double *unmended = sandwich->mended ? duplicate(core, rank * rank, sizeof *core) : NULL;
     if (sandwich->mended)
         drop_negative_part(design, raw, core, rank);
+    for (size_t j = 0; j < n; j++) {
+        const double *z = raw + j * rank, variance = sandwich_variance(core, rank, z);
+        /* A variance that was all in the negative part is unknown, and not 0. */
+        const bool lost = unmended && variance < -ROUNDING * quadratic_form(unmended, rank, z);
+        sandwich->errors[j] = lost ? NAN : sqrt(variance) / design_scale(design, design->frame, j);
+    }
     const double correction =
         correction_of(sums, parameter_count(sums, terms, levels, counts), sandwich->fewest_clusters);
     for (size_t at = 0; at < rank * rank; at++)
         core[at] *= correction;
     for (size_t j = 0; j < n; j++)
-        sandwich->errors[j] =
-            sqrt(sandwich_variance(core, rank, raw + j * rank)) / design_scale(design, design->frame, j);
+        sandwich->errors[j] *= sqrt(correction);
     return true;
 }
 

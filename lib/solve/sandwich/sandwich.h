@@ -12,7 +12,7 @@
 typedef struct {
     size_t rank;
     double *core;
-    double *errors; /* by raw column; NaN if the rows leave no freedom */
+    double *errors; /* by raw column; NaN if the rows do not tell */
     double clusters[MOST_CLUSTER_WAYS];
     double fewest_clusters;
     bool mended; /* two ways gave negative variances, which are now 0 */
