@@ -5,12 +5,6 @@ load helpers
 load staff
 load panel
 
-setup() {
-    set -o pipefail
-    cd "$BATS_TEST_TMPDIR" || return
-    panel >d
-}
-
 # slopes MODEL: the coefficients and errors that are not those of the intercept or of an absorbed factor's level.
 slopes() {
     awk -F, '($1 == "coefficient" || $1 == "std_error") && $3 !~ /^(\(intercept\)|(firm|week)=[^*]*)$/ { print $5 }' "$1"

@@ -5,12 +5,6 @@ load helpers
 load staff
 load panel
 
-setup() {
-    set -o pipefail
-    cd "$BATS_TEST_TMPDIR" || return
-    panel >d
-}
-
 # A family and a target; then for x its p-value; aic, bic and parameters; and x's hc0, hc1 and hc3 errors.
 regressions() {
     cat <<'END'

@@ -18,6 +18,13 @@ panel() {
     }'
 }
 
+# Each test has those rows in the file d.
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    panel >d
+}
+
 # shards FILE: deals its rows to a.csv, b.csv and c.csv.
 shards() {
     awk 'NR == 1 { print >"a.csv"; print >"b.csv"; print >"c.csv"; next } { print >(substr("abc", NR % 3 + 1, 1) ".csv") }' "$1"

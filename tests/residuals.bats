@@ -5,12 +5,6 @@ load helpers
 load staff
 load panel
 
-setup() {
-    set -o pipefail
-    cd "$BATS_TEST_TMPDIR" || return
-    panel >d
-}
-
 # cells ROWS COLUMN...: the first rows of those columns of stdin, row by row.
 cells() {
     awk -F, -v rows="$1" -v names="${*:2}" '
@@ -52,6 +46,7 @@ inestimable() {
     prml-fit --predict m --interval 0.9 --residuals d >out
     agree "$(cells 2 "${FITS[@]}" <out)" '-0.03283355 0.00540252 -0.05127767 4.760848e-06 0.5222581 0.003774616 0.6654186 0.0005592214' 6
     agree "$(cells 2 lower upper observed <out)" "0.7623599 2.886826 $(calc 'log(6)') 0.5051087 3.104931 $(calc 'log(10.25)')" 6
+    sed '1s/,w,/,W,/' d | prml-fit -q --predict m --residuals | cells 1 leverage | has_line '^0.005402'
     warns 'no column "w".*taken as 1' prml-fit --predict m --interval 0.9 < <(csv z,shift 1,day) >out
     # The same draw at four times the precision is half as far from the mean.
     mean=$(cells 1 predicted <out)

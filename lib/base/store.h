@@ -38,7 +38,8 @@ typedef struct {
 
 SampledStore sampled_store(const Store *whole, size_t interval);
 
-/* The same rows, whose weights are instead their number in a role, or 1. It is for passes that only commit.
+/*
+ * The same rows, whose weights are instead their number in a role, or 1. It is for passes that only commit.
  */
 typedef struct {
     Store store;

@@ -6,8 +6,10 @@
 #include "design/level_values.h"
 #include "num/matrix.h"
 
-/* A new row may be off a dependency by this share of a term's deviation, or by a few times as much as the
- * fitted rows are. */
+/*
+ * A new row may be off a dependency by this share of a term's deviation, or by a few times as much as the
+ * fitted rows are.
+ */
 #define ALLOWED_SHARE 1e-6
 #define ALLOWED_MULTIPLE 4
 /* Raw terms cancel, and leave this share of their sizes. */

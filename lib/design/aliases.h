@@ -20,8 +20,10 @@ typedef struct {
     const Frame *frame;
     const bool *active;
     const double *deviations; /* by column, in the frame; 0 if there is none */
-    /* Gives the active columns their parts in a direction, and returns the fitted rows' sum of squares along
-     * it. */
+    /*
+     * Gives the active columns their parts in a direction, and returns the fitted rows' sum of squares along
+     * it.
+     */
     double (*complete)(void *context, double *direction);
     void *context;
 } Dependencies;
@@ -44,7 +46,8 @@ typedef struct RowCells {
 
 typedef struct Aliases Aliases;
 
-/* Sets `aliases` to NULL if the table has none. They live in the arena. The cells will be those of `inputs`.
+/*
+ * Sets `aliases` to NULL if the table has none. They live in the arena. The cells will be those of `inputs`.
  */
 bool aliases_load(const Aliases **aliases, const Table *table, const Inputs *inputs, Arena *arena,
                   Error *error);

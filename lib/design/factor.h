@@ -21,8 +21,10 @@ bool factor_is_meant(Node *atom, const Scope *scope);
 /* Reads an atom as a factor, even if it holds numbers. Sets `key` to a spelling that tells it from others. */
 bool factor_read(Factor *factor, Node *atom, const Scope *scope, Arena *arena, Buffer *key);
 
-/* A row's level. Unless the factor is a column of text, it may come to lie in the NUMBER_ROOM bytes of
- * `room`. */
+/*
+ * A row's level. Unless the factor is a column of text, it may come to lie in the NUMBER_ROOM bytes of
+ * `room`.
+ */
 bool factor_level(const Factor *factor, const Cells *cells, char *room, Text *level, Error *error);
 /* Fills `sorted` with the levels that the data has, in order. Fails if the reference is not among them. */
 bool factor_sort_levels(const Factor *factor, const Names *seen, Names *sorted, const Reporter *reporter,

@@ -43,6 +43,22 @@ static bool write_header(Appender *appender, const Layout *layout, Error *error)
     return output_drain(&appender->task->output, &text, error);
 }
 
+/* A model can do without its precision weights, so they are not among its inputs. */
+static void find_precision(Appender *appender, const Layout *layout)
+{
+    const Reporter *reporter = &appender->task->reporter;
+    const char *name = appender->ensemble.members->model.precision;
+    const size_t found = name ? name_match(&layout->names, text_of(name), reporter) : NOT_FOUND;
+    if (name && found == NOT_FOUND)
+        report_warning(reporter,
+                       "%s: there is no column \"%.60s\", so each row's precision weight is taken as 1",
+                       layout->file, name);
+    names_clear(&appender->respelled);
+    for (size_t column = 0; column < layout->names.count; column++)
+        names_append(&appender->respelled,
+                     name && column == found ? text_of(name) : names_text(&layout->names, column));
+}
+
 bool appender_open(Appender *appender, const Layout *layout, const Indexes *numbers, Error *error)
 {
     const Options *options = &appender->task->options;
@@ -74,11 +90,7 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
         for (size_t j = 0; j < numbers->count; j++)
             appender->filled[numbers->at[j]] = j;
     }
-    const char *precision = appender->ensemble.members->model.precision;
-    if (precision && names_find(&layout->names, precision) == NOT_FOUND)
-        report_warning(&appender->task->reporter,
-                       "%s: there is no column \"%.60s\", so each row's precision weight is taken as 1",
-                       layout->file, precision);
+    find_precision(appender, layout);
     if (appender->begun)
         return true;
     appender->begun = true;
@@ -174,7 +186,7 @@ static const Member *answer(Appender *appender, const Block *block, size_t row, 
         return NULL;
     }
     Query *query = &sheet->workspace.query;
-    const BlockRow cells = block_row(task_reading(appender->task), block, row);
+    const BlockRow cells = block_row(task_reading(appender->task), &appender->respelled, block, row);
     query->random = &random;
     query->others = &cells.cells;
     const QueryStatus status =
@@ -265,6 +277,7 @@ void appender_free(Appender *appender)
 {
     ensemble_free(&appender->ensemble);
     names_free(&appender->columns);
+    names_free(&appender->respelled);
     indexes_free(&appender->passed);
     free(appender->filled);
 }

@@ -12,9 +12,10 @@ typedef struct {
     uint64_t draws;
     /* If set, the batches' derived rows have this schema, and their targets are appended too. */
     const Schema *observed;
-    Names columns;  /* of the first input */
-    Indexes passed; /* by output column: this input's */
-    size_t *filled; /* --impute: by this input's column, its place among the numbers, or NOT_FOUND */
+    Names columns;   /* of the first input */
+    Names respelled; /* this input's, with that of the precision weights as the model has it */
+    Indexes passed;  /* by output column: this input's */
+    size_t *filled;  /* --impute: by this input's column, its place among the numbers, or NOT_FOUND */
     bool begun;
     Tally lacking, unknown, aliased;
 } Appender;

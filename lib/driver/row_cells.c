@@ -7,7 +7,7 @@
 static bool find_cell(const BlockRow *row, const char *name, Buffer *scratch, Text *cell)
 {
     const Block *block = row->block;
-    const size_t column = names_find(&block->layout->names, name);
+    const size_t column = names_find(row->columns, name);
     if (column == NOT_FOUND)
         return false;
     *cell = label_normalise(grid_cell(&block->grid, block->batch.records[row->row], column), scratch);
@@ -33,7 +33,7 @@ static bool differs(const RowCells *cells, const char *column, Text label)
            !text_equal(cell, label);
 }
 
-BlockRow block_row(const ReadOptions *options, const Block *block, size_t row)
+BlockRow block_row(const ReadOptions *options, const Names *columns, const Block *block, size_t row)
 {
-    return (BlockRow){{number, differs}, options, block, row};
+    return (BlockRow){{number, differs}, options, columns, block, row};
 }

@@ -56,11 +56,11 @@ void coefficient_tests_put(Table *table)
         return;
     const uint32_t parameter = table_intern(table, "p_value");
     SCOPED(coefficient_tests_free) CoefficientTests tests = coefficient_tests_of(table);
-    size_t next = 0;
-    FOR_ENTRIES (i, table, "std_error") {
-        Entry entry = table->entries[i];
+    for (size_t i = 0, at = 0; i < tests.count; i++, at++) {
+        at = table_next(table, "std_error", at);
+        Entry entry = table->entries[at];
         entry.fields[FIELD_PARAMETER] = parameter;
-        entry.value = tests.at[next++].p_value;
+        entry.value = tests.at[i].p_value;
         table_append(table, entry);
     }
 }

@@ -200,8 +200,7 @@ typedef struct {
 
 /* One row in, one row out. */
 typedef struct {
-    double *numbers; /* as in Model.inputs. NaN only for a target, or under --impute, where the family fills
-                        them in */
+    double *numbers;    /* as in Model.inputs. NaN is a missing target, or for --impute to fill in */
     const Text *labels; /* likewise; a missing target is empty */
     double *out;        /* by output column; NaN is an empty cell */
     double *scratch;

@@ -1,7 +1,5 @@
 #include "solve/screening.h"
 
-#include <float.h>
-
 #include "num/matrix.h"
 #include "num/moments.h"
 
@@ -10,14 +8,10 @@
 /* A column is part of a dependency if it has this share of the largest part's norm. */
 #define LEAST_PART 1e-6
 
-/* Projections may leave this share of a column that the effects determine, besides the rounding of their
- * sums. */
-#define PROJECTION_ROUNDING 1e-18
-
 enum { MOST_NAMED_COLUMNS = 10 };
 
 /* The sum of squares that rounding alone gives a feature's own column; waves round relative to 1. */
-static double rounding_of(const System *system, size_t column)
+double screening_rounding(const System *system, size_t column)
 {
     const Design *design = system->design;
     const Monomial monomial = monomials_at(&design->monomials, column);
@@ -38,7 +32,7 @@ static double spread_of(const System *system, size_t column)
 }
 
 /* Sets each column's floor, under which its pivot means dependence; a constant column's is infinite. */
-static void find_floors(const System *system, double tolerance, bool *constant, double *floors)
+void screening_floors(const System *system, double tolerance, bool *constant, double *floors)
 {
     const Design *design = system->design;
     const bool intercept = design->formula->intercept;
@@ -48,7 +42,7 @@ static void find_floors(const System *system, double tolerance, bool *constant, 
     for (size_t j = 1; j < system->width; j++) {
         const Monomial monomial = monomials_at(&design->monomials, j);
         const double scatter = spread_of(system, j);
-        const double rounding = rounding_of(system, j);
+        const double rounding = screening_rounding(system, j);
         constant[j] = !(scatter > rounding);
         if (constant[j] && monomial.degree == 1 && !design->columns[j].block)
             vanishes[monomial.features[0]] = !intercept || design->centrable[monomial.features[0]];
@@ -60,7 +54,7 @@ static void find_floors(const System *system, double tolerance, bool *constant, 
     }
 }
 
-static void factorise(const System *system, const double *floors, Screening *screening)
+void screening_factorise(const System *system, const double *floors, Screening *screening)
 {
     wide_matrix_free(&screening->factor);
     screening->factor = wide_matrix_copy(&system->products, system->width);
@@ -192,11 +186,11 @@ void screening_init(Screening *screening, const System *system, double tolerance
     const size_t n = system->width;
     *screening = (Screening){NEW(bool, n), NEW(bool, n), NEW(bool, n)};
     OWNED double *floors = NEW(double, n);
-    find_floors(system, tolerance, screening->constant, floors);
+    screening_floors(system, tolerance, screening->constant, floors);
     if (tolerance > 0) {
-        factorise(system, floors, screening);
+        screening_factorise(system, floors, screening);
         if (system->envelope && leave_out_latest(system, &screening->factor, floors))
-            factorise(system, floors, screening);
+            screening_factorise(system, floors, screening);
     }
     for (size_t j = 0; j < n; j++)
         screening->active[j] = tolerance > 0 ? wide_has_pivot(&screening->factor, j) : !isinf(floors[j]);
@@ -215,7 +209,7 @@ void screening_free(Screening *screening)
  * A centred product such as (x - c)·z is partly z. If z is left out, the raw coefficients would still have
  * one for it, so x loses its centre. Returns whether any feature did.
  */
-static bool uncentre_left_out(Design *design, const bool *active)
+bool screening_uncentre(Design *design, const bool *active)
 {
     bool any = false;
     for (size_t i = 0; i < design->monomials.step_count; i++) {
@@ -252,7 +246,7 @@ static void list_dependencies(const System *system, const Screening *screening, 
                       SHOWN(names_text(named, i)));
 }
 
-static void warn_of_left_out(const System *system, const Screening *screening, const Reporter *reporter)
+void screening_warn(const System *system, const Screening *screening, const Reporter *reporter)
 {
     const Design *design = system->design;
     SCOPED(names_free) Names constant = {0}, absorbed = {0}, dependent = {0};
@@ -292,65 +286,9 @@ bool screen_gram(const Gram *gram, double tolerance, const Reporter *reporter, D
         if (!system_is_finite(system, error))
             return false;
         screening_init(screening, system, tolerance);
-    } while (formula->intercept && !formula->recipe && uncentre_left_out(design, screening->active));
+    } while (formula->intercept && !formula->recipe && screening_uncentre(design, screening->active));
     if (!memchr(screening->active, true, system->width))
         return fail(error, "no term is left to fit; give variables, or keep the intercept");
-    warn_of_left_out(system, screening, reporter);
+    screening_warn(system, screening, reporter);
     return true;
-}
-
-/* What is left of an absorbed column is rounding, which may be negative, and which a change of frame would
- * magnify. */
-static bool clear_if_absorbed(System *within, size_t column, double noise)
-{
-    if (system_squares(within, column) > noise)
-        return false;
-    for (size_t i = 0; i < within->products.size; i++)
-        *wide_matrix_at(&within->products, i, column) = wide(0);
-    return true;
-}
-
-static double noise_within(const Gram *gram, const System *whole, size_t column)
-{
-    return (PROJECTION_ROUNDING + pow(DBL_EPSILON * (double)gram->rows, 2) / 16) *
-           system_scatter(whole, column);
-}
-
-/* A column is measured against what the effects leave of it. */
-static void screen_once_within(const Gram *gram, const System *whole, System *within, Screening *screening)
-{
-    const size_t n = within->width;
-    *screening = (Screening){NEW(bool, n), NEW(bool, n), NEW(bool, n)};
-    OWNED double *floors = NEW(double, n);
-    find_floors(whole, RANK_TOLERANCE, screening->constant, floors);
-    floors[0] = INFINITY;
-    for (size_t j = 1; j < n; j++) {
-        if (screening->constant[j])
-            continue;
-        const double noise = fmax(noise_within(gram, whole, j), rounding_of(whole, j));
-        screening->absorbed[j] = clear_if_absorbed(within, j, noise);
-        floors[j] = fmax(floors[j] * (system_squares(within, j) / system_scatter(whole, j)), noise);
-    }
-    factorise(within, floors, screening);
-    for (size_t j = 0; j < n; j++)
-        screening->active[j] = wide_has_pivot(&screening->factor, j);
-}
-
-void screen_within(const Gram *gram, const Reporter *reporter, Design *design, Absorption *absorption,
-                   System *whole, System *within, Screening *screening)
-{
-    for (size_t t = 0; t < within->targets; t++)
-        if (clear_if_absorbed(within, within->width + t, noise_within(gram, whole, within->width + t)))
-            report_warning(reporter,
-                           "the effects after | leave nothing of \"%.60s\" for the terms to explain",
-                           design->formula->targets.at[t].name);
-    screen_once_within(gram, whole, within, screening);
-    while (uncentre_left_out(design, screening->active)) {
-        absorption_follow_frame(absorption, within);
-        system_free(whole);
-        screening_free(screening);
-        system_init(whole, design, gram, gram, FRAME_CENTRED, COLUMNS_IN_ORDER);
-        screen_once_within(gram, whole, within, screening);
-    }
-    warn_of_left_out(within, screening, reporter);
 }

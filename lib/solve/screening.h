@@ -2,7 +2,7 @@
 #pragma once
 
 #include "design/aliases.h"
-#include "solve/absorb/absorption.h"
+#include "solve/system.h"
 
 /* R's lm leaves out a column that keeps less than 1e-7 of its norm. */
 #define RANK_TOLERANCE 1e-14
@@ -28,15 +28,17 @@ void screening_free(Screening *screening);
  */
 bool screen_gram(const Gram *gram, double tolerance, const Reporter *reporter, Design *design, System *system,
                  Screening *screening, Error *error);
-/*
- * The same for an absorption's within system. `whole` is the Gram's, without the effects. Both follow the
- * design if that changes its frame.
- */
-void screen_within(const Gram *gram, const Reporter *reporter, Design *design, Absorption *absorption,
-                   System *whole, System *within, Screening *screening);
 
 /* What a screening for dependence has found. `whole` gives the columns' deviations. It lives in the arena. */
 Dependencies screening_dependencies(const Screening *screening, const System *system, const System *whole,
                                     Arena *arena);
 /* Writes the aliases of a system that has no effects. */
 void screening_put_aliases(const Screening *screening, const System *system, Table *out);
+
+/* The steps of a screening, for that of absorbed effects. */
+
+void screening_floors(const System *system, double tolerance, bool *constant, double *floors);
+double screening_rounding(const System *system, size_t column);
+void screening_factorise(const System *system, const double *floors, Screening *screening);
+bool screening_uncentre(Design *design, const bool *active);
+void screening_warn(const System *system, const Screening *screening, const Reporter *reporter);

@@ -97,6 +97,9 @@ bool glm_resume(GlmFit *fit, Error *error);
 /* Adds a row with the level of each factor that the model has no terms for. Refuses one with two levels. */
 bool glm_note_lone_levels(const GlmFit *fit, Table *out, Error *error);
 bool glm_check_lone_levels(const Table *noted, Error *error);
+
+/* dormant.c */
+
 /* With the Hessian in place: takes in the dormant columns that the others do not determine, and warns of the
  * rest. */
 bool glm_wake_columns(GlmFit *fit, Error *error);

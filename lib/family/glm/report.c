@@ -107,7 +107,7 @@ static void warn_of_lost_digits(const GlmFit *fit)
                 "the term \"%.60s\" is so nearly dependent on the others that the standard errors have few "
                 "digits; "
                 "centre its variables, or keep the intercept and its lower terms",
-                names_at(&design->names, hessian_weight(&irls->hessian, j) % design_width(design)));
+                names_at(&design->names, irls->hessian.columns[j % irls->hessian.count]));
             return;
         }
     }

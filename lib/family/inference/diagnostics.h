@@ -23,7 +23,8 @@ bool diagnostics_load(Diagnostics *diagnostics, Model *model, const Table *table
 /* The column of a model's precision weights, in its arena; or NULL. */
 const char *precision_column(Model *model, const Table *table);
 
-/* Sets the row's target, or the index of its class, or NaN if it is missing. False on an error in the query.
+/*
+ * Sets the row's target, or the index of its class, or NaN if it is missing. False on an error in the query.
  */
 bool diagnostics_observe(const Diagnostics *diagnostics, const Model *model, const Query *query,
                          size_t target, double *observed);

@@ -83,7 +83,8 @@ static bool add_plainly(RobustSums *robust, size_t k, const Job *job, const Stor
            score_sums_add(&robust->sums[k], &source, error);
 }
 
-/* The target is a column of the within panels, and its weight makes the score the negative of the residual.
+/*
+ * The target is a column of the within panels, and its weight makes the score the negative of the residual.
  */
 static bool add_within(RobustSums *robust, size_t k, const Job *job, const Store *rows,
                        const Absorption *absorption, ScoreSource source, Error *error)

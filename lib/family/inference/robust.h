@@ -31,6 +31,8 @@ bool robust_sums_put(const RobustSums *robust, const Job *job, Table *model, Err
 bool robust_errors_put(const Job *job, const Store *rows, const Absorption *absorption, Table *model,
                        Error *error);
 
-/* The deviation of a component's noise in a row of weight 1; the spread and the covariance are in units of
- * it. */
+/*
+ * The deviation of a component's noise in a row of weight 1; the spread and the covariance are in units of
+ * it.
+ */
 double noise_deviation(const Table *table, const char *component);

@@ -1,5 +1,7 @@
-/* Robust errors as rows of a model. For intervals, its term_sandwich rows have the core, by row of
- * term_spread. */
+/*
+ * Robust errors as rows of a model. For intervals, its term_sandwich rows have the core, by row of
+ * term_spread.
+ */
 #include "family/coefficient_tests.h"
 #include "family/inference/robust.h"
 #include "solve/sandwich/sandwich.h"

@@ -13,7 +13,9 @@ typedef struct {
 /* Of a fitted model. It lives in the arena. */
 bool uncertainty_load(Uncertainty *uncertainty, const Design *design, const Names *components,
                       const Table *table, Arena *arena, Error *error);
-/* `classical` is the row's spread_variance, and `image` what that left. NaN if the row's score has no finite
- * estimate. */
+/*
+ * `classical` is the row's spread_variance, and `image` what that left. NaN if the row's score has no finite
+ * estimate.
+ */
 double uncertainty_variance(const Uncertainty *uncertainty, size_t component, const DesignRow *row,
                             double classical, const double *image);

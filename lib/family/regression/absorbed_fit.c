@@ -3,6 +3,7 @@
 #include "family/inference/robust.h"
 #include "family/regression/effects.h"
 #include "family/regression/plain_fit.h"
+#include "solve/absorb/screen_within.h"
 #include "solve/penalty.h"
 
 enum { DEFAULT_ITERATIONS = 100000 };
@@ -127,8 +128,10 @@ bool absorbed_solve_sums(const Job *job, const Gram *gram, Table *out, Error *er
 {
     SCOPED(gram_release) Gram *moved = NULL;
     SCOPED(absorbed_fit_free) AbsorbedFit fit = {0};
-    /* The best frame makes a model the same however its rows were split, but is not worth a copy of many
-     * levels. */
+    /*
+     * The best frame makes a model the same however its rows were split, but is not worth a copy of many
+     * levels.
+     */
     if (gram->cell_keys.count <= MOST_DETAILED_LEVELS) {
         gram = moved = gram_copy(gram);
         gram_recentre(moved);

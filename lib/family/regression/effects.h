@@ -34,7 +34,9 @@ void effects_free(Effects *effects);
 
 /* Adds a row's effects to `sums`, by target, and sets `level` to that of its last factor. */
 QueryStatus effects_add(const Effects *effects, const Query *query, double *sums, size_t *level);
-/* With the means: the projections that give the model's residuals, for these levels. An unknown level's are
- * NaN. */
+/*
+ * With the means: the projections that give the model's residuals, for these levels. An unknown level's are
+ * NaN.
+ */
 void effects_absorb(const Effects *effects, const Design *design, const double *weights, const Names *levels,
                     Absorption *absorption);

@@ -4,8 +4,10 @@
 #include "family/regression/effects.h"
 #include "num/matrix.h"
 
-/* A raw effect needs more digits than a double has if its rounding passes this share of the effect in the
- * frame. */
+/*
+ * A raw effect needs more digits than a double has if its rounding passes this share of the effect in the
+ * frame.
+ */
 #define EFFECT_ROUNDING 1e-13
 /* Sets that no row links get parts in the alias that differ by far more than the 1 which it allows. */
 #define PART_OF_SET 1e9

@@ -4,7 +4,8 @@
 #include "family/registry.h"
 #include "family/regression/effects.h"
 
-/* The shards are the model's rows if their number and their residuals' squares are its own to these shares.
+/*
+ * The shards are the model's rows if their number and their residuals' squares are its own to these shares.
  */
 #define SAME_ROWS 1e-9
 #define SAME_SQUARES 1e-5

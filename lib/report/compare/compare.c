@@ -48,8 +48,10 @@ PRINTF_LIKE(2, 3) static void warn_once(Comparison *comparison, const char *form
         report_warning(&comparison->task->reporter, "%s", message);
 }
 
-/* A model goes by its file's name, with its number if the file has several. On standard input it has only
- * that. */
+/*
+ * A model goes by its file's name, with its number if the file has several. On standard input it has only
+ * that.
+ */
 static void name_models(Comparison *comparison, const char *argument, size_t count)
 {
     const bool piped = strcmp(argument, "-") == 0;

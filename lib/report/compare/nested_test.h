@@ -1,4 +1,5 @@
-/* The test of a regression against a smaller one that it contains, as R's anova and lmtest's lrtest have it.
+/*
+ * The test of a regression against a smaller one that it contains, as R's anova and lmtest's lrtest have it.
  */
 #pragma once
 

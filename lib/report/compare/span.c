@@ -14,7 +14,8 @@
 #include "design/design_table.h"
 #include "design/spelling.h"
 
-/* A product of k spaces can take 2^k steps. Past this many it is not looked at, so it shows no containment.
+/*
+ * A product of k spaces can take 2^k steps. Past this many it is not looked at, so it shows no containment.
  */
 enum { MOST_SPACES = 12 };
 
@@ -49,8 +50,10 @@ void span_free(Span *span)
     design_free(&span->design);
 }
 
-/* Completes a space of the variable `node`, and gives its index. `detail` tells it from that variable's
- * others. */
+/*
+ * Completes a space of the variable `node`, and gives its index. `detail` tells it from that variable's
+ * others.
+ */
 static uint32_t add_space(Span *span, Space space, const Node *node, Text detail)
 {
     SCOPED(buffer_free) Buffer code = {0}, key = {0};

@@ -1,11 +1,13 @@
-/* A page's tables. An entry goes into one that depends on which of its cells are filled, whatever the family.
+/*
+ * A page's tables. An entry goes into one that depends on which of its cells are filled, whatever the family.
  */
 #include "base/labels.h"
 #include "family/coefficient_tests.h"
 #include "report/show/page.h"
 #include "report/show/tabulation.h"
 
-/* Of more than MOST_ALIKE tables, such as a covariance for each class, only the first CUT_ALIKE are printed.
+/*
+ * Of more than MOST_ALIKE tables, such as a covariance for each class, only the first CUT_ALIKE are printed.
  */
 enum { MOST_ALIKE = 10, CUT_ALIKE = 3 };
 

@@ -208,8 +208,10 @@ static bool sort_bucket(void *context, void *slot, Error *error)
     return true;
 }
 
-/* An unknown that has the weight w in a level of weight W gets w - w²/W. `held` is by unknown, and is left at
- * 0. */
+/*
+ * An unknown that has the weight w in a level of weight W gets w - w²/W. `held` is by unknown, and is left at
+ * 0.
+ */
 static void add_diagonal(Crossing *crossing, const CellList *list, double *held)
 {
     const size_t others = crossing->absorption->count - 1;

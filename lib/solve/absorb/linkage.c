@@ -33,8 +33,10 @@ static void join_block(const Crossing *crossing, const CellBlock *block, Linkage
                 root_of(linkage->sets, offset + level_in_cell(crossing, block, i, cell, linkage->factors[1]));
             if (a == b)
                 continue;
-            /* The larger is the root, so a set that has any of the second factor's levels has one for its
-             * root. */
+            /*
+             * The larger is the root, so a set that has any of the second factor's levels has one for its
+             * root.
+             */
             linkage->sets[a < b ? a : b] = a < b ? b : a;
             linkage->count -= a >= offset;
         }

@@ -68,8 +68,10 @@ static void add_minor(const Crossing *crossing, const double *effects, double *i
                     crossing->minor[i * n + j] * effects[first + j * LEVEL_LANES + k];
 }
 
-/* With `own` it visits all the cells, and updates the largest factor's effects. Otherwise it applies the
- * system. */
+/*
+ * With `own` it visits all the cells, and updates the largest factor's effects. Otherwise it applies the
+ * system.
+ */
 static bool sweep(const Projecting *projecting, LaneBatch *batch, const double *effects, bool own,
                   Error *error)
 {

@@ -88,8 +88,7 @@ typedef struct {
     double *values;  /* by row */
     size_t *columns; /* likewise, if there are indicators */
     ClusterKey *keys;
-    Meat meat; /* unless the rows have indicators, whose sums lie too far apart for each thread to have its
-                  own */
+    Meat meat; /* unless there are indicators, whose sums are too many for each thread */
     double *image;
     double rows, squares, fitted_rows;
 } ChunkScores;

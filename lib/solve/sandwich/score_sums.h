@@ -63,8 +63,10 @@ typedef struct {
 
 /* score_sums.c */
 
-/* With the kind, the design and the ways in place. `schema` is NULL in a merge, and `rows` then gives a
- * guess. */
+/*
+ * With the kind, the design and the ways in place. `schema` is NULL in a merge, and `rows` then gives a
+ * guess.
+ */
 bool score_sums_begin(ScoreSums *sums, const Schema *schema, const Store *rows, Error *error);
 void score_sums_free(ScoreSums *sums);
 /* Passes over the source's rows. */
