@@ -276,3 +276,10 @@ END
             "$(prml-fit linear -f "y ~ x | $effects" d | slopes -)" 6
     done
 }
+
+@test "weights count too where the rows are fewer than the cells" {
+    panel 200 >sparse
+    prml-fit linear -f 'y ~ x | firm + week' --precision-weights w sparse >absorbed
+    prml-fit linear -f 'y ~ x + firm + factor(week)' --precision-weights w sparse >spelled
+    agree "$(slopes absorbed)" "$(slopes spelled)" 9
+}

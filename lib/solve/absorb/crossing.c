@@ -8,7 +8,7 @@
 #include "base/pipeline.h"
 #include "num/densities.h"
 
-enum { ROWS_IN_BUCKET = 1 << 17 };
+enum { ROWS_IN_BUCKET = 1 << 17, MOST_TALLIED_CELLS = 1 << 20 };
 /* The minor unknowns have a square, and a level adds the square of its cells to it. */
 enum { MOST_MINOR_UNKNOWNS = 1000, MOST_SQUARED_CELLS = 64 };
 
@@ -28,12 +28,25 @@ static void order_factors(const Absorption *absorption, size_t *factors)
     }
 }
 
+/* Few levels would crowd all the rows into few buckets, so their cells are tallied first. Otherwise this is
+ * 0. */
+static size_t cells_to_tally(const Absorption *absorption, const Store *rows)
+{
+    double cells = 1;
+    for (size_t f = 0; f < absorption->count; f++)
+        cells *= (double)levels_of(absorption, f);
+    return cells <= (double)smaller(rows->count, MOST_TALLIED_CELLS) ? (size_t)cells : 0;
+}
+
 void crossing_init(Crossing *crossing, const Absorption *absorption, const Store *rows)
 {
-    const size_t count = absorption->count, buckets = buckets_for(rows->count, ROWS_IN_BUCKET);
+    const size_t count = absorption->count, cells = cells_to_tally(absorption, rows);
+    const size_t buckets = buckets_for(cells ? cells : rows->count, ROWS_IN_BUCKET);
     *crossing = (Crossing){absorption, .factors = NEW(size_t, count), .firsts = NEW(size_t, count),
                            .rows = buckets_new(buckets, rows->spare_bytes / 3),
                            .blocks = buckets_new(2 * buckets, rows->spare_bytes / 2)};
+    crossing->tally = cells ? NEW(double, cells) : NULL;
+    crossing->tallied_cells = cells;
     order_factors(absorption, crossing->factors);
     crossing->largest = crossing->factors[0];
     memmove(crossing->factors, crossing->factors + 1, (count - 1) * sizeof(size_t));
@@ -52,6 +65,7 @@ void crossing_free(Crossing *crossing)
     free(crossing->firsts);
     free(crossing->diagonal);
     free(crossing->minor);
+    free(crossing->tally);
     buckets_free(&crossing->rows);
     buckets_free(&crossing->blocks);
 }
@@ -62,19 +76,43 @@ static size_t filed_words(const Crossing *crossing)
     return crossing->absorption->count + crossing->weighted * sizeof(double) / sizeof(uint32_t);
 }
 
+static inline void file_row(Crossing *crossing, const uint32_t *levels, const double *weight)
+{
+    const size_t count = crossing->absorption->count,
+                 bucket = levels[crossing->largest] & (crossing->rows.count - 1);
+    uint32_t *filed = buckets_extend(&crossing->rows, bucket, filed_words(crossing) * sizeof(uint32_t));
+    filed[0] = levels[crossing->largest];
+    for (size_t other = 0; other + 1 < count; other++)
+        filed[1 + other] = (uint32_t)crossing->firsts[other] + levels[crossing->factors[other]];
+    if (weight)
+        memcpy(filed + count, weight, sizeof *weight);
+}
+
 void crossing_add(Crossing *crossing, const Rows *rows, size_t column)
 {
-    crossing->weighted = rows->weights != NULL;
-    const size_t count = crossing->absorption->count, size = filed_words(crossing) * sizeof(uint32_t);
-    const size_t mask = crossing->rows.count - 1;
+    crossing->weighted = rows->weights || crossing->tally;
     for (size_t row = 0; row < rows->count; row++) {
         const uint32_t *levels = rows->labels + row * rows->label_columns + column;
-        uint32_t *filed = buckets_extend(&crossing->rows, levels[crossing->largest] & mask, size);
-        filed[0] = levels[crossing->largest];
-        for (size_t other = 0; other + 1 < count; other++)
-            filed[1 + other] = (uint32_t)crossing->firsts[other] + levels[crossing->factors[other]];
-        if (rows->weights)
-            memcpy(filed + count, rows->weights + row, sizeof(double));
+        if (!crossing->tally) {
+            file_row(crossing, levels, rows->weights ? rows->weights + row : NULL);
+            continue;
+        }
+        size_t cell = 0;
+        for (size_t f = 0; f < crossing->absorption->count; f++)
+            cell = cell * levels_of(crossing->absorption, f) + levels[f];
+        crossing->tally[cell] += rows_weight(rows, row);
+    }
+}
+
+static void file_tally(Crossing *crossing)
+{
+    const Absorption *absorption = crossing->absorption;
+    OWNED uint32_t *levels = NEW(uint32_t, absorption->count);
+    for (size_t cell = 0; cell < crossing->tallied_cells; cell++) {
+        if (crossing->tally[cell] > 0)
+            file_row(crossing, levels, crossing->tally + cell);
+        for (size_t f = absorption->count; f-- > 0 && ++levels[f] == levels_of(absorption, f);)
+            levels[f] = 0;
     }
 }
 
@@ -322,6 +360,7 @@ static void release_bucket(void *context, void *slot)
 
 bool crossing_sort(Crossing *crossing, size_t threads, Error *error)
 {
+    file_tally(crossing);
     OWNED double *held = NEW(double, crossing_unknowns(crossing));
     const Pipeline pipeline = {&(Sorting){crossing, held},
                                sizeof(SortedBucket),

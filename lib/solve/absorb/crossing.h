@@ -21,6 +21,8 @@ typedef struct {
     size_t *firsts;   /* by other factor, and one more: its first unknown */
     double *diagonal; /* by unknown: that of the remaining system */
     double *minor; /* what the levels that stay add to it, or NULL if only those of one cell count as such */
+    double *tally; /* the weight of every possible cell, if those are few; or NULL */
+    size_t tallied_cells;
     bool weighted;
     Buckets rows; /* until they are sorted */
     /* Blocks of the levels that move, and then as many of those that stay. */
