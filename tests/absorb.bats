@@ -96,12 +96,12 @@ END
 }
 
 @test "a level with one row counts, and changes no slope" {
-    (cat d && csv alone,s1,1,day,0,3,4,1,1,99,0,0) >more
+    (cat d && csv alone,s1,1,day,0,3,4,1,1,99,0,0) >longer
     prml-fit linear -f 'y ~ x | firm + week' d >before
-    prml-fit linear -f 'y ~ x | firm + week' more >after
+    prml-fit linear -f 'y ~ x | firm + week' longer >after
     agree "$(slopes after)" "$(slopes before)" 9
     assert_equal "$(all after n) $(value after levels '' firm)" '301 41'
-    prml-fit linear -f 'y ~ x | firm' --errors hc3 more 2>said >after
+    prml-fit linear -f 'y ~ x | firm' --errors hc3 longer 2>said >after
     [[ ! -s said ]]
     agree "$(slopes after)" "$(prml-fit linear -f 'y ~ x | firm' --errors hc3 d | slopes -)" 9
 }

@@ -40,11 +40,11 @@ of_x() {
         "${fit[@]}" d >plain
         agree "$(of_x plain p_value && figures plain aic bic parameters)" "$criteria" 5
         for kind in hc0 hc1 hc3; do
-            "${fit[@]}" --errors $kind d >$kind
-            agree "$(all $kind coefficient)" "$(all plain coefficient)" 12
-            assert_equal "$(all $kind format) $(grep ^errors, $kind)" "2 errors,$kind,,,"
+            "${fit[@]}" --errors $kind d >$kind.model
+            agree "$(all $kind.model coefficient)" "$(all plain coefficient)" 12
+            assert_equal "$(all $kind.model format) $(grep ^errors, $kind.model)" "2 errors,$kind,,,"
         done
-        agree "$(for kind in hc0 hc1 hc3; do of_x $kind std_error; done)" "$errors" 6
+        agree "$(for kind in hc0 hc1 hc3; do of_x $kind.model std_error; done)" "$errors" 6
     done < <(regressions)
 }
 
@@ -92,9 +92,9 @@ END
 
 @test "a cluster for each row gives hc1, and past 100,000 of them too" {
     panel 120000 | awk '{ print (NR > 1 ? NR : "id") "," $0 }' >many
-    prml-fit linear -f 'y ~ x + shift' --errors hc1 many >hc1
+    prml-fit linear -f 'y ~ x + shift' --errors hc1 many >robust
     prml-fit linear -f 'y ~ x + shift' --cluster id many >clustered
-    agree "$(all clustered std_error)" "$(all hc1 std_error)" 10
+    agree "$(all clustered std_error)" "$(all robust std_error)" 10
     # The pairs are the rows again, so only the other way is left.
     prml-fit linear -f 'y ~ x + shift' --cluster firm many >one
     prml-fit linear -f 'y ~ x + shift' --cluster id,firm --memory 1M many >two

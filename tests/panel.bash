@@ -1,9 +1,9 @@
 # Data for the tests of inference.
 
-# panel [ROWS]: 300 rows by default, of 40 firms of uneven size in 8 states, over 6 weeks. A firm's size never changes,
+# panel ROWS: rows of 40 firms of uneven size in 8 states, over 6 weeks. A firm's size never changes,
 # and the noise grows with x. The generator keeps to exact integers, so every awk writes the same file.
 panel() {
-    awk -v rows="${1:-300}" 'function draw(n) { state = state * 16807 % 2147483647; return state % n }
+    awk -v rows="$1" 'function draw(n) { state = state * 16807 % 2147483647; return state % n }
     BEGIN {
         state = 20261229
         print "firm,state,week,shift,size,x,z,w,copies,y,count,sold"
@@ -18,11 +18,11 @@ panel() {
     }'
 }
 
-# Each test has those rows in the file d.
+# Each test has 300 of those rows in the file d.
 setup() {
     set -o pipefail
     cd "$BATS_TEST_TMPDIR" || return
-    panel >d
+    panel 300 >d
 }
 
 # shards FILE: deals its rows to a.csv, b.csv and c.csv.

@@ -126,9 +126,9 @@ END
 }
 
 @test "a model without a covariance gives residuals alone, and refuses --confidence" {
-    prml-fit linear -y y -x x --ridge 9 d >linear
-    prml-fit logistic -y sold -x x --ridge 9 d >logistic
-    for model in linear logistic; do
+    prml-fit linear -y y -x x --ridge 9 d >ridge
+    prml-fit logistic -y sold -x x --ridge 9 d >odds
+    for model in ridge odds; do
         warns 'are empty' prml-fit --predict $model --residuals --bare d >out
         sed 1d out | has_line '[0-9],,,$'
         refuses 1 'confidence.*penalised' prml-fit --predict $model --confidence 0.9 d

@@ -23,10 +23,11 @@ static double *add_level(LevelValues *values, size_t factor, const char *name)
 bool level_values_load(LevelValues *values, const Formula *formula, const Names *components,
                        const Table *table, const char *parameter, Error *error)
 {
-    if (!values->at)
+    if (!values->at) {
         *values =
-            (LevelValues){formula->absorbed.at, formula->absorbed.count, components ? components->count : 1,
-                          NEW(FactorValues, formula->absorbed.count)};
+            (LevelValues){formula->absorbed.at, formula->absorbed.count, components ? components->count : 1};
+        values->at = NEW(FactorValues, values->count);
+    }
     FOR_ENTRIES (i, table, parameter) {
         const char *component = table_field(table, i, FIELD_COMPONENT),
                    *factor = table_field(table, i, FIELD_ROW), *level = table_field(table, i, FIELD_COLUMN);

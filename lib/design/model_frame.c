@@ -88,11 +88,12 @@ static size_t own_labels(const Formula *formula)
 /* What gives one of the frame's own labels. Any but an absorbed factor has one part. */
 static AbsorbedFactor factor_at(const Formula *formula, size_t column)
 {
-    const size_t first_absorbed = own_labels(formula) - formula->absorbed.count;
-    if (column >= first_absorbed)
-        return formula->absorbed.at[column - first_absorbed];
-    return (AbsorbedFactor){NULL, 1,
-                            column < formula->factor_keys.count ? &formula->factors[column] : formula->label};
+    const size_t factors = formula->factor_keys.count;
+    if (column < factors)
+        return (AbsorbedFactor){NULL, 1, &formula->factors[column]};
+    if (formula->label && column == factors)
+        return (AbsorbedFactor){NULL, 1, formula->label};
+    return formula->absorbed.at[column - factors - (formula->label != NULL)];
 }
 
 /* The input whose labels a column of the frame has as they are, or NOT_FOUND if they are computed. */

@@ -138,7 +138,7 @@ void gram_move(Gram *gram, const Frame *frame)
     memcpy(gram->frame, frame, size * sizeof *frame);
 }
 
-/* Sets where another Gram's cells start here. Many cells are far apart in memory, and are looked up together. */
+/* Sets where another Gram's cells start here. Looking them up together hides the cache's misses. */
 static bool find_cells(Gram *gram, const Gram *other, size_t *indicators, Error *error)
 {
     const size_t count = other->cell_keys.count;

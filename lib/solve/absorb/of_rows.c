@@ -53,12 +53,16 @@ static void add_to_levels(void *context, void *part, const Rows *rows)
 {
     const AbsorbingPass *pass = context;
     const Absorption *absorption = pass->absorption;
-    for (size_t f = 0; f < absorption->count; f++)
-        DISPATCH(kernel_add_to_levels)
-        (&(RowsOfLevels){((ChunkRoom *)part)->memory, rows->count, panel_stride(absorption->width),
-                         rows->labels + pass->column + f, rows->label_columns,
-                         absorption->tables[f].projections, absorption->stride},
-         rows->weights);
+    for (size_t f = 0; f < absorption->count; f++) {
+        const RowsOfLevels own = {((ChunkRoom *)part)->memory,
+                                  rows->count,
+                                  panel_stride(absorption->width),
+                                  rows->labels + pass->column + f,
+                                  rows->label_columns,
+                                  absorption->tables[f].projections,
+                                  absorption->stride};
+        DISPATCH(kernel_add_to_levels)(&own, rows->weights);
+    }
     if (pass->crossing)
         crossing_add(pass->crossing, rows, pass->column);
 }

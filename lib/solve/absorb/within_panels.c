@@ -53,10 +53,12 @@ static void fill(const ModelMatrix *matrix, const Rows *rows, bool folded, Panel
             __builtin_prefetch(absorption_of_level(absorption, f, labels[i * rows->label_columns + f]));
     fill_terms(panels, rows, panel);
     fill_targets(panels, rows, panel);
-    for (size_t f = 0; f < panels->factors; f++)
-        DISPATCH(kernel_take_levels)
-        (&(RowsOfLevels){panel->dense, rows->count, panel_stride(matrix->width), labels + f,
-                         rows->label_columns, absorption->tables[f].projections, absorption->stride});
+    for (size_t f = 0; f < panels->factors; f++) {
+        const RowsOfLevels own = {panel->dense,      rows->count,         panel_stride(matrix->width),
+                                  labels + f,        rows->label_columns, absorption->tables[f].projections,
+                                  absorption->stride};
+        DISPATCH(kernel_take_levels)(&own);
+    }
 }
 
 bool within_panels_init(WithinPanels *panels, const Absorption *absorption, const Formula *formula,
