@@ -4,6 +4,8 @@
 #include <math.h>
 #include <utf8proc.h>
 
+#include "base/sortable.h"
+
 static bool is_ascii(Text text)
 {
     for (size_t i = 0; i < text.length; i++)
@@ -70,13 +72,8 @@ typedef struct {
     size_t index;
 } KeyedLabel;
 
-static uint64_t key_of_number(double number)
-{
-    const uint64_t sign = UINT64_C(1) << 63;
-    uint64_t bits;
-    memcpy(&bits, &(double){number + 0.0}, sizeof bits);
-    return bits & sign ? ~bits : bits | sign;
-}
+/* Adding 0 makes -0 tie with 0. */
+static uint64_t key_of_number(double number) { return sortable_key(number + 0.0); }
 
 static uint64_t key_of_text(const char *text)
 {

@@ -8,9 +8,9 @@
 
 #include <math.h>
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, KEY_BITS = 64 };
+#include "base/sortable.h"
 
-#define SIGN_BIT (UINT64_C(1) << (KEY_BITS - 1))
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, KEY_BITS = 64 };
 
 typedef struct {
     QuantileSource source;
@@ -19,21 +19,6 @@ typedef struct {
     unsigned shift;     /* of the next digit */
     double *weights;    /* by digit, for the first order statistic with each prefix */
 } RadixSelection;
-
-static uint64_t key_of(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
-}
-
-static double value_of(uint64_t key)
-{
-    const uint64_t bits = key & SIGN_BIT ? key ^ SIGN_BIT : ~key;
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 /* The weights of the values with this prefix, or NULL if no order statistic has it. */
 static double *weights_of(const RadixSelection *selection, uint64_t prefix)
@@ -56,7 +41,7 @@ static void count_digits(void *context, void *part, const Rows *rows)
     const RadixSelection *selection = context;
     for (size_t row = 0; row < rows->count; row++) {
         const double value = rows_at(rows, row)[selection->source.column];
-        const uint64_t leading = key_of(value) >> selection->shift;
+        const uint64_t leading = sortable_key(value) >> selection->shift;
         double *weights = weights_of(selection, leading >> DIGIT_BITS);
         if (weights && value >= selection->source.low && value <= selection->source.high)
             weights[leading % DIGITS] += rows_weight(rows, row);
@@ -115,7 +100,7 @@ bool quantiles_evenly(const Store *rows, QuantileSource source, size_t count, do
     if (total < 2 && rows->weight < (double)rows->count)
         return fail(error, "its knots count the weights as rows, and they sum to %g; scale them up", total);
     for (size_t i = 0; i < count; i++) {
-        const double below = value_of(keys[2 * i]), above = value_of(keys[2 * i + 1]);
+        const double below = sortable_value(keys[2 * i]), above = sortable_value(keys[2 * i + 1]);
         const double position = position_of(i, count, total), share = position - floor(position);
         quantiles[i] = below == above ? below : (1 - share) * below + share * above;
     }

@@ -21,6 +21,12 @@ double coefficient_tests_dof(const Table *table)
     return table_value(table, table_has(table, "test_dof") ? "test_dof" : "residual_dof");
 }
 
+double coefficient_tests_quantile(const Table *table, double level)
+{
+    const double dof = coefficient_tests_dof(table);
+    return dof > 0 ? student_quantile((1 - level) / 2, dof, TAIL_UPPER) : NAN;
+}
+
 CoefficientTests coefficient_tests_of(const Table *table)
 {
     const double dof = coefficient_tests_dof(table);

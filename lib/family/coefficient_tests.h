@@ -20,6 +20,8 @@ typedef struct {
 
 /* The degrees of freedom of a model's tests and intervals. */
 double coefficient_tests_dof(const Table *table);
+/* The standard errors that an interval at this level reaches each way; NaN without degrees of freedom. */
+double coefficient_tests_quantile(const Table *table, double level);
 /* Gives a test for each `std_error` row, in their order. */
 CoefficientTests coefficient_tests_of(const Table *table);
 void coefficient_tests_free(CoefficientTests *tests);

@@ -29,6 +29,15 @@ const Names *model_levels(const Model *model, const char *input)
     return NULL;
 }
 
+static void release_formula(void *formula) { formula_free(formula); }
+
+const Formula *model_whole_formula(const Model *model, TargetUse use, Arena *arena, Error *error)
+{
+    const Formula *terms = model->formula;
+    Formula *whole = arena_object(arena, sizeof *whole, release_formula);
+    return formula_init(whole, terms->syntax.text, &terms->inputs, use, error) ? whole : NULL;
+}
+
 void regression_targets(const Table *table, Names *targets)
 {
     const char *named = table_text(table, "target");

@@ -8,6 +8,8 @@
 void model_adopt_design(Model *model, const Design *design);
 /* Loads a table's design into the model's arena, and adopts it. NULL on failure. */
 Design *model_load_design(Model *model, const Table *table, Error *error);
+/* A loaded model has only the right side of its formula. This builds the whole; NULL on failure. */
+const Formula *model_whole_formula(const Model *model, TargetUse use, Arena *arena, Error *error);
 /* Adds a regression's targets: its coefficients' components, or else its `target` row, or else y. */
 void regression_targets(const Table *table, Names *targets);
 /* Makes the formula's inputs the model's. */

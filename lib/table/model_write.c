@@ -50,9 +50,7 @@ static int format_of_row(const char *name, ParameterLookup *declared)
 int model_format_of(const Table *table, ParameterLookup *declared)
 {
     int format = MODEL_FORMAT_FIRST;
-    for (size_t i = 0; i < table->count; i++) {
-        if (i && table->entries[i].fields[FIELD_PARAMETER] == table->entries[i - 1].fields[FIELD_PARAMETER])
-            continue;
+    for (size_t i = 0; i < table->count; i = table_run_end(table, i)) {
         const int own = format_of_row(table_field(table, i, FIELD_PARAMETER), declared);
         if (own > format)
             format = own;

@@ -64,6 +64,16 @@ size_t table_next(const Table *table, const char *parameter, size_t from);
     for (size_t i = table_next(table, parameter, 0); (i) < (table)->count; \
          (i) = table_next(table, parameter, (i) + 1))
 
+/* A parameter's entries lie together, so what depends only on it is found once for each run of them. */
+static inline size_t table_run_end(const Table *table, size_t first)
+{
+    size_t end = first + 1;
+    while (end < table->count &&
+           table->entries[end].fields[FIELD_PARAMETER] == table->entries[first].fields[FIELD_PARAMETER])
+        end++;
+    return end;
+}
+
 bool table_has(const Table *table, const char *parameter);
 double table_value(const Table *table, const char *parameter);     /* the first entry's, or NaN */
 const char *table_text(const Table *table, const char *parameter); /* the first entry's component, or NULL */

@@ -3,10 +3,8 @@
 #include "design/model_frame.h"
 #include "family/coefficient_tests.h"
 #include "family/distribution/variables.h"
-#include "num/special.h"
-
-/* A row with less than this left of its leverage is fitted exactly, and its residual tells nothing. */
-#define NO_FREEDOM 1e-10
+#include "family/terms.h"
+#include "solve/sandwich/score_sums.h"
 
 static const char *const bound_names[] = {"mean_lower", "mean_upper"};
 static const char *const fit_names[] = {"observed", "residual", "leverage", "std_residual", "cook"};
@@ -26,8 +24,6 @@ static size_t add_columns(Outputs *outputs, const char *const *kinds, size_t cou
     return first;
 }
 
-static void release_formula(void *formula) { formula_free(formula); }
-
 /* The whole formula has the terms' inputs first, so the query's cells are in its order. */
 static bool read_targets(Diagnostics *diagnostics, Model *model, const Names *targets, Error *error)
 {
@@ -36,9 +32,9 @@ static bool read_targets(Diagnostics *diagnostics, Model *model, const Names *ta
                          diagnostics->classes ? COLUMN_LABEL : COLUMN_NUMBER);
         return true;
     }
-    Formula *whole = arena_object(&model->arena, sizeof *whole, release_formula);
-    if (!formula_init(whole, model->formula->syntax.text, &model->formula->inputs,
-                      diagnostics->classes ? TARGETS_LABEL : TARGETS_NUMERIC, error)) {
+    const Formula *whole = model_whole_formula(model, diagnostics->classes ? TARGETS_LABEL : TARGETS_NUMERIC,
+                                               &model->arena, error);
+    if (!whole) {
         error->status = STATUS_FAILED;
         return false;
     }
@@ -61,11 +57,9 @@ bool diagnostics_load(Diagnostics *diagnostics, Model *model, const Table *table
                       const Names *targets, const Names *classes, Error *error)
 {
     const PredictionOptions *asked = prediction_options(options);
-    const double dof = coefficient_tests_dof(table);
     *diagnostics = (Diagnostics){asked->confidence.given, asked->residuals, .classes = classes};
     if (diagnostics->confidence) {
-        diagnostics->quantile =
-            dof > 0 ? student_quantile((1 - asked->confidence.value) / 2, dof, TAIL_UPPER) : NAN;
+        diagnostics->quantile = coefficient_tests_quantile(table, asked->confidence.value);
         diagnostics->bounds = add_columns(&model->outputs, bound_names, COUNT_OF(bound_names), targets, NULL);
     }
     if (!diagnostics->residuals)

@@ -7,7 +7,6 @@
 #include "family/covariance.h"
 #include "family/terms.h"
 #include "num/matrix.h"
-#include "num/special.h"
 
 static void release(void *regression) { effects_free(&((LinearModel *)regression)->effects); }
 
@@ -175,9 +174,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     regression->has_leverage |= regression->posterior;
     if (regression->has_leverage && !load_uncertainty(model, regression, table, error))
         return false;
-    const double dof = coefficient_tests_dof(table);
-    regression->quantile =
-        regression->intervals && dof > 0 ? student_quantile((1 - interval.value) / 2, dof, TAIL_UPPER) : NAN;
+    regression->quantile = regression->intervals ? coefficient_tests_quantile(table, interval.value) : NAN;
     model->scratch = regression->uncertainty.spread.rank + design_width(regression->design) + targets->count +
                      design_scratch(regression->design);
     if (regression->draws_weights) {

@@ -125,13 +125,10 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     if (!check_same_rows(summary, given, error))
         return false;
     table_set_family(out, "linear");
-    bool kept = false;
-    for (size_t i = 0; i < given->count; i++) {
-        if (!i || given->entries[i].fields[FIELD_PARAMETER] != given->entries[i - 1].fields[FIELD_PARAMETER])
-            kept = is_kept(table_field(given, i, FIELD_PARAMETER));
-        if (kept)
-            table_put_entry(out, NULL, given, i);
-    }
+    for (size_t first = 0; first < given->count; first = table_run_end(given, first))
+        if (is_kept(table_field(given, first, FIELD_PARAMETER)))
+            for (size_t i = first, end = table_run_end(given, first); i < end; i++)
+                table_put_entry(out, NULL, given, i);
     return robust_sums_put(summary, job, out, error);
 }
 

@@ -1,19 +1,16 @@
 #include "report/plot/targets.h"
 
 #include "design/spelling.h"
+#include "family/terms.h"
 
-static void release_formula(void *formula) { formula_free(formula); }
-
-/* A loaded model has only the right side of its formula. This is the whole; NULL on failure. */
 static const Formula *whole_formula(Targets *targets, const Subject *subject, Error *error)
 {
-    const Formula *terms = scene_model(targets->scene, subject)->formula;
-    Formula *formula = arena_object(&targets->arena, sizeof *formula, release_formula);
     const TargetUse use = targets->kind == TARGET_LABEL ? TARGETS_LABEL : TARGETS_NUMERIC;
-    if (formula_init(formula, terms->syntax.text, &terms->inputs, use, error))
-        return formula;
-    scene_blame(targets->scene, subject, error);
-    return NULL;
+    const Formula *formula =
+        model_whole_formula(scene_model(targets->scene, subject), use, &targets->arena, error);
+    if (!formula)
+        scene_blame(targets->scene, subject, error);
+    return formula;
 }
 
 static void compute_from(Targets *targets, size_t t, const Formula *formula, const Variable *variable)

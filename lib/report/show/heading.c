@@ -33,7 +33,7 @@ static void spell_run(const Page *page, size_t first, Buffer *line)
 {
     const Table *model = page->model;
     const char *parameter = table_field(model, first, FIELD_PARAMETER);
-    const size_t count = run_end(model, first) - first,
+    const size_t count = table_run_end(model, first) - first,
                  shown = page->whole ? count : smaller(count, MOST_TARGETS);
     for (size_t i = first; i < first + shown; i++)
         buffer_printf(line, ", %s %s", parameter, table_field(model, i, FIELD_COMPONENT));
@@ -47,7 +47,7 @@ static void write_title(const Page *page, const ModelFile *file, size_t group, B
     const bool partial = table_has(model, "partial");
     SCOPED(buffer_free) Buffer line = {0};
     buffer_printf(&line, "%s%s%s", partial ? "partial " : "", model->family, noun_of(model));
-    for (size_t first = 0; first < model->count; first = run_end(model, first)) {
+    for (size_t first = 0; first < model->count; first = table_run_end(model, first)) {
         const char *parameter = table_field(model, first, FIELD_PARAMETER);
         if (shown_role(parameter) == PARAMETER_HEADING && !word_listed("formula errors", parameter))
             spell_run(page, first, &line);

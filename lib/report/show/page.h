@@ -26,16 +26,6 @@ static inline bool is_shown_number(const char *parameter)
     return role == PARAMETER_ESTIMATE || role == PARAMETER_FIGURE;
 }
 
-/* A parameter's entries lie together, so what depends only on it is found once for each run of them. */
-static inline size_t run_end(const Table *table, size_t first)
-{
-    size_t end = first + 1;
-    while (end < table->count &&
-           table->entries[end].fields[FIELD_PARAMETER] == table->entries[first].fields[FIELD_PARAMETER])
-        end++;
-    return end;
-}
-
 /* What a posterior says of each unknown. */
 #define POSTERIOR_FIGURES "estimate mode sd lower upper"
 

@@ -168,7 +168,7 @@ static void place_run(Sections *sections, size_t first)
     const char *parameter = table_field(model, first, FIELD_PARAMETER);
     Placer *place = placer_of(sections, parameter);
     const int digits = strcmp(parameter, "f_p_value") == 0 ? page->p_digits : page->digits;
-    for (size_t i = first, end = run_end(model, first); place && i < end; i++)
+    for (size_t i = first, end = table_run_end(model, first); place && i < end; i++)
         place(sections,
               &(Item){parameter, table_field(model, i, FIELD_COMPONENT), table_field(model, i, FIELD_ROW),
                       table_field(model, i, FIELD_COLUMN), model->entries[i].value, digits});
@@ -212,7 +212,7 @@ void page_write_tables(const Page *page, Buffer *out)
     SCOPED(sections_free)
     Sections sections = {page, table_has(model, "std_error"), table_has(model, "estimate"),
                          recorded_level(model)};
-    for (size_t first = 0; first < model->count; first = run_end(model, first))
+    for (size_t first = 0; first < model->count; first = table_run_end(model, first))
         place_run(&sections, first);
     place_tests(&sections);
     for (size_t i = 0; i < sections.titles.count; i++)

@@ -1,6 +1,5 @@
 /* --table coefficients: a row for each coefficient of a fit, or for each unknown of a posterior. */
 #include "family/coefficient_tests.h"
-#include "num/special.h"
 #include "report/listing.h"
 #include "report/show/page.h"
 #include "report/show/tidy.h"
@@ -72,8 +71,7 @@ static void gather_coefficients(Estimates *estimates, const Table *model, double
     gather(estimates, model, "coefficient", ESTIMATE);
     gather_tests(estimates, model);
     gather_deviations(estimates, model);
-    const double dof = coefficient_tests_dof(model);
-    const double reach = dof > 0 ? student_quantile((1 - level) / 2, dof, TAIL_UPPER) : NAN;
+    const double reach = coefficient_tests_quantile(model, level);
     for (size_t i = 0; i < estimates->keys.count; i++) {
         double *figures = estimates->figures[i];
         figures[LOWER] = figures[ESTIMATE] - reach * figures[STD_ERROR];

@@ -81,7 +81,7 @@ static void add_run(Summary *summary, size_t first)
 {
     const Table *model = summary->model;
     SCOPED(buffer_free) Buffer name = {0};
-    for (size_t i = first, end = run_end(model, first); i < end; i++) {
+    for (size_t i = first, end = table_run_end(model, first); i < end; i++) {
         if (!name_entry(summary, i, &name))
             continue;
         const size_t known = summary->names.count,
@@ -95,7 +95,7 @@ static Summary summary_of(const Table *model)
 {
     Summary summary = {model};
     find_subjects(&summary);
-    for (size_t first = 0; first < model->count; first = run_end(model, first)) {
+    for (size_t first = 0; first < model->count; first = table_run_end(model, first)) {
         const char *parameter = table_field(model, first, FIELD_PARAMETER);
         if (is_shown_number(parameter) && !word_listed(NEVER_SINGLE, parameter))
             add_run(&summary, first);

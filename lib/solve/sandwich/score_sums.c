@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* A row with less than this left of its leverage is fitted exactly, whatever its target. */
-#define NO_FREEDOM 1e-10
-
 static size_t column_of_way(const ScoreSums *sums, const Schema *schema, size_t way)
 {
     const char *name = names_at(&sums->ways, way);

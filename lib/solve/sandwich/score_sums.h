@@ -10,6 +10,9 @@
 #include "solve/sandwich/meat.h"
 #include "solve/spread.h"
 
+/* A row with less than this left of its leverage is fitted exactly, and its residual tells nothing. */
+#define NO_FREEDOM 1e-10
+
 typedef enum { ERRORS_CLASSICAL, ERRORS_HC0, ERRORS_HC1, ERRORS_HC3, ERRORS_CLUSTERED } ErrorKind;
 
 /* All but the last, as an option's choices. */
