@@ -48,7 +48,7 @@ static void describe(const Command *command, GetoptTables *tables)
 }
 
 /* `code` is what getopt_long made of `typed`. */
-static bool take_option(const GetoptTables *tables, int code, const char *typed, Options *options,
+static bool find_option(const GetoptTables *tables, int code, const char *typed, const Option **found,
                         Error *error)
 {
     const Text word = {typed, strcspn(typed, "=")};
@@ -62,26 +62,63 @@ static bool take_option(const GetoptTables *tables, int code, const char *typed,
     const Option *option = is_long ? tables->options.at[code - FIRST_LONG_OPTION] : tables->by_letter[code];
     if (!option || (is_long && word.length != 2 + strlen(option->name)))
         return fail_usage(error, "unknown option %.*s (options are spelled out in full)", SHOWN(word));
-    return options_set(options, option, optarg, error);
+    *found = option;
+    return true;
+}
+
+/* The family that the first operand names, or NULL. */
+static const Estimator *named_family(const Command *command, const Task *task)
+{
+    const bool named = command->has_families && command->kind != COMMAND_LDA && task->operand_count;
+    return named ? estimator_find(command->kind, task->operands[0]) : NULL;
+}
+
+typedef struct {
+    const Option *option;
+    bool by_letter;
+    const char *argument;
+} TypedOption;
+
+/* Families may each have an option of one name or letter, as knn and mixture have -k. */
+static const Option *as_family_has_it(TypedOption typed, const Estimator *family)
+{
+    SCOPED(option_list_free) OptionList own = {0};
+    option_list_add(&own, family ? family->options : NULL);
+    for (size_t i = 0; i < own.count; i++)
+        if (typed.by_letter ? own.at[i]->letter == typed.option->letter
+                            : strcmp(own.at[i]->name, typed.option->name) == 0)
+            return own.at[i];
+    return typed.option;
 }
 
 static bool parse(const Command *command, int argc, char **argv, Task *task, const char **operands,
                   Error *error)
 {
     SCOPED(getopt_tables_free) GetoptTables tables = {0};
+    OWNED TypedOption *typed = NULL;
+    size_t count = 0, capacity = 0;
     describe(command, &tables);
     for (;;) {
-        const char *typed = argv[optind];
+        const char *word = argv[optind];
         const int code = getopt_long(argc, argv, buffer_string(&tables.shorts), tables.longs, NULL);
         if (code == -1)
             break;
-        if (code == OPERAND)
+        if (code == OPERAND) {
             operands[task->operand_count++] = optarg;
-        else if (!take_option(&tables, code, typed, &task->options, error))
+            continue;
+        }
+        const Option *option;
+        if (!find_option(&tables, code, word, &option, error))
             return false;
+        RESERVE(typed, capacity, count + 1);
+        typed[count++] = (TypedOption){option, code < FIRST_LONG_OPTION, optarg};
     }
     while (optind < argc)
         operands[task->operand_count++] = argv[optind++];
+    const Estimator *family = named_family(command, task);
+    for (size_t i = 0; i < count; i++)
+        if (!options_set(&task->options, as_family_has_it(typed[i], family), typed[i].argument, error))
+            return false;
     common_options_settle(&task->options);
     return options_check_exclusions(&task->options, error);
 }
@@ -89,9 +126,8 @@ static bool parse(const Command *command, int argc, char **argv, Task *task, con
 static bool explain(const Command *command, Task *task, Error *error)
 {
     SCOPED(buffer_free) Buffer text = {0};
-    const bool named = command->has_families && command->kind != COMMAND_LDA && task->operand_count;
     if (run_options(&task->options)->help)
-        help_write(command, named ? estimator_find(command->kind, task->operands[0]) : NULL, &text);
+        help_write(command, named_family(command, task), &text);
     else
         buffer_printf(&text, "%s %s\n", command->name, PRML_VERSION);
     if (!output_open(&task->output, NULL, error))

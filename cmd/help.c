@@ -92,7 +92,7 @@ void help_write(const Command *command, const Estimator *family, Buffer *out)
         buffer_printf(out, "\nFamilies (%s FAMILY --help shows one):\n", command->name);
         for (size_t i = 0; estimator_at(i); i++)
             if (is_family_of(command, estimator_at(i)))
-                buffer_printf(out, "  %-13s%s\n", estimator_at(i)->name, estimator_at(i)->summary);
+                buffer_printf(out, "  %-19s%s\n", estimator_at(i)->name, estimator_at(i)->summary);
     }
     buffer_printf(out, "\nOptions:\n");
     write_options(command, family, out);

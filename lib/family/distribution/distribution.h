@@ -42,6 +42,7 @@ typedef struct {
     double parameters[DISTRIBUTION_PARAMETERS];
     const struct MixturePart *parts; /* if it is a mixture, which borrows them */
     size_t part_count;
+    const void *data; /* what a type needs besides its parameters, such as a histogram's bins; borrowed */
 } Distribution;
 
 typedef struct MixturePart {
