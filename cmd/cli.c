@@ -142,6 +142,8 @@ static bool work(const Command *command, Task *task, Error *error)
     /* Results go through `output`. Rmath prints its warnings on stdout, and they must not join them. */
     if (!freopen("/dev/null", "w", stdout))
         return fail(error, "cannot open /dev/null");
+    if (!command->has_families && options_marginalize(&task->options))
+        return fail_usage(error, "--missing marginalize is for fitting and predicting; use drop or error");
     options_warn_repeated(&task->options, &task->reporter);
     if (!command->run(task, error))
         return false;
@@ -195,31 +197,40 @@ bool cli_predict(Task *task, Error *error)
     if (!options_allow(&task->options, PREDICT_MODE_OPTIONS, "--predict", error))
         return false;
     return run_predict(task, predicting_options(&task->options)->model,
-                       OPTIONS(OPTION_GROUP(predicting), APPENDING_OPTIONS), error);
+                       OPTIONS(OPTION_GROUP(predicting), APPENDING_OPTIONS, TAIL_OPTIONS), error);
 }
 
-static bool cross_validate(Task *task, const Estimator *estimator, Error *error)
+/* --cv and --online write predictions in place of a model. */
+static bool fit_and_predict(Task *task, const Estimator *estimator, Error *error)
 {
-    const OptionSet *taken =
-        OPTIONS(estimator->options, FITTING_OPTIONS, APPENDING_OPTIONS, OPTION(prediction, scores),
-                OPTION(prediction, interval), OPTION(prediction, confidence));
+    const bool online = fitting_options(&task->options)->online;
+    const OptionSet *of_numbers = OPTIONS(OPTION(prediction, interval), OPTION(prediction, confidence));
+    const OptionSet *of_folds = OPTIONS(OPTION(prediction, scores), of_numbers);
+    const OptionSet *of_rows = estimator->target == TARGET_NUMBERS ? of_numbers : NULL;
+    const OptionSet *taken = OPTIONS(estimator->options, FITTING_OPTIONS, APPENDING_OPTIONS, TAIL_OPTIONS,
+                                     online ? of_rows : of_folds);
     if (!options_allow(&task->options, taken, estimator->name, error))
         return false;
-    return run_cross_validation(task, estimator, error);
+    if (!estimator->target && options_given(&task->options, of_folds))
+        return fail_usage(error,
+                          "--interval, --confidence and --scores do not apply to a density's predictions; "
+                          "use --quantiles");
+    return (online ? run_online : run_cross_validation)(task, estimator, error);
 }
 
 bool cli_fit(Task *task, CommandKind kind, Error *error)
 {
     const char *name = kind == COMMAND_LDA ? "lda" : task_shift(task, NULL);
     const Estimator *estimator = name ? estimator_find(kind, name) : NULL;
-    const char *otherwise =
-        kind == COMMAND_POSTERIOR ? ", or use --given, --marginal or --joint on a model" : "";
+    const char *otherwise = kind == COMMAND_POSTERIOR
+                                ? ", or use --quantiles, --best, --given, --marginal or --joint on a model"
+                                : "";
     if (!name)
         return fail_usage(error, "name a family%s", otherwise);
     if (!estimator)
         return fail_usage(error, "\"%.60s\" is no family; name one%s", name, otherwise);
-    if (options_given(&task->options, OPTION(fitting, cv)))
-        return cross_validate(task, estimator, error);
+    if (options_given(&task->options, OPTIONS(OPTION(fitting, cv), OPTION(fitting, online))))
+        return fit_and_predict(task, estimator, error);
     const char *what = kind == COMMAND_LDA ? "fitting a classifier" : name;
     if (!options_allow(&task->options, OPTIONS(estimator->options, FITTING_OPTIONS), what, error))
         return false;

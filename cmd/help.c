@@ -56,11 +56,12 @@ static bool opens_group(const OptionList *list, size_t index)
     return true;
 }
 
-static void write_group(const OptionGroup *group, const OptionList *list, const Option *hidden, Buffer *out)
+static void write_group(const OptionGroup *group, const OptionList *list, const OptionSet *hidden,
+                        Buffer *out)
 {
     for (const Option *option = group->rows; option < group->rows + group->count; option++)
         for (size_t i = 0; i < list->count; i++)
-            if (list->at[i] == option && option != hidden)
+            if (list->at[i] == option && !option_set_has(hidden, option))
                 write_option(option, out);
 }
 
@@ -71,8 +72,8 @@ static void write_options(const Command *command, const Estimator *family, Buffe
         family_list_options(family, &list);
     else
         command_list_options(command, &list);
-    /* A family that always stores its rows can write no snapshots. */
-    const Option *hidden = family && !family->add ? option_row(OPTION(fitting, every)) : NULL;
+    const OptionSet *of_one_pass = OPTIONS(OPTION(fitting, every), OPTION(fitting, online));
+    const OptionSet *hidden = family && (!family->add || family->stepwise) ? of_one_pass : NULL;
     for (OptionSection section = SECTION_MODE; section <= SECTION_COMMON; section++)
         for (size_t i = 0; i < list.count; i++)
             if (list.at[i]->group->section == section && opens_group(&list, i))

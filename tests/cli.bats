@@ -115,10 +115,3 @@ IRIS=$DATA/iris.csv
     prml-fit gaussian -o model "$IRIS" 2>&-
     prml-fit gaussian -q "$IRIS" | cmp - model
 }
-
-@test "an estimator that accepts missing cells gets the rows that lack variables, and not those that lack a weight" {
-    csv x,y,w 1,2,1 ,3,1 NA,-9,1 4,5, 6,7,1 >data.csv
-    "$BUILD/tests/property/missing_cells" data.csv NA,-9 drop >model
-    assert_equal "$(value model n) $(value model dropped) $(value model stat_missing)" '4 1 3'
-    refuses 1 'data.csv:3: column "x".*missing value' "$BUILD/tests/property/missing_cells" data.csv NA,-9 error
-}

@@ -105,3 +105,10 @@ void arena_free(Arena *arena)
         free(piece);
     }
 }
+
+void permute(void *items, size_t count, size_t size, const size_t *order)
+{
+    OWNED char *old = duplicate(items, count, size);
+    for (size_t k = 0; k < count; k++)
+        memcpy((char *)items + k * size, old + order[k] * size, size);
+}

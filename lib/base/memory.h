@@ -19,6 +19,8 @@ void *duplicate(const void *from, size_t count, size_t size) NEVER_NULL;
 char *duplicate_string(const char *text) NEVER_NULL;
 /* Makes room for `needed` items, at least doubling `*capacity` when it grows. */
 void *reserve(void *items, size_t *capacity, size_t needed, size_t size) NEVER_NULL;
+/* Moves item order[k] to place k. */
+void permute(void *items, size_t count, size_t size, const size_t *order);
 
 #define NEW(type, count) ((type *)allocate(count, sizeof(type)))
 #define RESERVE(items, capacity, needed) ((items) = reserve(items, &(capacity), needed, sizeof *(items)))

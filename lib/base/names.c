@@ -236,3 +236,7 @@ void names_free(Names *names)
 static void release_names(void *names) { names_free(names); }
 
 Names *arena_names(Arena *arena) { return arena_object(arena, sizeof(Names), release_names); }
+
+static void keep_warning(void *warnings, const char *message) { names_add(warnings, message); }
+
+Reporter reporter_into(Names *warnings) { return (Reporter){keep_warning, NULL, warnings}; }

@@ -55,6 +55,9 @@ void names_clear(Names *names); /* keeps the memory */
 void names_free(Names *names);
 Names *arena_names(Arena *arena);
 
+/* A reporter that adds its warnings to a list, and shows no progress. */
+Reporter reporter_into(Names *warnings);
+
 uint64_t hash_bytes(Text text, uint64_t seed);
 /* The same for `count` texts of so many whole words, which lie `stride` bytes apart. It overlaps their work.
  */

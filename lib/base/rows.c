@@ -1,5 +1,7 @@
 #include "base/rows.h"
 
+#include <math.h>
+
 #include "base/limits.h"
 
 Rows rows_slice(const Rows *rows, size_t first, size_t count)
@@ -23,6 +25,18 @@ double rows_total_weight(const Rows *rows)
     for (size_t i = 0; i < rows->count; i++)
         total += rows->weights[i];
     return (double)total;
+}
+
+Rows rows_fill(const Rows *rows, const double *values, size_t width, double *out)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const double *row = rows_at(rows, i);
+        for (size_t j = 0; j < rows->stride; j++)
+            out[i * rows->stride + j] = j < width && isnan(row[j]) ? values[j] : row[j];
+    }
+    Rows filled = *rows;
+    filled.numbers = out;
+    return filled;
 }
 
 static bool labels_admit(size_t count, Error *error)

@@ -31,6 +31,8 @@ static inline Text rows_label(const Rows *rows, size_t row, size_t column)
 
 Rows rows_slice(const Rows *rows, size_t first, size_t count);
 double rows_total_weight(const Rows *rows);
+/* Copies the rows' numbers to `out`, with values[j] for a NaN in each of the first `width` columns. */
+Rows rows_fill(const Rows *rows, const double *values, size_t width, double *out);
 /* Sets ids[row] to the index in `known` of each row's label, adding new labels up to MOST_LABELS. */
 bool rows_identify(const Rows *rows, size_t column, Names *known, uint32_t *ids, Error *error);
 /* The same for clusters and absorbed factors, which may have MOST_IDENTIFIERS. */

@@ -13,6 +13,7 @@ const RoleTraits *role_traits(ColumnRole role)
         [ROLE_ABSORBED] = {"absorbed factors", COLUMN_LABEL},
         [ROLE_OFFSET] = {"offset", COLUMN_NUMBER, .recorded = true},
         [ROLE_TRIALS] = {"trials", COLUMN_NUMBER, .recorded = true},
+        [ROLE_EXPOSURE] = {"exposure", COLUMN_NUMBER, .recorded = true},
         [ROLE_CLUSTER] = {"clusters", COLUMN_LABEL, .shared = true},
         [ROLE_PRECISION] = {"precision", COLUMN_NUMBER, .recorded = true, .shared = true},
         [ROLE_WEIGHT] = {"weights", COLUMN_NUMBER},

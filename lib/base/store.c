@@ -81,6 +81,63 @@ ReweightedStore reweighted_store(const Store *whole, const Schema *schema, Colum
 }
 
 typedef struct {
+    const FilledStore *store;
+    const Pass *pass;
+} Filling;
+
+typedef struct {
+    double *numbers;
+    size_t capacity;
+    Rows rows;
+    void *part; /* of the pass over the filled rows */
+} FilledChunk;
+
+static void work_on_filled(void *context, void *part, const Rows *rows)
+{
+    const Filling *filling = context;
+    const Pass *pass = filling->pass;
+    FilledChunk *chunk = part;
+    RESERVE(chunk->numbers, chunk->capacity, rows->count * rows->stride);
+    chunk->rows = rows_fill(rows, filling->store->values, filling->store->width, chunk->numbers);
+    if (!chunk->part)
+        chunk->part = allocate(1, pass->part_size);
+    if (pass->work)
+        pass->work(pass->context, chunk->part, &chunk->rows);
+}
+
+static void commit_filled(void *context, void *part, const Rows *rows)
+{
+    (void)rows;
+    const Pass *pass = ((const Filling *)context)->pass;
+    const FilledChunk *chunk = part;
+    pass->commit(pass->context, chunk->part, &chunk->rows);
+}
+
+static void release_filled(void *context, void *part)
+{
+    const Pass *pass = ((const Filling *)context)->pass;
+    const FilledChunk *chunk = part;
+    if (chunk->part && pass->release)
+        pass->release(pass->context, chunk->part);
+    free(chunk->part);
+    free(chunk->numbers);
+}
+
+static bool run_filled(const Store *store, const Pass *pass, Error *error)
+{
+    Filling filling = {(const FilledStore *)store, pass};
+    const Store *whole = filling.store->whole;
+    const Pass outer = {&filling,      sizeof(FilledChunk), work_on_filled,
+                        commit_filled, release_filled,      pass->skipped};
+    return whole->run(whole, &outer, error);
+}
+
+FilledStore filled_store(const Store *whole, const double *values, size_t width)
+{
+    return (FilledStore){{whole->count, whole->weight, whole->levels, run_filled}, whole, values, width};
+}
+
+typedef struct {
     const Rows *rows;
     const Pass *pass;
     size_t chunk_rows, next;

@@ -51,6 +51,16 @@ typedef struct {
 /* `weight` is the total of those. */
 ReweightedStore reweighted_store(const Store *whole, const Schema *schema, ColumnRole role, double weight);
 
+/* The same rows, where each NaN among the first `width` numbers is replaced by its column's value. */
+typedef struct {
+    Store store;
+    const Store *whole;
+    const double *values;
+    size_t width;
+} FilledStore;
+
+FilledStore filled_store(const Store *whole, const double *values, size_t width);
+
 /* Borrowed rows that lie together. */
 typedef struct {
     Store store;

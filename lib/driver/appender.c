@@ -47,7 +47,8 @@ static bool write_header(Appender *appender, const Layout *layout, Error *error)
 static void find_precision(Appender *appender, const Layout *layout)
 {
     const Reporter *reporter = &appender->task->reporter;
-    const char *name = appender->ensemble.members->model.precision;
+    const Ensemble *ensemble = &appender->ensemble;
+    const char *name = ensemble->keys.count ? ensemble->members->model.precision : appender->precision;
     const size_t found = name ? name_match(&layout->names, text_of(name), reporter) : NOT_FOUND;
     if (name && found == NOT_FOUND)
         report_warning(reporter,
@@ -105,8 +106,8 @@ static bool copies_verbatim(const Appender *appender, const Block *block)
     for (size_t j = 0; j < appender->passed.count; j++)
         if (appender->passed.at[j] != j)
             return false;
-    return appender->passed.count && style->delimiter == block->layout->delimiter && !style->spreadsheet &&
-           !block->grid.scan.any_quote && !memchr(text.bytes, ' ', text.length) &&
+    return appender->passed.count && !appender->filled && style->delimiter == block->layout->delimiter &&
+           !style->spreadsheet && !block->grid.scan.any_quote && !memchr(text.bytes, ' ', text.length) &&
            !memchr(text.bytes, '#', text.length) &&
            (style->delimiter == '\t' || !memchr(text.bytes, '\t', text.length));
 }
@@ -122,7 +123,7 @@ static bool gather(const Appender *appender, const Member *member, const Rows *r
             return false;
         workspace->labels[j] = missing ? text_of("") : rows_label(rows, row, member->labels[j]);
     }
-    return complete || appender->filled;
+    return complete;
 }
 
 /* The value that --impute has put in a missing cell, or NaN. */
@@ -217,34 +218,43 @@ static void write_observed(const Schema *schema, const Batch *batch, size_t row,
                       rows_at(&batch->rows, row) + schema_place(schema, ROLE_TARGET, COLUMN_NUMBER), count);
 }
 
-void appender_format(Appender *appender, const Block *block, const uint32_t *members, Sheet *sheet)
+void appender_begin_sheet(const Appender *appender, const Block *block, Sheet *sheet)
 {
-    const Batch *batch = &block->batch;
-    const Style *style = task_style(appender->task);
-    const Query *query = workspace_query(&sheet->workspace, &appender->ensemble);
-    const bool verbatim = copies_verbatim(appender, block);
+    sheet->verbatim = copies_verbatim(appender, block);
     sheet->lacking = (SheetCount){0};
     sheet->unknown = (SheetCount){0};
     sheet->aliased = (SheetCount){0};
     sheet->failed = (SheetCount){0};
-    for (size_t row = 0; row < batch->rows.count; row++) {
-        const size_t start = sheet->text.length;
-        const Member *member = answer(appender, block, row, members ? members[row] : 0, sheet);
-        if (sheet->failed.count)
-            return;
-        if (verbatim && !batch->incomplete[row]) {
-            const uint32_t *bounds = grid_bounds(&block->grid, batch->records[row]);
-            buffer_add(&sheet->text, (Text){block->grid.text.bytes + bounds[0] + 1,
-                                            bounds[appender->passed.count] - bounds[0] - 1});
-            buffer_add_byte(&sheet->text, style->delimiter);
-        } else {
-            pass_cells(appender, block, row, member, sheet);
-        }
-        ensemble_write(&appender->ensemble, member, query->out, style, &sheet->text);
-        if (appender->observed)
-            write_observed(appender->observed, batch, row, style, &sheet->text);
-        write_row_end(&sheet->text, start);
+    workspace_query(&sheet->workspace, &appender->ensemble);
+}
+
+void appender_format_row(Appender *appender, const Block *block, size_t row, uint32_t index, Sheet *sheet)
+{
+    const Batch *batch = &block->batch;
+    const Style *style = task_style(appender->task);
+    const size_t start = sheet->text.length;
+    const Member *member = index == NO_ANSWER ? NULL : answer(appender, block, row, index, sheet);
+    if (sheet->failed.count)
+        return;
+    if (sheet->verbatim && !batch->incomplete[row]) {
+        const uint32_t *bounds = grid_bounds(&block->grid, batch->records[row]);
+        buffer_add(&sheet->text, (Text){block->grid.text.bytes + bounds[0] + 1,
+                                        bounds[appender->passed.count] - bounds[0] - 1});
+        buffer_add_byte(&sheet->text, style->delimiter);
+    } else {
+        pass_cells(appender, block, row, member, sheet);
     }
+    ensemble_write(&appender->ensemble, member, sheet->workspace.query.out, style, &sheet->text);
+    if (appender->observed)
+        write_observed(appender->observed, batch, row, style, &sheet->text);
+    write_row_end(&sheet->text, start);
+}
+
+void appender_format(Appender *appender, const Block *block, const uint32_t *members, Sheet *sheet)
+{
+    appender_begin_sheet(appender, block, sheet);
+    for (size_t row = 0; row < block->batch.rows.count && !sheet->failed.count; row++)
+        appender_format_row(appender, block, row, members ? members[row] : 0, sheet);
 }
 
 bool appender_commit(Appender *appender, const Block *block, Sheet *sheet, Error *error)

@@ -1,4 +1,5 @@
-/* Writes rows of data with an ensemble's results appended: for predictions, --cv and prml-sample --at. */
+/* Writes rows of data with an ensemble's results appended: for predictions, --cv, --online and prml-sample
+ * --at. */
 #pragma once
 
 #include "driver/ensemble.h"
@@ -12,10 +13,11 @@ typedef struct {
     uint64_t draws;
     /* If set, the batches' derived rows have this schema, and their targets are appended too. */
     const Schema *observed;
-    Names columns;   /* of the first input */
-    Names respelled; /* this input's, with that of the precision weights as the model has it */
-    Indexes passed;  /* by output column: this input's */
-    size_t *filled;  /* --impute: by this input's column, its place among the numbers, or NOT_FOUND */
+    const char *precision; /* the column of precision weights, where no member is there to name it yet */
+    Names columns;         /* of the first input */
+    Names respelled;       /* this input's, with that of the precision weights as the model has it */
+    Indexes passed;        /* by output column: this input's */
+    size_t *filled;        /* --impute: by this input's column, its place among the numbers, or NOT_FOUND */
     bool begun;
     Tally lacking, unknown, aliased;
 } Appender;
@@ -28,6 +30,7 @@ typedef struct {
 typedef struct {
     Buffer text;
     Workspace workspace;
+    bool verbatim; /* its records are copied as they are */
     SheetCount lacking, unknown, aliased;
     SheetCount failed; /* the text ends before this row, and the query has its error */
 } Sheet;
@@ -39,6 +42,10 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
  * thread-safe, unless it draws.
  */
 void appender_format(Appender *appender, const Block *block, const uint32_t *members, Sheet *sheet);
+/* The same, a row at a time. A row whose member is NO_ANSWER gets empty cells, and counts for no warning. */
+#define NO_ANSWER (NO_LABEL - 1)
+void appender_begin_sheet(const Appender *appender, const Block *block, Sheet *sheet);
+void appender_format_row(Appender *appender, const Block *block, size_t row, uint32_t index, Sheet *sheet);
 /* Writes the sheet. If a row has failed, that is the error, after the rows before it. */
 bool appender_commit(Appender *appender, const Block *block, Sheet *sheet, Error *error);
 void appender_report(const Appender *appender);

@@ -17,6 +17,12 @@ void role_columns_plan(const RoleColumns *columns, const Schema *schema, Plan *p
     plan->success = schema->success;
 }
 
+void plan_allow_gaps(Plan *plan, const Schema *schema)
+{
+    plan->optional_numbers = schema_variables(schema)->count;
+    plan->optional_labels = schema_factors(schema)->count;
+}
+
 void role_columns_free(RoleColumns *columns)
 {
     for (ColumnRole role = 0; role < ROLE_COUNT; role++) {

@@ -16,6 +16,8 @@ static inline Indexes *role_columns_of(RoleColumns *columns, ColumnRole role, Co
 
 /* Makes a plan whose rows are laid out as the schema says. It borrows from the schema. */
 void role_columns_plan(const RoleColumns *columns, const Schema *schema, Plan *plan);
+/* Lets rows that lack variables count as complete. */
+void plan_allow_gaps(Plan *plan, const Schema *schema);
 void role_columns_free(RoleColumns *columns);
 
 typedef struct {

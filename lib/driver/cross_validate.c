@@ -238,8 +238,8 @@ static bool fit_folds(CrossValidation *cv, Error *error)
     if (cv->fit.job.formula && formula_transforms_targets(cv->fit.job.formula))
         cv->appender.observed = cv->fit.job.schema;
     const Family *family = cv->appender.ensemble.members->model.family;
-    const OptionSet *taken =
-        OPTIONS(cv->fit.estimator->options, family->options, FITTING_OPTIONS, APPENDING_OPTIONS);
+    const OptionSet *taken = OPTIONS(cv->fit.estimator->options, family->options, FITTING_OPTIONS,
+                                     APPENDING_OPTIONS, TAIL_OPTIONS);
     return options_allow(cv->fit.job.options, taken, family->name, error);
 }
 

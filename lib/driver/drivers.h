@@ -6,6 +6,7 @@
 
 bool run_fit(Task *task, const Estimator *estimator, Error *error);
 bool run_cross_validation(Task *task, const Estimator *estimator, Error *error);
+bool run_online(Task *task, const Estimator *estimator, Error *error);
 /* `taken` are those of the command's mode; the model's family adds its own. */
 bool run_predict(Task *task, const char *model, const OptionSet *taken, Error *error);
 bool run_boundaries(Task *task, const char *model, Error *error);

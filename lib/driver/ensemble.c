@@ -47,6 +47,7 @@ bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Option
     schema_add_all(&ensemble->inputs, &model->inputs);
     names_add_all(&ensemble->outputs, outputs);
     ensemble->scratch = larger(ensemble->scratch, model->scratch);
+    ensemble->takes_gaps = predictions_take_gaps(options);
     const size_t index = names_append(&ensemble->keys, key);
     RESERVE(ensemble->members, ensemble->capacity, index + 1);
     ensemble->members[index] = member;
@@ -106,11 +107,17 @@ void ensemble_warn(const Ensemble *ensemble, const Reporter *reporter)
             report_warning(reporter, "%s", ensemble->members[i].model.warning);
 }
 
-void ensemble_free(Ensemble *ensemble)
+void ensemble_clear(Ensemble *ensemble)
 {
     /* Later members may borrow from earlier ones. */
     for (size_t i = ensemble->keys.count; i-- > 0;)
         model_free(&ensemble->members[i].model);
+    names_clear(&ensemble->keys);
+}
+
+void ensemble_free(Ensemble *ensemble)
+{
+    ensemble_clear(ensemble);
     free(ensemble->members);
     names_free(&ensemble->keys);
     names_free(&ensemble->outputs);
@@ -124,9 +131,9 @@ Query *workspace_query(Workspace *workspace, const Ensemble *ensemble)
         workspace->query = (Query){.numbers = NEW(double, schema_width(&ensemble->inputs, COLUMN_NUMBER)),
                                    .labels = workspace->labels,
                                    .out = NEW(double, ensemble->outputs.count),
-                                   .scratch = NEW(double, ensemble->scratch),
                                    .error = NEW(Error, 1)};
     }
+    RESERVE(workspace->query.scratch, workspace->scratch_capacity, ensemble->scratch);
     return &workspace->query;
 }
 
@@ -140,7 +147,8 @@ bool workspace_take_numbers(Workspace *workspace, const Ensemble *ensemble, cons
     bool complete = true;
     for (size_t j = 0; j < member->number_count; j++) {
         query->numbers[j] = numbers[member->numbers[j]];
-        complete &= !isnan(query->numbers[j]) || j - first_target < targets;
+        complete &= !isnan(query->numbers[j]) || j - first_target < targets ||
+                    (j < first_target && ensemble->takes_gaps);
     }
     if (schema_numbers(own, ROLE_TARGET)->count)
         query->targets = query->numbers + schema_place(own, ROLE_TARGET, COLUMN_NUMBER);

@@ -21,6 +21,7 @@ typedef struct {
     Schema inputs; /* all that any member needs, after any that the caller put here first */
     Names outputs;
     size_t scratch;
+    bool takes_gaps; /* its members answer rows that lack variables */
 } Ensemble;
 
 bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Options *options, Use use,
@@ -29,6 +30,8 @@ bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Option
 void ensemble_finish(Ensemble *ensemble);
 /* Adds each group in the order of the keys, and finishes. */
 bool ensemble_load(Ensemble *ensemble, const ModelFile *file, const Options *options, Use use, Error *error);
+/* Takes out the members, and keeps the inputs and outputs. */
+void ensemble_clear(Ensemble *ensemble);
 /* Passes on what the members want their user told. */
 void ensemble_warn(const Ensemble *ensemble, const Reporter *reporter);
 void ensemble_free(Ensemble *ensemble);
@@ -37,10 +40,11 @@ void ensemble_free(Ensemble *ensemble);
 typedef struct {
     Query query;
     Text *labels;
+    size_t scratch_capacity;
 } Workspace;
 
 Query *workspace_query(Workspace *workspace, const Ensemble *ensemble);
-/* Gives the query a member's numbers, from a row of the ensemble's. False if any but a target is missing. */
+/* Gives the query a member's numbers, from a row of the ensemble's. False if it lacks one that is needed. */
 bool workspace_take_numbers(Workspace *workspace, const Ensemble *ensemble, const Member *member,
                             const double *numbers);
 void workspace_free(Workspace *workspace);

@@ -62,6 +62,8 @@ bool fit_job(const Fit *fit, Text key, const Group *group, Table *scratch, Job *
 void fit_count_rows(Fit *fit, Group *group, const Rows *rows);
 /* The group's summary, started if need be. NULL on failure. */
 void *fit_summary(Fit *fit, Group *group, Error *error);
+/* Counts rows, of positive weight, and adds them to that summary. */
+bool fit_add_rows(Fit *fit, Group *group, const Rows *rows, Error *error);
 
 /* Refuses more groups than there is memory to summarise. */
 bool fit_admits_groups(const Fit *fit, Error *error);

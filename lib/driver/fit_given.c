@@ -46,9 +46,9 @@ static bool settle_passes(Fit *fit, Error *error)
         fit->passes = needed;
     FittingOptions *fitting = fitting_options_edit(&fit->task->options);
     fitting->one_pass = fit->passes != PASS_STORED;
-    if (fitting->every.given && !fitting->one_pass)
-        return fail_usage(error, "--every is for fits of one pass, and this one needs several%s",
-                          one_pass_remedy(fit));
+    if ((fitting->every.given || fitting->online) && !fitting->one_pass)
+        return fail_usage(error, "--%s is for fits of one pass, and this one needs several%s",
+                          fitting->online ? "online" : "every", one_pass_remedy(fit));
     const char *obstacle = fit_unmergeable(fit);
     if (fitting->partial && obstacle)
         return fail_usage(error, "--partial is for models that can merge, but %s", obstacle);
@@ -61,13 +61,16 @@ bool fit_configure(Fit *fit, Error *error)
     const Options *options = &fit->task->options;
 
     fit_adapt(fit); /* which tells whether an --init model brings its terms */
-    if (!read_given(fit, error) || !estimator_check(estimator, options, error))
+    if (!read_given(fit, error))
+        return false;
+    fit->estimator = estimator;
+    fit_adapt(fit);
+    if (!estimator_check(fit->estimator, options, error))
         return false;
     if (estimator->target && !column_options(options)->target.count && !formula_options(options)->text &&
         !(fit->given.tables && table_has(fit->given.tables, "target")))
         return fail_usage(error, "name the %s with -y, or give a formula with -f",
                           estimator->target == TARGET_LABEL ? "column of labels" : "target columns");
-    fit_adapt(fit);
     return settle_passes(fit, error);
 }
 
@@ -106,7 +109,7 @@ static void suggest(const Fit *fit, const Layout *layout, Suggestion *suggestion
     if (!schema_has(schema, ROLE_VARIABLE) && (!table_has(table, "unnamed") || !layout->names.count))
         suggest_rows(table, variables);
     /* A prior that is open to new categories does not limit the columns of counts. */
-    if (kind == VARIABLES_LABEL || (layout->has_rows && table_has(table, "alpha_new")))
+    if (variables_are_labels(kind) || (layout->has_rows && table_has(table, "alpha_new")))
         names_clear(variables);
 }
 

@@ -1,5 +1,6 @@
 #include "base/limits.h"
 #include "driver/fit.h"
+#include "family/forgetting.h"
 
 void fit_init(Fit *fit, Task *task, const Estimator *estimator)
 {
@@ -15,10 +16,10 @@ void fit_init(Fit *fit, Task *task, const Estimator *estimator)
 
 void fit_adapt(Fit *fit)
 {
-    fit->adapted = *fit->estimator;
-    if (fit->adapted.adapt)
-        fit->adapted.adapt(&fit->adapted, fit->job.options);
+    fit->adapted = estimator_adapted(fit->estimator, fit->job.options);
     fit->estimator = &fit->adapted;
+    fit->job.estimates_only =
+        fitting_options(fit->job.options)->online || estimator_forgets(fit->estimator, fit->job.options);
 }
 
 void fit_free(Fit *fit)
@@ -123,10 +124,21 @@ void *fit_summary(Fit *fit, Group *group, Error *error)
     Job job = fit->job;
     if (!fit_admits_groups(fit, error))
         return NULL;
-    const bool starts_from_given = fit->passes == PASS_SEQUENTIAL;
+    const bool starts_from_given = fit->passes == PASS_SEQUENTIAL && !fit->estimator->scale;
     if (starts_from_given &&
         !fit_job(fit, names_text(&fit->keys, (size_t)(group - fit->groups)), group, &scratch, &job, error))
         return NULL;
     group->summary = fit->estimator->start(&job, error);
     return group->summary;
+}
+
+bool fit_add_rows(Fit *fit, Group *group, const Rows *rows, Error *error)
+{
+    const double seen = (double)group->weight;
+    fit_count_rows(fit, group, rows);
+    if (!fit_summary(fit, group, error))
+        return false;
+    if (estimator_forgets(fit->estimator, fit->job.options))
+        return forgetting_add(fit->estimator, &fit->job, group->summary, seen, rows, error);
+    return fit->estimator->add(&fit->job, group->summary, rows, error);
 }

@@ -1,6 +1,4 @@
 /* Reads a fit's inputs. The first that has rows decides the columns, which the others must have too. */
-#include <assert.h>
-
 #include "design/model_frame.h"
 #include "driver/drivers.h"
 #include "driver/fit.h"
@@ -49,10 +47,8 @@ static bool make_plan(Fit *fit, const Layout *layout, Plan *plan, Error *error)
         plan->derivation = &frame_derivation;
     else if (fit->estimator->reject)
         plan->reject = reject_row;
-    if (fit->estimator->accepts_missing) {
-        assert(fit->estimator->variables == VARIABLES_NUMERIC);
-        plan->optional_numbers = schema_variables(&fit->roles.schema)->count;
-    }
+    if (options_marginalize(fit->job.options))
+        plan_allow_gaps(plan, &fit->roles.schema);
     return true;
 }
 
@@ -60,10 +56,10 @@ bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
               bool (*opened)(void *context, const Layout *layout, Error *error), Error *error)
 {
     const Task *task = fit->task;
-    const OptionalCount every = fitting_options(&task->options)->every;
+    const FittingOptions *fitting = fitting_options(&task->options);
+    const size_t rows_awaited = fitting->every.given ? fitting->every.value : SAMPLE_ROWS;
     const size_t inputs = task_input_count(task);
-    const Expectation expected = {.sample_rows =
-                                      every.given ? smaller(every.value, SAMPLE_ROWS) : SAMPLE_ROWS};
+    const Expectation expected = {.sample_rows = fitting->online ? 1 : smaller(rows_awaited, SAMPLE_ROWS)};
     for (size_t i = 0; i < inputs; i++) {
         SCOPED(reader_close) Reader reader = {task_reading(task), &task->reporter};
         SCOPED(plan_free) Plan plan = {0};

@@ -6,8 +6,10 @@
 #include "design/placement.h"
 #include "driver/fit.h"
 #include "driver/provenance.h"
+#include "family/ascent.h"
 #include "family/coefficient_tests.h"
 #include "family/criteria.h"
+#include "family/forgetting.h"
 #include "family/stored.h"
 #include "table/embed.h"
 
@@ -32,14 +34,23 @@ static void show_group_progress(void *context, const char *message)
 static bool solve_stored(const Estimator *estimator, const Job *job, const Store *rows, Table *out,
                          Error *error)
 {
+    if (estimator->stepwise)
+        return ascent_fit(estimator, job, rows, out, error);
     if (estimator->iterate)
         return estimator->iterate(job, rows, out, error);
-    void *summary = summary_of_store(estimator, job, rows, error);
-    if (!summary)
+    return solve_from_store(estimator, job, rows, out, error);
+}
+
+static bool solve_summary(const Estimator *estimator, const Job *job, const void *summary, Table *out,
+                          Error *error)
+{
+    if (estimator->stepwise)
+        return ascent_step_of_shards(estimator, job, summary, out, error);
+    if (!estimator->solve(job, summary, out, error))
         return false;
-    const bool ok = estimator->solve(job, summary, out, error);
-    estimator->destroy(summary);
-    return ok;
+    if (estimator_forgets(estimator, job->options))
+        forgetting_amend(out);
+    return true;
 }
 
 /* The groups share their levels, and one group should not pay for the identifiers of all. */
@@ -65,7 +76,7 @@ static bool solve_placed(Fit *fit, const Job *job, Group *group, const Store *ro
     if (fitting_options(job->options)->partial)
         return true;
     const void *summary = fit_summary(fit, group, error);
-    if (summary && fit->estimator->solve(job, summary, out, error))
+    if (summary && solve_summary(fit->estimator, job, summary, out, error))
         return true;
     if (!group->weight)
         error_prefix(error, "no data rows: ");

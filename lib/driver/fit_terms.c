@@ -201,7 +201,7 @@ bool fit_places_by_rows(const Fit *fit)
 
 const char *fit_unmergeable(const Fit *fit)
 {
-    const char *reason = fit->estimator->unmergeable ? fit->estimator->unmergeable(fit->job.options) : NULL;
+    const char *reason = estimator_unmergeable(fit->estimator, fit->job.options);
     if (fit->job.formula && fit->job.formula->absorbed.count > 1)
         return "several absorbed factors need all the rows together; fit in one run, which spools them, or "
                "absorb the largest and write the others as factor() terms";

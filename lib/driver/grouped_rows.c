@@ -63,16 +63,13 @@ bool grouped_rows_prepare(GroupedRows *grouped, const Fit *fit, const Rows *rows
 static bool add_to_group(Fit *fit, Group *group, const Rows *rows, void **summary, Error *error)
 {
     const Estimator *estimator = fit->estimator;
+    if (fit->passes != PASS_STORED && !*summary)
+        return fit_add_rows(fit, group, rows, error);
     fit_count_rows(fit, group, rows);
     if (fit->passes == PASS_STORED) {
         if (!group->spooled)
             group->spooled = NEW(SpooledRows, 1);
         return spool_add(&fit->spool, group->spooled, rows, error);
-    }
-    if (!*summary) {
-        if (!fit_summary(fit, group, error))
-            return false;
-        return estimator->add(&fit->job, group->summary, rows, error);
     }
     void *own = *summary;
     *summary = NULL;

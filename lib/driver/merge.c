@@ -69,6 +69,8 @@ static bool is_whole(const Fit *fit)
         return false;
     if (estimator->variables == VARIABLES_LABEL)
         return schema_factors(schema)->count == 1;
+    if (estimator->variables == VARIABLES_LABELS)
+        return schema_factors(schema)->count > 0;
     return estimator->variables == VARIABLES_FACTORS || schema_variables(schema)->count;
 }
 
@@ -82,7 +84,6 @@ static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
     merge->reference = duplicate_string(file->name);
     provenance_schema(table, schema);
     schema_set_type(schema, ROLE_TARGET, roles_type(estimator, ROLE_TARGET));
-    schema->outcomes[ROLE_VARIABLE] = roles_type(estimator, ROLE_VARIABLE) == COLUMN_OUTCOME;
     names_add_all(&fit->roles.key_names, &file->key_names);
     /* The shard holds its --init model, and so stands for it. */
     if (table_has(table, "init_family") &&
@@ -90,10 +91,11 @@ static bool adopt_reference(Merge *merge, const ModelFile *file, Error *error)
         return false;
     table_extract(table, estimator->adopt && file->key_names.count ? "first_" : given_prefix(estimator),
                   &fit->first);
-    if (!provenance_options(table, OPTION_RECORDED, estimator->options, options, error))
+    if (!provenance_options(table, OPTION_RECORDED, SHAPING_OPTIONS_OF(estimator), options, error))
         return false;
     fit_adapt(fit);
     estimator = fit->estimator;
+    schema->outcomes[ROLE_VARIABLE] = roles_type(estimator, ROLE_VARIABLE) == COLUMN_OUTCOME;
     if (!check_mergeable(fit, error))
         return false;
     if (is_whole(fit) && estimator_check(estimator, options, error))
@@ -122,7 +124,7 @@ static bool same_options(const Merge *merge, const Table *table, Error *error)
 {
     SCOPED(buffer_free) Buffer scratch = {0};
     SCOPED(option_list_free) OptionList own = {0};
-    option_list_add(&own, merge->fit.estimator->options);
+    option_list_add(&own, SHAPING_OPTIONS_OF(merge->fit.estimator));
     for (size_t i = 0; i < own.count; i++) {
         const char *ours = options_recorded(merge->fit.job.options, own.at[i], &scratch);
         const char *theirs = table_option(table, own.at[i]->name);

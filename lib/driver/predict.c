@@ -68,8 +68,8 @@ static void release_block(void *context, void *state)
 static const char *reject_row(const void *context, const double *numbers, size_t *column)
 {
     const Appender *appender = context;
-    return appender->ensemble.members->model.family->reject(&appender->task->options,
-                                                            &appender->ensemble.inputs, numbers, column);
+    return appender->ensemble.members->model.reject(&appender->task->options, &appender->ensemble.inputs,
+                                                    numbers, column);
 }
 
 static bool append_to_input(Appender *appender, const Needs *needs, Reader *reader, Error *error)
@@ -86,8 +86,10 @@ static bool append_to_input(Appender *appender, const Needs *needs, Reader *read
     SCOPED(plan_free) Plan plan = {0};
     if (!needs_bind(needs, &reader->layout, &task->options, &plan, &task->reporter, error))
         return false;
-    plan.reject = appender->ensemble.members->model.family->reject ? reject_row : NULL;
+    plan.reject = appender->ensemble.members->model.reject ? reject_row : NULL;
     plan.context = appender;
+    if (appender->ensemble.takes_gaps)
+        plan_allow_gaps(&plan, needs->inputs);
     if (!appender_open(appender, &reader->layout, &plan.numbers, error))
         return false;
     return reader_run(reader, &plan, &consumer, error);

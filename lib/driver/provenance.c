@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "family/distribution/variables.h"
 #include "family/registry.h"
 
 /* What the drivers write around a family's rows. */
@@ -30,25 +31,13 @@ const Parameter *provenance_parameter(const char *name)
     return own ? own : family_parameter(name);
 }
 
-static void put_variables(Table *out, const char *kind, const Names *names)
-{
-    for (size_t j = 0; j < names->count; j++)
-        table_put(out, "variable", kind, names_at(names, j), NULL, NAN);
-}
-
 void provenance_put(Table *out, const Estimator *estimator, const Schema *schema, const Options *options)
 {
     table_put(out, "estimator", command_name(estimator->command), estimator->name, NULL, NAN);
-    put_variables(out, "numeric", schema_variables(schema));
-    put_variables(out, "text", schema_factors(schema));
-    for (ColumnRole role = 0; role < ROLE_COUNT; role++) {
-        const RoleTraits *traits = role_traits(role);
-        if (traits->recorded)
-            put_variables(out, traits->name, schema_names(schema, role, traits->type));
-    }
+    variables_put(out, schema);
     SCOPED(buffer_free) Buffer scratch = {0};
     SCOPED(option_list_free) OptionList own = {0};
-    option_list_add(&own, estimator->options);
+    option_list_add(&own, SHAPING_OPTIONS_OF(estimator));
     for (size_t i = 0; i < own.count; i++) {
         const char *argument = options_recorded(options, own.at[i], &scratch);
         if (argument)

@@ -4,7 +4,7 @@ ColumnType roles_type(const Estimator *estimator, ColumnRole role)
 {
     if (role == ROLE_VARIABLE && estimator->variables == VARIABLES_BINARY)
         return COLUMN_OUTCOME;
-    if (role == ROLE_VARIABLE && estimator->variables == VARIABLES_LABEL)
+    if (role == ROLE_VARIABLE && variables_are_labels(estimator->variables))
         return COLUMN_LABEL;
     if (role == ROLE_TARGET && estimator->target == TARGET_LABEL)
         return COLUMN_LABEL;

@@ -124,7 +124,7 @@ static bool usable_by_default(const ColumnSelection *selection, size_t column)
     return !layout_is_row_index(layout, column) &&
            (!layout->has_rows || layout_holds(layout, column, CELL_NUMBER) ||
             (layout_holds(layout, column, CELL_OTHER_MARK) && !text) ||
-            (text && (kind == VARIABLES_BINARY || kind == VARIABLES_LABEL)));
+            (text && (kind == VARIABLES_BINARY || variables_are_labels(kind))));
 }
 
 static void choose_by_default(ColumnSelection *selection, Indexes *left_out)

@@ -18,9 +18,10 @@ typedef struct {
 } Task;
 
 /* What every fit takes, and what every mode takes that appends columns to data. */
-#define FITTING_OPTIONS                                                                \
-    OPTIONS(OPTION(column, columns), OPTION(column, exclude), OPTION(column, weights), \
-            OPTION(column, group), OPTION(fitting, every), OPTION(fitting, partial), OPTION_GROUP(reading))
+#define FITTING_OPTIONS                                                                                   \
+    OPTIONS(OPTION(column, columns), OPTION(column, exclude), OPTION(column, weights),                    \
+            OPTION(column, group), OPTION(fitting, every), OPTION(fitting, partial), OPTION(fitting, cv), \
+            OPTION(fitting, online), OPTION_GROUP(reading))
 #define APPENDING_OPTIONS                                                                                   \
     OPTIONS(OPTION(column, columns), OPTION(column, group), OPTION_GROUP(appending), OPTION_GROUP(reading), \
             OPTION_GROUP(writing))

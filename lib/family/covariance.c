@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/limits.h"
+#include "family/distribution/variables.h"
 #include "family/mixture/mixture_options.h"
 #include "num/matrix.h"
 
@@ -62,6 +63,19 @@ void covariance_constrain(CovarianceForm form, Shape shape, double *covariance)
         mirror_upper(covariance, d);
 }
 
+size_t covariance_first_degenerate(Shape shape, const double *mean, const double *covariance)
+{
+    OWNED double *floors = NEW(double, shape.width);
+    for (size_t j = 0; j < shape.width; j++) {
+        floors[j] = rounding_variance(mean[j]);
+        if (covariance[shape_diagonal(shape, j)] <= floors[j])
+            return j;
+    }
+    OWNED double *factor = duplicate(covariance, shape_size(shape), sizeof(double));
+    return shape.diagonal ? shape.width
+                          : cholesky_revealing(factor, shape.width, DEPENDENCE_TOLERANCE, floors);
+}
+
 /* The parts of a mean (see moments.h), each of which is saved under a name of its own. */
 typedef struct {
     const char *name;
@@ -112,9 +126,28 @@ bool means_restore(const Table *table, const Names *components, const Names *var
     return true;
 }
 
+void moments_save(Table *out, Shape shape, const Names *variables, const double *moments)
+{
+    means_save(out, NULL, variables, moments);
+    table_put_array(out, "stat_scatter", axes_of_shape(shape, NULL, variables), moments + mean_size(shape));
+}
+
+bool moments_restore(const Table *table, Shape shape, const Names *variables, double *moments, Error *error)
+{
+    return means_restore(table, NULL, variables, moments, error) &&
+           table_get_array(table, "stat_scatter", axes_of_shape(shape, NULL, variables),
+                           moments + mean_size(shape), error);
+}
+
+/* A t's scale is read as a covariance is. */
+static const char *matrix_name(const Table *table)
+{
+    return table_is(table, "student") ? "scale" : "covariance";
+}
+
 static bool has_correlations(const Table *table)
 {
-    FOR_ENTRIES (i, table, "covariance") {
+    FOR_ENTRIES (i, table, matrix_name(table)) {
         const Entry *entry = &table->entries[i];
         if (entry->fields[FIELD_ROW] != entry->fields[FIELD_COLUMN] && entry->value != 0)
             return true;
@@ -160,7 +193,7 @@ bool gaussians_read(Gaussians *gaussians, Arena *arena, const Table *table, cons
                     const Names *variables, Error *error)
 {
     const Shape shape = {variables->count, !has_correlations(table)};
-    const char *owner = table_text(table, "covariance");
+    const char *owner = table_text(table, matrix_name(table));
     const Names *owners = owner && *owner ? components : NULL;
     const size_t count = components ? components->count : 1, covariance_count = owners ? count : 1;
     if (shape.width > MOST_VARIABLES)
@@ -172,7 +205,7 @@ bool gaussians_read(Gaussians *gaussians, Arena *arena, const Table *table, cons
                              arena_allocate(arena, covariance_count, shape_size(shape) * sizeof(double))};
     if (!table_get_array(table, "mean", (Axes){components, variables}, gaussians->means, error))
         return false;
-    return table_get_array(table, "covariance", axes_of_shape(shape, owners, variables),
+    return table_get_array(table, matrix_name(table), axes_of_shape(shape, owners, variables),
                            gaussians->covariances, error);
 }
 
@@ -216,9 +249,9 @@ Normal *normals_load(Arena *arena, const Table *table, const Names *components, 
         if (!factored) {
             const bool owned = components && !read.shared;
             error_set(error, STATUS_FAILED,
-                      "the covariance%s%.60s is not positive definite; correct it, or fit without "
+                      "the %s%s%.60s is not positive definite; correct it, or fit without "
                       "constant and dependent columns",
-                      owned ? " of " : "", owned ? names_at(components, k) : "");
+                      matrix_name(table), owned ? " of " : "", owned ? names_at(components, k) : "");
             return NULL;
         }
     }
@@ -231,9 +264,32 @@ bool normals_invert(Arena *arena, Normal *normals, size_t count, Error *error)
     if (!memory_admits((double)count * (double)shape_size(shape), error))
         return false;
     for (size_t k = 0; !shape.diagonal && k < count; k++) {
+        if (k && normals[k].factor == normals[0].factor) {
+            normals[k].precision = normals[0].precision;
+            continue;
+        }
         double *precision = ARENA_NEW(arena, double, shape_size(shape));
         cholesky_inverse(normals[k].factor, shape.width, precision);
         normals[k].precision = precision;
     }
     return true;
+}
+
+bool normal_use(Model *model, Normal *normal, const Names *variables, const Options *options, Use use,
+                Error *error)
+{
+    const bool gaps = predictions_take_gaps(options);
+    model->scratch = variables->count + (gaps ? normal_completion_room(normal->shape) : 0);
+    variables_use(model, variables, use);
+    if (use == USE_PREDICT)
+        outputs_add(&model->outputs, "", "mahalanobis", NULL);
+    return !gaps || normals_invert(&model->arena, normal, 1, error);
+}
+
+Radius normal_radius(const Normal *normal, double dof, const Query *query)
+{
+    const size_t d = normal->shape.width;
+    double *scratch = has_gaps(query->numbers, d) ? query->scratch + d : query->scratch;
+    const Observed seen = normal_observe(normal, query->numbers, query->scratch, scratch);
+    return (Radius){seen.squared_distance, (double)seen.cells, dof};
 }

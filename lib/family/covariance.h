@@ -26,11 +26,16 @@ double covariance_summary_size(const Job *job);
 /* Completes a covariance from its upper triangle, in the given form. */
 void covariance_constrain(CovarianceForm form, Shape shape, double *covariance);
 bool covariance_is_semidefinite(Shape shape, const double *covariance);
+/* The first column that is constant or depends on those before it, or the width. */
+size_t covariance_first_degenerate(Shape shape, const double *mean, const double *covariance);
 
 /* One mean (see moments.h), or one for each component, as stat_weight, stat_mean and stat_mean_low. */
 void means_save(Table *out, const Names *components, const Names *variables, const double *means);
 bool means_restore(const Table *table, const Names *components, const Names *variables, double *means,
                    Error *error);
+/* One mean that is followed by its scatter, which is stat_scatter. */
+void moments_save(Table *out, Shape shape, const Names *variables, const double *moments);
+bool moments_restore(const Table *table, Shape shape, const Names *variables, double *moments, Error *error);
 
 /* A table's `mean` and `covariance`: one of each, or one for each component. */
 typedef struct {
@@ -48,3 +53,9 @@ Normal *normals_load(Arena *arena, const Table *table, const Names *components, 
                      Use use, Error *error);
 /* Gives them the precisions that normal_complete needs. */
 bool normals_invert(Arena *arena, Normal *normals, size_t count, Error *error);
+
+/* Sets up the inputs, outputs and scratch of a model that is one Gaussian, or one t. */
+bool normal_use(Model *model, Normal *normal, const Names *variables, const Options *options, Use use,
+                Error *error);
+/* Of a row, for such a model. */
+Radius normal_radius(const Normal *normal, double dof, const Query *query);

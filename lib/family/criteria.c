@@ -4,7 +4,7 @@
 
 void criteria_put(Table *table)
 {
-    if (!table_has(table, "parameters") || !table_has(table, "log_likelihood") || table_has(table, "aic"))
+    if (!table_has(table, "parameters") || !table_has(table, "log_likelihood"))
         return;
     const double parameters = table_value(table, "parameters");
     const double deviance = -2 * table_value(table, "log_likelihood");

@@ -35,6 +35,8 @@ typedef struct {
     const double *placements;      /* of its bases, from this group's rows if they need those */
     const Names *clusters;         /* the columns of --cluster; an absorbed factor may stand for one */
     Precisions precisions;         /* of this group's rows, for `solve` and `iterate` */
+    bool estimates_only;           /* nobody reads the model's figures, so its log likelihood may be wrong */
+    const void *sibling; /* a summary that began from the same `given`, for `start` to borrow from */
 } Job;
 
 typedef enum { COMMAND_FIT, COMMAND_POSTERIOR, COMMAND_LDA } CommandKind;
@@ -43,8 +45,14 @@ typedef enum {
     VARIABLES_NUMERIC,
     VARIABLES_BINARY,  /* any column, as outcomes */
     VARIABLES_LABEL,   /* one column, as text */
+    VARIABLES_LABELS,  /* any number of those */
     VARIABLES_FACTORS, /* numeric, or text where -x or --factor says so; there may be none */
 } VariableKind;
+
+static inline bool variables_are_labels(VariableKind kind)
+{
+    return kind == VARIABLES_LABEL || kind == VARIABLES_LABELS;
+}
 
 typedef enum { TARGET_NONE, TARGET_LABEL, TARGET_NUMBERS } TargetKind;
 
@@ -61,8 +69,14 @@ typedef enum {
 typedef const char *Rejection(const Options *options, const Schema *schema, const double *numbers,
                               size_t *column);
 
-/* What an estimator takes if it has a target, and can be cross-validated. */
-#define SUPERVISED_OPTIONS OPTIONS(OPTION(column, target), OPTION(fitting, cv))
+/* What --missing marginalize does. A missing number is then NaN, and a missing label is empty. */
+typedef enum {
+    GAPS_REFUSED,
+    GAPS_BY_COLUMN, /* the columns are independent, and each uses its own cells */
+    GAPS_BY_EM,     /* they are not, so the first step gets rows whose gaps hold their columns' means */
+} GapHandling;
+
+struct Outputs;
 
 typedef struct Estimator {
     CommandKind command;
@@ -71,10 +85,11 @@ typedef struct Estimator {
     const OptionSet *options;      /* its own, in the order in which a model records them */
     VariableKind variables;
     TargetKind target;
+    GapHandling gaps;
 
-    bool accepts_missing; /* with VARIABLES_NUMERIC: a row that lacks variables is kept, with NaN for them */
-    bool absorbs;         /* its formula may have effects after a | */
-    bool init_has_terms;  /* an --init model brings its terms, so no option can change them */
+    bool stepwise; /* it has no sufficient statistics, and climbs to the maximum as ascent.h describes */
+    bool absorbs;  /* its formula may have effects after a | */
+    bool init_has_terms; /* an --init model brings its terms, so no option can change them */
 
     /* Optional. */
     void (*adapt)(struct Estimator *copy, const Options *options); /* swaps in the verbs that they call for */
@@ -84,6 +99,8 @@ typedef struct Estimator {
     const char *(*unmergeable)(const Options *options);            /* the reason, or NULL */
     double (*summary_size)(const Job *job);                        /* in doubles; otherwise one a variable */
     Rejection *reject;
+    /* For --online, which needs them before there is a model. Without this, there is just `log_density`. */
+    void (*name_predictions)(const Job *job, const Names *classes, struct Outputs *outputs);
     /*
      * Posteriors: writes the prior in the form that `solve` reads, from the user's model or, with NULL, the
      * default. The driver records that table whole, so that merges and later runs have it.
@@ -94,6 +111,8 @@ typedef struct Estimator {
     void *(*start)(const Job *job, Error *error);
     bool (*add)(const Job *job, void *summary, const Rows *rows, Error *error);
     bool (*merge)(const Job *job, void *summary, const void *other, Error *error);
+    /* Multiplies the weight of all its rows. An exponential family has this, and so can take --step. */
+    void (*scale)(const Job *job, void *summary, double factor);
     void (*destroy)(void *summary);
     /* Sets the table's family and puts the estimates. The driver adds n, dropped, target and the options. */
     bool (*solve)(const Job *job, const void *summary, Table *out, Error *error);
@@ -107,8 +126,15 @@ typedef struct Estimator {
 
 /* Holds the options to the rules in their rows, and to the estimator's own check. */
 bool estimator_check(const Estimator *estimator, const Options *options, Error *error);
-/* Without `passes`, it is PASS_PARALLEL or, if there is no `add`, PASS_STORED. */
+/* A copy that has suited itself to the options. */
+Estimator estimator_adapted(const Estimator *estimator, const Options *options);
 PassKind estimator_passes(const Estimator *estimator, const Job *job);
+/* Why its shards cannot merge, or NULL. */
+const char *estimator_unmergeable(const Estimator *estimator, const Options *options);
+/* Whether --step makes it forget old rows. */
+bool estimator_forgets(const Estimator *estimator, const Options *options);
+/* The options that may shape its models. */
+#define SHAPING_OPTIONS_OF(estimator) OPTIONS((estimator)->options, OPTION(reading, missing))
 
 /* What an output column means. There is one column of a kind for each target, or for each class. */
 typedef enum {
@@ -126,7 +152,7 @@ typedef struct {
 } OutputSeries;
 
 /* The columns that a model writes. */
-typedef struct {
+typedef struct Outputs {
     Names names;
     const Names **labels; /* by column: NULL for numbers, else the labels that its values index */
     size_t capacity;
@@ -135,7 +161,11 @@ typedef struct {
 
 /* Appends a column named `prefix` then `name`. */
 void outputs_add(Outputs *outputs, const char *prefix, const char *name, const Names *labels);
+/* The same, where the name of the subject follows that of the column only if there are several subjects. */
+void outputs_add_about(Outputs *outputs, const char *name, const Names *subjects, size_t subject,
+                       const Names *labels);
 void outputs_add_each(Outputs *outputs, const char *prefix, const Names *names);
+void outputs_free(Outputs *outputs);
 
 /* The column of a kind for one of the model's targets or classes, or NOT_FOUND. */
 static inline size_t outputs_find(const Outputs *outputs, OutputKind kind, size_t index)
@@ -194,6 +224,8 @@ typedef struct {
     const char *unknowns[MOST_UNKNOWNS];
     size_t unknown_count;
     DensityView view;
+    Rejection *reject;         /* its family's, or that of a mixture's components */
+    const struct Tails *tails; /* the columns of --tail and --quantiles, or NULL */
     const void *state;
     Arena arena; /* owns the state */
 } Model;
@@ -233,6 +265,12 @@ typedef struct {
     Arena *arena; /* comes to own a mixture's parts */
 } MarginalQuery;
 
+/* How far a row lies from the centre of a t or, at infinite dof, of a Gaussian. */
+typedef struct {
+    double squared_distance; /* Mahalanobis's */
+    double cells, dof;
+} Radius;
+
 typedef enum {
     FAMILY_DENSITY,    /* a distribution of the data */
     FAMILY_POSTERIOR,  /* a distribution of a density's unknowns, which also predicts new data */
@@ -250,6 +288,7 @@ typedef struct Family {
     /* The parameters of its typed form, if it has one: single, one for each variable, and symmetric. */
     const char *scalars, *vectors, *matrices;
     const DistributionType *column_type; /* if its columns are independent; see independent.h */
+    bool accepts_gaps;                   /* `predict` goes by the variables that a row has */
     const OptionSet *options;            /* the predicting and sampling options that apply to it */
     /* Validates the table, and sets up the inputs and outputs of one use. */
     bool (*load)(Model *model, const Table *table, const Options *options, Use use, Error *error);
@@ -258,6 +297,10 @@ typedef struct Family {
     /* Optional. */
     QueryStatus (*draw)(const Model *model, const Query *query);
     Distribution (*marginal)(const Model *model, const MarginalQuery *query); /* if it sets Model.variables */
+    void (*put_natural)(const Model *model, Table *out); /* an exponential family's `natural` rows */
+    Radius (*radius)(const Model *model, const Query *query);
+    /* A regression's distribution of one target at a row. False if there is none. */
+    bool (*conditional)(const Model *model, const Query *query, size_t target, Distribution *distribution);
     Rejection *reject;
 } Family;
 
@@ -273,11 +316,18 @@ const Names *model_levels(const Model *model, const char *input);
  * gives that of one of the variable's unknowns instead.
  */
 Distribution model_marginal(const Model *model, const MarginalQuery *query);
+/* The column of a model's draws that a marginal describes. */
+size_t model_column_of(const Model *model, const MarginalQuery *query);
+
+/* Fills the columns of Model.tails. It leaves the row as it is, so it comes before `predict`. */
+bool tails_answer(const Model *model, const Query *query);
 
 /* Asks the family. If its arithmetic has broken down, so that the first cell is NaN, the row is unknown. */
 static inline QueryStatus model_answer(const Model *model, Use use, const Query *query)
 {
     const Family *family = model->family;
+    if (model->tails && !tails_answer(model, query))
+        return QUERY_FAILED;
     const QueryStatus status = use == USE_DRAW ? family->draw(model, query) : family->predict(model, query);
     return status == QUERY_ANSWERED && isnan(query->out[0]) ? QUERY_UNKNOWN : status;
 }

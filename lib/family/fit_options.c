@@ -13,6 +13,9 @@ static const Option fitting_rows[] = {
     {"cv", 0, "K|COL", &option_column_or_count, "write out-of-fold predictions, not a model",
      OPTION_AT(fitting, cv), .claims = ROLE_FOLD,
      .excludes = OPTIONS(OPTION(fitting, every), OPTION(fitting, partial))},
+    {"online", 0, NULL, &option_flag, "predict each row from the rows before it",
+     OPTION_AT(fitting, online),
+     .excludes = OPTIONS(OPTION(fitting, every), OPTION(fitting, partial), OPTION(fitting, cv))},
     {"memory", 0, "SIZE", &option_bytes, "rows past this size spool to TMPDIR (1G)",
      OPTION_AT(fitting, memory),
      .idle_with = OPTION_CASE(is_one_pass, "a fit of one pass, which keeps no rows")},
@@ -44,7 +47,7 @@ static bool has_ridge_cv(const Options *options)
 /* --step needs --lms only of an estimator that takes it. */
 /* clang-format off */
 static const Option stepping_rows[] = {
-    {"step", 0, "A", &option_positive, "learn row by row with this constant step",
+    {"step", 0, "A", &option_positive, "learn row by row with this step, and so forget",
      OPTION_AT(stepping, step), .record = OPTION_RECORDED, .requires = OPTION(stepping, lms)},
     {"lms", 0, NULL, &option_flag, "least mean squares: learn row by row",
      OPTION_AT(stepping, lms), .record = OPTION_RECORDED,

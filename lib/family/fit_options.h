@@ -5,7 +5,7 @@
 
 typedef struct {
     OptionalCount every;
-    bool partial;
+    bool partial, online;
     ColumnOrCount cv;
     size_t memory;
     bool one_pass; /* no option: the driver sets it once it knows the columns */

@@ -1,6 +1,7 @@
 #include "family/registry.h"
 
 #include "base/limits.h"
+#include "family/tails.h"
 #include "family/terms.h"
 
 /*
@@ -17,10 +18,16 @@
     ESTIMATOR(categorical) FAMILY(categorical) \
     ESTIMATOR(multinomial) FAMILY(multinomial) \
     ESTIMATOR(poisson) FAMILY(poisson) \
+    ESTIMATOR(negative_binomial) FAMILY(negative_binomial) \
     ESTIMATOR(beta) FAMILY(beta) \
     ESTIMATOR(gamma) FAMILY(gamma) FAMILY(inverse_gamma) \
+    ESTIMATOR(exponential) FAMILY(exponential) \
+    ESTIMATOR(lognormal) FAMILY(lognormal) \
+    ESTIMATOR(weibull) FAMILY(weibull) \
+    ESTIMATOR(von_mises) FAMILY(von_mises) \
     ESTIMATOR(dirichlet) FAMILY(dirichlet) \
     ESTIMATOR(gaussian) FAMILY(gaussian) FAMILY(wishart) PARAMETERS(gaussian) \
+    ESTIMATOR(student) FAMILY(student) \
     /* Their posteriors */ \
     PARAMETERS(posterior) \
     ESTIMATOR(bernoulli_posterior) FAMILY(bernoulli_posterior) \
@@ -90,6 +97,12 @@ const Family *family_of(const Table *table)
     return has_posteriors ? NULL : family_find(table->family);
 }
 
+bool family_is_parametric(const char *name)
+{
+    const Family *family = family_find(name);
+    return family && family->kind == FAMILY_DENSITY && family->vectors && estimator_find(COMMAND_FIT, name);
+}
+
 bool family_was_updated(const Table *table) { return table_has(table, "likelihood"); }
 
 const Parameter *family_parameter(const char *name) { return parameter_find(parameters, name); }
@@ -117,6 +130,16 @@ static bool load_aliases(Model *model, const Table *table, Error *error)
     return true;
 }
 
+static bool check_gaps(const Model *model, const Table *table, const Options *options, Error *error)
+{
+    const bool has_terms = table_has(table, "formula");
+    if (!predictions_take_gaps(options) || (model->family->accepts_gaps && !has_terms))
+        return true;
+    return fail_usage(error, "%s does not apply to a %s model%s, which needs whole rows",
+                      options_marginalize(options) ? "--missing marginalize" : "--impute", table->family,
+                      has_terms ? " with a formula" : "");
+}
+
 bool model_finish_loading(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     if (!model->family)
@@ -130,14 +153,15 @@ bool model_finish_loading(Model *model, const Table *table, const Options *optio
         return fail(error, "\"%s\" is no model family; prml-model(5) lists them", table->family);
     if (use == USE_DRAW && !model->family->draw)
         return fail(error, "a %s model gives no distribution to draw from; fit another kind", table->family);
-    if (!model->family->load(model, table, options, use, error))
+    model->reject = model->family->reject;
+    if (!check_gaps(model, table, options, error) || !model->family->load(model, table, options, use, error))
         return false;
     const bool needs_terms = use == USE_PREDICT && !model->formula && table_has(table, "formula");
     if (needs_terms && !model_put_over_terms(model, table, error))
         return false;
     if (model->formula && model->formula->absorbed.count && !table_is(table, "linear"))
         return fail(error, "only a linear model has effects after a |; correct its formula");
-    if (!load_aliases(model, table, error))
+    if (!load_aliases(model, table, error) || (use == USE_PREDICT && !tails_load(model, options, error)))
         return false;
     if (schema_variables(&model->inputs)->count > MOST_VARIABLES)
         return fail(error, "the model passes the limit of 10,000 variables");

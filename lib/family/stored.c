@@ -45,7 +45,9 @@ static void merge_chunk(void *context, void *part, const Rows *rows)
 
 void *summary_of_store(const Estimator *estimator, const Job *job, const Store *rows, Error *error)
 {
-    StoreSummary whole = {estimator, job, estimator->start(job, error), false, error};
+    Job of_chunks = *job;
+    StoreSummary whole = {estimator, &of_chunks, estimator->start(job, error), false, error};
+    of_chunks.sibling = whole.total;
     const Pass pass = {&whole, sizeof(ChunkSummary), summarise_chunk, merge_chunk, release_chunk};
     if (!whole.total)
         return NULL;
@@ -53,4 +55,14 @@ void *summary_of_store(const Estimator *estimator, const Job *job, const Store *
         return whole.total;
     estimator->destroy(whole.total);
     return NULL;
+}
+
+bool solve_from_store(const Estimator *estimator, const Job *job, const Store *rows, Table *out, Error *error)
+{
+    void *summary = summary_of_store(estimator, job, rows, error);
+    if (!summary)
+        return false;
+    const bool ok = estimator->solve(job, summary, out, error);
+    estimator->destroy(summary);
+    return ok;
 }

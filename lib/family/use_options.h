@@ -6,10 +6,17 @@
 typedef struct {
     OptionalReal interval; /* a posterior's summary has it too */
     OptionalReal confidence;
-    bool residuals, scores, impute;
+    bool residuals, scores, impute, tail;
+    Numbers quantiles;
 } PredictionOptions;
 
 DECLARE_OPTIONS(prediction, PredictionOptions);
+
+/* The options that ask for more of a row's distribution than its density or its mean. */
+#define TAIL_OPTIONS OPTIONS(OPTION(prediction, tail), OPTION(prediction, quantiles))
+
+/* Whether a row that lacks variables is answered all the same. */
+bool predictions_take_gaps(const Options *options);
 
 typedef struct {
     size_t rows; /* may be ENDLESS */

@@ -316,9 +316,13 @@ static void decode_labels(Decoder *decoder, size_t j)
         const Text cell = cell_of(decoder, row, column);
         size_t level = names_find_text(levels, cell);
         if (level == NOT_FOUND) {
+            const bool optional = j < decoder->plan->optional_labels, incomplete = batch->incomplete[row];
             const Text label = read_label(decoder, row, column, false);
             const bool as_written = label.bytes == cell.bytes && label.length == cell.length;
-            level = label.length ? (as_written ? names_append : names_add_text)(levels, label) : NO_LABEL;
+            level = label.length || optional ? (as_written ? names_append : names_add_text)(levels, label)
+                                             : NO_LABEL;
+            if (optional)
+                batch->incomplete[row] = incomplete;
         }
         batch->labels[row * batch->rows.label_columns + j] = (uint32_t)level;
     }

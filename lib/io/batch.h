@@ -24,9 +24,9 @@ typedef struct {
     Indexes pointed; /* columns that may have decimal points even under --decimal-comma */
     bool weighted,
         has_precision; /* a row's weight is its precision times its copies, which come in that order */
-    size_t
-        optional_numbers; /* the first so many may be missing, as NaN, from a row that counts as complete */
-    bool *outcomes;       /* by number, for the first `outcome_span`: it is 0/1, true/false or yes/no */
+    /* The first so many may be missing, as NaN or as an empty label, from a row that counts as complete. */
+    size_t optional_numbers, optional_labels;
+    bool *outcomes; /* by number, for the first `outcome_span`: it is 0/1, true/false or yes/no */
     size_t outcome_span;
     const char *success; /* or else: this label is 1, and any other is 0 */
     /* Optional: the cause for refusing a complete row, and which of its numbers is at fault; else NULL. */

@@ -76,6 +76,18 @@ double dirichlet_log_density(const double *x, const double *alpha, size_t width)
     return sum;
 }
 
+double student_log_peak(double dof, double width)
+{
+    if (isinf(dof))
+        return -width * log(2 * M_PI) / 2;
+    return log_rising(dof / 2, width / 2) - width * log(M_PI * dof) / 2;
+}
+
+double student_log_fall(double dof, double width, double squared_distance)
+{
+    return isinf(dof) ? squared_distance / 2 : (dof + width) / 2 * log1p(squared_distance / dof);
+}
+
 double gamma_log_occam(double count, double exposure, double shape, double rate)
 {
     if (count == 0)

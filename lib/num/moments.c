@@ -62,6 +62,13 @@ void moments_merge(Shape shape, double *mean, double *scatter, const double *oth
     merge_mean(shape, mean, scatter, other[0], other + 1, other + 1 + shape.width);
 }
 
+void moments_pool(Shape shape, double *moments, const double *other)
+{
+    double *scatter = moments + mean_size(shape);
+    moments_merge(shape, moments, scatter, other);
+    add_scaled(scatter, 1, other + mean_size(shape), shape_size(shape));
+}
+
 /* As many of the rows from `first` on as fit in a panel. */
 static Selection part_of(const Selection *rows, size_t first)
 {

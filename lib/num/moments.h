@@ -31,6 +31,8 @@ static inline size_t mean_size(Shape shape) { return 1 + 2 * shape.width; }
 void moments_add(Shape shape, double *mean, double *scatter, const Selection *rows);
 /* Merges the means, and adds the scatter between them; the caller adds the scatter within `other`. */
 void moments_merge(Shape shape, double *mean, double *scatter, const double *other);
+/* Merges two arrays that each hold a mean, and then its scatter. */
+void moments_pool(Shape shape, double *moments, const double *other);
 /* scatter += weight · x xᵀ */
 void scatter_add_outer(Shape shape, double *scatter, double weight, const double *x);
 

@@ -2,8 +2,12 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
 #include "num/matrix.h"
+
+#define SETTLED_SHARE 1e-10
+#define SETTLED_LOG_DETERMINANT 1e-3
 
 bool normal_init(Normal *normal, Shape shape, const double *mean, double *covariance)
 {
@@ -60,6 +64,14 @@ double normal_distance(const Normal *normal, const double *x, double *scratch)
 double normal_log_density(const Normal *normal, double squared_distance)
 {
     return -((double)normal->shape.width * LOG_TWO_PI + normal->log_determinant + squared_distance) / 2;
+}
+
+double normal_deviation(const Normal *normal, size_t variable)
+{
+    if (normal->shape.diagonal)
+        return normal->factor[variable];
+    const double *row = normal->factor + variable * normal->shape.width;
+    return sqrt(dot(row, row, variable + 1));
 }
 
 void normal_draw(const Normal *normal, Random *random, double *out)
@@ -126,10 +138,62 @@ Observed normal_complete(const Normal *normal, const double *x, double *complete
     for (size_t j = 0; j < d; j++)
         completed[j] = isnan(x[j]) ? normal->mean[j] + delta[j] : x[j];
     normal_whiten(normal, delta);
-    const double distance = dot(delta, delta, d);
-    if (gaps == d)
-        return (Observed){distance, 0};
-    return (Observed){distance, -((double)(d - gaps) * LOG_TWO_PI + log_determinant + distance) / 2};
+    return (Observed){d - gaps, dot(delta, delta, d), gaps < d ? log_determinant : 0};
+}
+
+Observed normal_observe(const Normal *normal, const double *x, double *completed, double *scratch)
+{
+    if (has_gaps(x, normal->shape.width))
+        return normal_complete(normal, x, completed, scratch);
+    return (Observed){normal->shape.width, normal_distance(normal, x, scratch), normal->log_determinant};
+}
+
+void fill_by_posterior(double *x, size_t width, const double *completions, const double *scores, size_t count,
+                       double *shares)
+{
+    softmax(memcpy(shares, scores, count * sizeof *shares), count);
+    for (size_t j = 0; j < width; j++) {
+        if (!isnan(x[j]))
+            continue;
+        x[j] = 0;
+        for (size_t k = 0; k < count; k++)
+            x[j] += shares[k] * completions[k * width + j];
+    }
+}
+
+void normals_complete(const Normal *normals, size_t count, double *x, double *scores, double *scratch)
+{
+    const size_t d = normals->shape.width;
+    double *completions = scratch, *shares = completions + count * d;
+    for (size_t k = 0; k < count; k++)
+        scores[k] +=
+            observed_log_density(normal_complete(&normals[k], x, completions + k * d, shares + count));
+    fill_by_posterior(x, d, completions, scores, count, shares);
+}
+
+static double factor_at(const Normal *normal, size_t i, size_t j)
+{
+    if (normal->shape.diagonal)
+        return i == j ? normal->factor[i] : 0;
+    return normal->factor[i * normal->shape.width + j];
+}
+
+/*
+ * Each variable's mean and row of the factor may move by a small share of its deviation, and by what rounding
+ * gives far from 0. A determinant that still falls tells of a covariance on its way to being singular.
+ */
+bool normals_agree(const Normal *before, const Normal *after)
+{
+    bool agree = fabs(after->log_determinant - before->log_determinant) < SETTLED_LOG_DETERMINANT;
+    for (size_t i = 0; agree && i < after->shape.width; i++) {
+        double variance = 0, moved = fabs(after->mean[i] - before->mean[i]);
+        for (size_t j = 0; j <= i; j++) {
+            variance += factor_at(after, i, j) * factor_at(after, i, j);
+            moved = fmax(moved, fabs(factor_at(after, i, j) - factor_at(before, i, j)));
+        }
+        agree = moved <= SETTLED_SHARE * sqrt(variance) + sqrt(rounding_variance(after->mean[i]));
+    }
+    return agree;
 }
 
 size_t index_of_largest(const double *values, size_t count)

@@ -16,6 +16,8 @@
 enum { MOST_STEPS = 200 };
 #define LAST_STEP 1e-10 /* a step this small is the last, since the next would be about its square */
 #define LONGEST_LOG_STEP 4
+#define LONGEST_FACTOR 3
+#define LOG_ODDS_SLOPE 1.2
 #define EULER_GAMMA 0.57721566490153286
 
 /* Newton's method is applied to 1/D(a), which lies between a and 2a and so is nearly linear. */
@@ -95,4 +97,37 @@ Convergence dirichlet_shapes(const double *means, const double *gaps, size_t wid
             total = sqrt(low) * sqrt(high);
     }
     return (Convergence){MOST_STEPS, false};
+}
+
+/*
+ * It solves I₁/I₀ = r (PRML 2.185). The log odds of that ratio rise with ln κ at a slope between 1 and 1.5,
+ * so steps at a fixed slope each gain most of a digit.
+ */
+double von_mises_concentration(double circular_variance)
+{
+    const double length = 1 - circular_variance, odds = length / circular_variance;
+    double concentration = odds * (2 - length * length) / (1 + length);
+    for (size_t step = 0; step < MOST_STEPS; step++) {
+        const Bessel bessel = bessel_at(concentration);
+        const double change = -log(bessel.ratio / bessel.shortfall / odds) / LOG_ODDS_SLOPE;
+        concentration *= exp(change);
+        if (fabs(change) < LAST_STEP * 1e-3)
+            break;
+    }
+    return concentration;
+}
+
+/*
+ * The likelihood flattens out as the shape grows, which misleads Newton's method. The ratio of gain to loss
+ * is nearly linear in the shape's reciprocal, right up to an infinite shape, so the method is applied to
+ * that.
+ */
+double hidden_shape_step(double shape, HiddenShapeScore score)
+{
+    const double ratio = score.gain / score.loss;
+    const double slope = shape * ratio * (score.loss_slope / score.loss - score.gain_slope / score.gain);
+    if (!(slope > 0 && isfinite(ratio)))
+        return score.gain > score.loss ? shape * 2 : shape / 2;
+    const double shrinking = 1 - (ratio - 1) / slope;
+    return shape / fmin(fmax(shrinking, 1.0 / LONGEST_FACTOR), LONGEST_FACTOR);
 }

@@ -12,8 +12,11 @@
 #define SERIES_START 15
 #define NORMAL_SHAPE 1e10
 #define GAMMA_RATIO 1e8
+#define HANKEL_START 100
 
 double log_beta_function(double a, double b) { return lbeta(a, b); }
+
+double log_factorial(double x) { return lgamma1p(x); }
 
 double log_gamma_remainder(double x)
 {
@@ -59,6 +62,30 @@ double half_deviance(double count, double exposure, double rate)
     return mean - count - count * (representable ? log(ratio) : log(exposure) + log(rate) - log(count));
 }
 
+/*
+ * Rmath takes about x steps, and past 100,000 it gives 0. Long before that, a few terms of Hankel's series
+ * give every digit, also of the difference between I₀ and I₁.
+ */
+Bessel bessel_at(double x)
+{
+    enum { EXPONENTIALLY_SCALED = 2, HANKEL_TERMS = 12 };
+    if (x < HANKEL_START) {
+        double room[2];
+        const double zeroth = bessel_i_ex(x, 0, EXPONENTIALLY_SCALED, room);
+        const double ratio = bessel_i_ex(x, 1, EXPONENTIALLY_SCALED, room) / zeroth;
+        return (Bessel){log(zeroth), ratio, 1 - ratio};
+    }
+    double zeroth = 1, difference = 0, terms[] = {1, 1};
+    for (int k = 1; k <= HANKEL_TERMS; k++) {
+        const double odd = 2 * k - 1;
+        terms[0] *= odd * odd / (8 * k * x);
+        terms[1] *= (odd * odd - 4) / (8 * k * x);
+        zeroth += terms[0];
+        difference += terms[0] - terms[1];
+    }
+    return (Bessel){log(zeroth) - M_LN_SQRT_2PI - log(x) / 2, 1 - difference / zeroth, difference / zeroth};
+}
+
 double beta_probability(double x, double a, double b, Tail tail)
 {
     return pbeta(x, a, b, tail == TAIL_LOWER, 0);
@@ -73,6 +100,10 @@ double gaussian_probability(double x, double mean, double sd, Tail tail)
 {
     return pnorm(x, mean, sd, tail == TAIL_LOWER, 0);
 }
+
+double probability_of_hazard(double hazard, Tail tail) { return pexp(hazard, 1, tail == TAIL_LOWER, 0); }
+
+double hazard_of_probability(double p, Tail tail) { return qexp(p, 1, tail == TAIL_LOWER, 0); }
 
 double gaussian_log_probability(double x) { return pnorm(x, 0, 1, 1, 1); }
 

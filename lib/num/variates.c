@@ -7,6 +7,7 @@
 #include "num/variates.h"
 
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 
 #include "num/normal.h"
@@ -124,5 +125,23 @@ void random_wishart_factor(Random *random, double dof, const double *scale_facto
                 sum += scale_factor[i * width + k] * out[k * width + j];
             out[i * width + j] = sum;
         }
+    }
+}
+
+/*
+ * Best and Fisher's (1979) rejection from a wrapped Cauchy distribution, whose density falls as 1/(s - cos
+ * θ). It works with s - 1 and 1 - cos θ, so that a huge concentration keeps its digits.
+ */
+double random_von_mises(Random *random, double concentration)
+{
+    if (concentration < DBL_EPSILON)
+        return M_PI * (2 * random_uniform(random) - 1);
+    const double t = 0.5 / concentration, excess = t + t * t / (1 + hypot(1, t));
+    for (;;) {
+        const double half = M_PI * (random_uniform(random) - 0.5), sine = sin(half), cosine = cos(half);
+        const double versine = excess * 2 * sine * sine / (excess + 2 * cosine * cosine);
+        const double c = concentration * (excess + versine);
+        if (random_uniform(random) <= c * exp(1 - c))
+            return copysign(2 * asin(sqrt(fmin(versine / 2, 1))), half);
     }
 }

@@ -9,6 +9,8 @@ double random_binomial(Random *random, double trials, double p);
 double random_poisson(Random *random, double mean);
 /* The weights need not sum to 1. `out` is another array. */
 void random_multinomial(Random *random, double trials, const double *weights, size_t count, double *out);
+/* An angle between -π and π, about a mean of 0. */
+double random_von_mises(Random *random, double concentration);
 /* The square root of a χ² variate, kept above 0 so that it can divide. */
 double random_chi(Random *random, double dof);
 /* The Cholesky factor of a Wishart variate, from that of its scale. Any dof above width - 1 will do. */

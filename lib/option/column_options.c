@@ -16,6 +16,8 @@ static const Option column_rows[] = {
      OPTION_AT(column, success), .record = OPTION_CARRIED},
     {"trials", 0, "COL|N", &option_column_or_count, "the number of trials in a row",
      OPTION_AT(column, trials), .claims = ROLE_TRIALS, .record = OPTION_CARRIED},
+    {"exposure", 0, "COL", &option_column, "how long, or how much, each row was watched",
+     OPTION_AT(column, exposure), .claims = ROLE_EXPOSURE, .record = OPTION_CARRIED},
 };
 /* clang-format on */
 

@@ -4,7 +4,7 @@
 #include "option/types.h"
 
 typedef struct {
-    Names columns, exclude, target, weights, group;
+    Names columns, exclude, target, weights, group, exposure;
     char *success;
     ColumnOrCount trials;
 } ColumnOptions;

@@ -26,6 +26,24 @@ static const Option run_rows[] = {
 
 const OptionGroup run_option_group = {OPTION_TABLE(run, run_rows, .threads = 1), SECTION_COMMON};
 
+static bool parse_missing(const Option *option, const char *text, void *value, Error *error)
+{
+    return option_choice.parse(option, text, value, error);
+}
+
+/* Only marginalising changes what a model is. */
+static bool takes_whole_rows(const void *value)
+{
+    return *(const MissingPolicy *)value != MISSING_MARGINALIZE;
+}
+
+static const OptionType missing_type = {sizeof(MissingPolicy), parse_missing, .is_implied = takes_whole_rows};
+
+bool options_marginalize(const Options *options)
+{
+    return !takes_whole_rows(&reading_options(options)->missing);
+}
+
 /* clang-format off */
 static const Option reading_rows[] = {
     {"delimiter", 'd', "C", &option_character, "the input's delimiter, if not as its first line shows",
@@ -42,8 +60,8 @@ static const Option reading_rows[] = {
      OPTION_AT(reading, dialect.decimal_comma)},
     {"na", 0, "LIST", &option_spellings, "spellings of missing (NA,N/A,NaN,null,?)",
      OPTION_AT(reading, dialect.missing)},
-    {"missing", 0, "drop|error", &option_choice, "what to do with a row that lacks a cell",
-     OPTION_AT(reading, missing)},
+    {"missing", 0, "drop|error|marginalize", &missing_type, "what to do with a row that lacks a cell",
+     OPTION_AT(reading, missing), .record = OPTION_RECORDED},
 };
 /* clang-format on */
 

@@ -14,7 +14,7 @@ typedef struct {
 
 DECLARE_OPTIONS(run, RunOptions);
 
-typedef enum { MISSING_DROP, MISSING_ERROR } MissingPolicy;
+typedef enum { MISSING_DROP, MISSING_ERROR, MISSING_MARGINALIZE } MissingPolicy;
 
 typedef struct {
     ReadOptions dialect;
@@ -22,6 +22,10 @@ typedef struct {
 } ReadingOptions;
 
 DECLARE_OPTIONS(reading, ReadingOptions);
+
+/* Whether a row that lacks variables counts by the cells that it has. */
+bool options_marginalize(const Options *options);
+#define MARGINALIZING OPTION_CASE(options_marginalize, "--missing marginalize")
 
 DECLARE_OPTIONS(writing, Style);
 

@@ -371,6 +371,21 @@ static bool parse_range(const Option *option, const char *text, void *value, Err
     return true;
 }
 
+static bool parse_levels(const Option *option, const char *text, void *value, Error *error)
+{
+    const Numbers *levels = value;
+    bool fine = argument_numbers(text, value);
+    for (size_t i = 0; fine && i < levels->count; i++) {
+        fine = levels->values[i] > 0 && levels->values[i] < 1;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            fine &= levels->values[earlier] != levels->values[i];
+    }
+    if (!fine)
+        return argument_refuse(option, text, "a list of distinct probabilities, each above 0 and below 1",
+                               error);
+    return true;
+}
+
 static void spell_numbers(const void *value, Buffer *out)
 {
     const Numbers *numbers = value;
@@ -381,6 +396,7 @@ static void release_numbers(void *value) { free(((Numbers *)value)->values); }
 
 const OptionType option_numbers = {sizeof(Numbers), parse_numbers, .spell = spell_numbers,
                                    .release = release_numbers};
+const OptionType option_levels = {sizeof(Numbers), parse_levels, .release = release_numbers};
 const OptionType option_range = {sizeof(Numbers), parse_range, .spell = spell_numbers,
                                  .release = release_numbers};
 

@@ -58,7 +58,7 @@ extern const OptionType option_seed;                                       /* ui
 extern const OptionType option_choice;                                     /* an enum, whose 0 is implied */
 extern const OptionType option_positive, option_nonnegative, option_level; /* OptionalReal */
 extern const OptionType option_nonnegative_or_cv, option_share_or_auto;    /* Tunable */
-extern const OptionType option_numbers, option_range;                      /* Numbers */
+extern const OptionType option_numbers, option_range, option_levels;       /* Numbers */
 extern const OptionType option_assignments;                                /* Assignments */
 extern const OptionType option_count_range;                                /* CountRange */
 extern const OptionType option_column_or_count;                            /* ColumnOrCount */

@@ -1,4 +1,4 @@
-/* The work of prml-score, prml-show, prml-compare and prml-plot. */
+/* The work of prml-score, prml-show, prml-compare and prml-plot, and the tables of prml-posterior. */
 #pragma once
 
 #include "driver/task.h"
@@ -23,4 +23,6 @@ DECLARE_OPTIONS(show, ShowOptions);
 bool run_score(Task *task, Error *error);
 bool run_show(Task *task, const char *model, Error *error);
 bool run_compare(Task *task, Error *error);
+bool run_quantiles(Task *task, const char *model, Error *error);
+bool run_best(Task *task, const char *model, Error *error);
 bool run_plot(Task *task, const char *model, Error *error);

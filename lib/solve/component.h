@@ -16,6 +16,10 @@ typedef struct {
     const Schema *schema; /* of the rows */
     size_t size;          /* about how many doubles one component's parameters take */
     size_t scratch;       /* the doubles that `log_density` needs */
+    bool has_gaps;        /* a variable may be NaN, or an empty label */
+    const double *means;  /* by numeric variable, to stand in for those where a search looks at the rows */
+    bool starts_filled;   /* and where it makes a start */
+    bool inexact;         /* `solve` takes only a step towards the maximum, and so may lose likelihood */
 } Component;
 
 /* One row, laid out as the schema says. */
@@ -60,15 +64,20 @@ typedef struct ComponentMethods {
                   Error *error);
     /* Threads call this at the same time. */
     double (*log_density)(const void *densities, size_t k, Observation row, double *scratch);
-    /* The number of free parameters that so many components have together. */
-    double (*parameter_count)(const Component *component, size_t count);
+    /* The number of free parameters that so many of these densities have together. */
+    double (*parameter_count)(const Component *component, const void *densities, size_t count);
     /* Puts the parameters, with the names in the `component` column. */
     void (*write)(const Component *component, const void *densities, const Names *names, Table *out);
     void (*free_densities)(void *densities);
 
     /* The rest are optional, and only mixtures use them. */
 
-    /* A faster E step than `log_density` and `add` give. It fills empty summaries. */
+    /* Tells empty summaries which densities share the rows out. In a start, those have no parameters yet. */
+    void (*follow)(void *summaries, const void *densities);
+    /* The E step for a block of rows, in place of `log_density` and `add`. It returns their log likelihood.
+     */
+    double (*expect)(const void *densities, const double *proportions, const Rows *rows, void *summaries);
+    /* The same for all the rows, unless they have gaps. It fills empty summaries. */
     bool (*sweep)(const void *densities, const double *proportions, const Store *rows, void *summaries,
                   double *log_likelihood, Error *error);
     /* A better start than sharing the rows out among the centres. It sets the densities and proportions. */
@@ -78,8 +87,8 @@ typedef struct ComponentMethods {
     void (*sort)(void *densities, double *proportions);
     /* The log likelihood that component k, with `weight` of the `total`, owes to having collapsed. */
     double (*collapse_gain)(const void *densities, size_t k, double weight, double total);
-    /* What to warn of in component k, as the rest of a sentence about it; or NULL. */
-    const char *(*flaw)(const void *densities, size_t k);
+    /* Writes what there is to warn of in component k, if anything, as the rest of a sentence about it. */
+    void (*describe_flaw)(const void *densities, size_t k, Buffer *flaw);
 } ComponentMethods;
 
 static inline bool component_is_free(const bool *fixed, size_t k) { return !fixed || !fixed[k]; }

@@ -13,7 +13,7 @@
 #include "num/normal.h"
 
 /* The E step holds the responsibilities of this many rows at a time. */
-enum { BLOCK_ROWS = 512 };
+enum { BLOCK_ROWS = 2048 };
 
 EmFit em_fit_new(const Component *component, size_t count)
 {
@@ -47,6 +47,8 @@ bool em_statistics_start(EmStatistics *statistics, const EmFit *fit, Error *erro
     *statistics = (EmStatistics){fit->component, fit->count, methods->start(fit->component, error)};
     if (!statistics->summaries)
         return false;
+    if (methods->follow)
+        methods->follow(statistics->summaries, fit->densities);
     return methods->grow(statistics->summaries, fit->count, error);
 }
 
@@ -112,6 +114,18 @@ bool em_statistics_restore(EmStatistics *statistics, const Names *names, const T
     return true;
 }
 
+static bool refuse_row(Error *error)
+{
+    return fail(error, "a row has no finite density under the mixture; start nearer the data");
+}
+
+static void share_in_common(const EmFit *fit, double common_share, double *responsibilities)
+{
+    for (size_t k = 0; k < fit->count; k++)
+        responsibilities[k] = common_share * fit->proportions[k] +
+                              (common_share < 1 ? (1 - common_share) * responsibilities[k] : 0);
+}
+
 /* The E step for at most BLOCK_ROWS rows. */
 static bool expect_block(const EmFit *fit, const Rows *rows, EmStatistics *statistics, Error *error)
 {
@@ -131,8 +145,10 @@ static bool expect_block(const EmFit *fit, const Rows *rows, EmStatistics *stati
             responsibilities[k] =
                 log_proportions[k] + component->methods->log_density(fit->densities, k, row, scratch);
         const double log_density = softmax(responsibilities, fit->count);
-        if (!isfinite(log_density))
-            return fail(error, "a row has no finite density under the mixture; start nearer the data");
+        if (fit->common_share > 0)
+            share_in_common(fit, isfinite(log_density) ? fit->common_share : 1, responsibilities);
+        else if (!isfinite(log_density))
+            return refuse_row(error);
         statistics->log_likelihood += rows_weight(rows, i) * log_density;
         for (size_t k = 0; k < fit->count; k++)
             shares[k * rows->count + i] = rows_weight(rows, i) * responsibilities[k];
@@ -151,15 +167,28 @@ typedef struct {
     Error error;
 } Expectation;
 
+static bool expect_rows(const EmFit *fit, const Rows *rows, EmStatistics *statistics, Error *error)
+{
+    const ComponentMethods *methods = fit->component->methods;
+    if (methods->expect) {
+        statistics->log_likelihood =
+            methods->expect(fit->densities, fit->proportions, rows, statistics->summaries);
+        return isfinite(statistics->log_likelihood) ? true : refuse_row(error);
+    }
+    for (size_t first = 0; first < rows->count; first += BLOCK_ROWS) {
+        const Rows block = rows_slice(rows, first, smaller(BLOCK_ROWS, rows->count - first));
+        if (!expect_block(fit, &block, statistics, error))
+            return false;
+    }
+    return true;
+}
+
 static void expect_chunk(void *context, void *part, const Rows *rows)
 {
     const EmFit *fit = ((const Expectation *)context)->fit;
     Expectation *chunk = part;
-    chunk->succeeded = em_statistics_start(&chunk->statistics, fit, &chunk->error);
-    for (size_t first = 0; chunk->succeeded && first < rows->count; first += BLOCK_ROWS) {
-        const Rows block = rows_slice(rows, first, smaller(BLOCK_ROWS, rows->count - first));
-        chunk->succeeded = expect_block(fit, &block, &chunk->statistics, &chunk->error);
-    }
+    chunk->succeeded = em_statistics_start(&chunk->statistics, fit, &chunk->error) &&
+                       expect_rows(fit, rows, &chunk->statistics, &chunk->error);
 }
 
 static void merge_chunk(void *context, void *part, const Rows *rows)
@@ -188,7 +217,7 @@ bool em_expect(const EmFit *fit, const Store *rows, EmStatistics *statistics, Er
     const ComponentMethods *methods = fit->component->methods;
     if (!em_statistics_start(statistics, fit, error))
         return false;
-    if (methods->sweep)
+    if (methods->sweep && !fit->component->has_gaps)
         return methods->sweep(fit->densities, fit->proportions, rows, statistics->summaries,
                               &statistics->log_likelihood, error);
     Expectation total = {fit, *statistics, true};
@@ -212,7 +241,8 @@ bool em_maximise(EmFit *fit, const EmStatistics *statistics, const bool *fixed, 
 
 /*
  * A start may lie outside the family that is fitted, as a full covariance does under --covariance diagonal,
- * so the first step can lose likelihood without EM having converged. A later loss can only be rounding.
+ * so the first step can lose likelihood without EM having converged. A later loss can only be rounding,
+ * unless the M step is inexact.
  */
 bool em_run(EmFit *fit, const Store *rows, const EmSettings *settings, Error *error)
 {
@@ -228,7 +258,7 @@ bool em_run(EmFit *fit, const Store *rows, const EmSettings *settings, Error *er
             return false;
         fit->log_likelihood = statistics.log_likelihood;
         const double gain = (fit->log_likelihood - before) / rows->weight;
-        const double change = fit->iterations ? fmax(gain, 0) : fabs(gain);
+        const double change = fit->iterations && !fit->component->inexact ? fmax(gain, 0) : fabs(gain);
         fit->converged = change < settings->tolerance;
         fit->iterations++;
         if (settings->reporter)
@@ -258,7 +288,8 @@ static double parameter_count(const EmFit *fit, const bool *fixed)
     size_t free_count = 0;
     for (size_t k = 0; k < fit->count; k++)
         free_count += component_is_free(fixed, k);
-    return (double)fit->count - 1 + fit->component->methods->parameter_count(fit->component, free_count);
+    return (double)fit->count - 1 +
+           fit->component->methods->parameter_count(fit->component, fit->densities, free_count);
 }
 
 double em_bic(const EmFit *fit, const bool *fixed, double log_likelihood, double n)
@@ -266,28 +297,27 @@ double em_bic(const EmFit *fit, const bool *fixed, double log_likelihood, double
     return -2 * log_likelihood + parameter_count(fit, fixed) * log(n);
 }
 
-static const char *flaw_of(const EmFit *fit, size_t k)
+static void warn_of_flaw(const EmFit *fit, size_t k, const char *name, const Reporter *reporter)
 {
     const ComponentMethods *methods = fit->component->methods;
+    SCOPED(buffer_free) Buffer flaw = {0};
     if (fit->proportions[k] == 0)
-        return "has no rows; start it nearer the data, or fit fewer";
-    return methods->flaw ? methods->flaw(fit->densities, k) : NULL;
+        buffer_printf(&flaw, "has no rows; start it nearer the data, or fit fewer");
+    else if (methods->describe_flaw)
+        methods->describe_flaw(fit->densities, k, &flaw);
+    if (flaw.length)
+        report_warning(reporter, "component %.60s %s", name, buffer_string(&flaw));
 }
 
-void em_write(const EmFit *fit, const EmSettings *settings, const Names *names, double n, Table *out)
+void em_write(const EmFit *fit, const EmSettings *settings, const Names *names, Table *out)
 {
     assert(names->count == fit->count);
-    for (size_t k = 0; k < fit->count; k++) {
-        const char *flaw = flaw_of(fit, k);
-        if (flaw)
-            report_warning(settings->reporter, "component %.60s %s", names_at(names, k), flaw);
-    }
+    for (size_t k = 0; k < fit->count; k++)
+        warn_of_flaw(fit, k, names_at(names, k), settings->reporter);
     table_put_array(out, "proportion", (Axes){names}, fit->proportions);
     fit->component->methods->write(fit->component, fit->densities, names, out);
     table_put_value(out, "log_likelihood", fit->log_likelihood);
     table_put_value(out, "parameters", parameter_count(fit, settings->fixed));
-    table_put_value(out, "bic", em_bic(fit, settings->fixed, fit->log_likelihood, n));
-    table_put_value(out, "aic", 2 * (parameter_count(fit, settings->fixed) - fit->log_likelihood));
     table_put_value(out, "iterations", (double)fit->iterations);
     table_put_value(out, "converged", fit->converged);
 }
@@ -313,7 +343,7 @@ bool em_finish_step(EmFit *fit, const EmStatistics *merged, const Table *previou
         fit->iterations += (size_t)earlier;
         fit->converged = fabs(gain) < settings->tolerance;
     }
-    em_write(fit, settings, names, n, out);
+    em_write(fit, settings, names, out);
     table_put_value(out, "lagging", 1);
     return true;
 }

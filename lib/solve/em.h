@@ -19,6 +19,9 @@ typedef struct {
     double log_likelihood;
     size_t iterations;
     bool converged;
+    /* The part of each row that the E step shares out by the proportions alone, so that no count stays at 0.
+     */
+    double common_share;
 } EmFit;
 
 EmFit em_fit_new(const Component *component, size_t count);
@@ -59,7 +62,7 @@ void em_report_progress(const EmFit *fit, const Reporter *reporter);
 double em_merit(const EmFit *fit, double n);
 double em_bic(const EmFit *fit, const bool *fixed, double log_likelihood, double n);
 /* Puts the proportions, the components' parameters and the fit's figures, and warns of any flaws. */
-void em_write(const EmFit *fit, const EmSettings *settings, const Names *names, double n, Table *out);
+void em_write(const EmFit *fit, const EmSettings *settings, const Names *names, Table *out);
 
 /* Finishes a step over shards, and writes it. `fit` holds the parameters of `previous`, the shards' model. */
 bool em_finish_step(EmFit *fit, const EmStatistics *merged, const Table *previous, const EmSettings *settings,

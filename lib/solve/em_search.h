@@ -8,6 +8,7 @@ typedef struct {
     size_t restarts;
     uint64_t seed;
     size_t threads;
+    Table *candidates; /* gets a `candidate_bic` row for each number of components; or NULL */
 } EmSearch;
 
 /* Runs EM from seeded starts for each number of components, and puts the fit of lowest BIC in `best`. */

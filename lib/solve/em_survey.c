@@ -67,8 +67,10 @@ static void add_measures(void *context, void *part, const Rows *rows)
     note_distinct_rows(pass, rows);
 }
 
-bool em_survey_take(EmSurvey *survey, const Store *rows, const Schema *schema, size_t wanted, Error *error)
+bool em_survey_take(EmSurvey *survey, const Store *rows, const Component *component, size_t wanted,
+                    Error *error)
 {
+    const Schema *schema = component->schema;
     const Names *variables = schema_variables(schema);
     const Shape shape = {variables->count, true};
     *survey = (EmSurvey){.width = shape.width,
@@ -76,7 +78,11 @@ bool em_survey_take(EmSurvey *survey, const Store *rows, const Schema *schema, s
                          .numbers = schema_place(schema, ROLE_WEIGHT, COLUMN_NUMBER),
                          .labels = schema_place(schema, ROLE_WEIGHT, COLUMN_LABEL),
                          .mean = NEW(double, mean_size(shape)),
-                         .precision = NEW(double, shape.width)};
+                         .precision = NEW(double, shape.width),
+                         .filled = component->means != NULL};
+    const FilledStore filled = filled_store(rows, component->means, shape.width);
+    if (survey->filled)
+        rows = &filled.store;
     OWNED double *scatter = NEW(double, shape.width);
     SCOPED(names_free) Names seen = {0};
     SurveyPass state = {survey, shape, scatter, wanted, &seen};
@@ -195,9 +201,19 @@ bool em_sample_take(EmSample *sample, const Store *rows, const EmSurvey *survey,
     if (!rows->run(rows, &pass, error))
         return false;
     const Rows distinct = row_list_view(&survey->distinct, rows->levels);
-    for (size_t i = 0; i < distinct.count; i++)
+    for (size_t i = 0; !survey->filled && i < distinct.count; i++)
         keep_row(&sampler, &distinct, i, RESERVE_WEIGHT * sampler.stretch);
     return true;
+}
+
+EmSample em_sample_with(const EmSample *sample, const double *numbers)
+{
+    EmSample copy = {sample->store, .whole = sample->whole};
+    Rows rows = em_sample_rows(sample);
+    rows.numbers = numbers;
+    for (size_t i = 0; i < rows.count; i++)
+        row_list_add(&copy.rows, &rows, i);
+    return copy;
 }
 
 void em_sample_free(EmSample *sample) { row_list_free(&sample->rows); }

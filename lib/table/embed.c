@@ -26,6 +26,16 @@ void table_embed(Table *out, const char *prefix, const Table *inner, ParameterLo
     }
 }
 
+void table_put_prefixed(Table *out, const char *prefix, const Table *inner)
+{
+    SCOPED(buffer_free) Buffer name = {0};
+    for (size_t i = 0; i < inner->count; i++) {
+        name.length = 0;
+        buffer_printf(&name, "%s%s", prefix, table_field(inner, i, FIELD_PARAMETER));
+        table_put_entry(out, buffer_string(&name), inner, i);
+    }
+}
+
 bool table_extract(const Table *table, const char *prefix, Table *inner)
 {
     table_clear(inner);

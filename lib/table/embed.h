@@ -12,3 +12,6 @@ void table_embed(Table *out, const char *prefix, const Table *inner, ParameterLo
 bool table_extract(const Table *table, const char *prefix, Table *inner);
 /* The first parameter in which two tables differ, whatever their order, or NULL. */
 const char *tables_differ(const Table *a, const Table *b);
+/* Appends all of another table's entries, with a prefix on their parameters. table_extract reverses this too.
+ */
+void table_put_prefixed(Table *out, const char *prefix, const Table *inner);

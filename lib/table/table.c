@@ -94,6 +94,24 @@ void table_copy(Table *table, const Table *from, const char *parameters)
             table_put_entry(table, NULL, from, i);
 }
 
+void table_remove(Table *table, const char *parameters)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < table->count; i++)
+        if (!word_listed(parameters, table_field(table, i, FIELD_PARAMETER)))
+            table->entries[kept++] = table->entries[i];
+    table->count = kept;
+}
+
+void table_set_value(Table *table, const char *parameter, double value)
+{
+    const size_t entry = table_next(table, parameter, 0);
+    if (entry < table->count)
+        table->entries[entry].value = value;
+    else
+        table_put_value(table, parameter, value);
+}
+
 size_t table_next(const Table *table, const char *parameter, size_t from)
 {
     const size_t wanted = names_find(table_strings(table), parameter);

@@ -48,6 +48,11 @@ void table_put_entry(Table *table, const char *parameter, const Table *from, siz
 /* Appends the entries whose parameter is in a space-separated list; all of them if it is NULL. */
 void table_copy(Table *table, const Table *from, const char *parameters);
 
+/* Takes out the entries whose parameter is in a space-separated list. */
+void table_remove(Table *table, const char *parameters);
+/* Changes the value of a parameter's first entry, or puts one. */
+void table_set_value(Table *table, const char *parameter, double value);
+
 /*
  * These serve to append many entries with few names. They give the index of a string, the indexes of a list
  * (which the caller frees), and an entry that has only its parameter.

@@ -3,7 +3,6 @@
  * and its draws. Every registered density and posterior must be among the models. Without arguments, it holds
  * each type of distribution to R's figures.
  */
-#include <assert.h>
 #include <float.h>
 #include <stdio.h>
 
@@ -102,29 +101,13 @@ static void check_distribution(const Distribution *distribution, const Generator
     check_draws(distribution, draws, "its own draws follow the cdf");
 }
 
-/* The column of draws that a marginal describes: precision_x_x, precision_x or x. */
-static size_t column_of(const Model *model, const MarginalQuery *query)
-{
-    const char *variable = names_at(model->variables, query->variable);
-    const char *unknown = model->unknown_count ? model->unknowns[query->unknown] : "";
-    SCOPED(names_free) Names spellings = {0};
-    names_add_format(&spellings, "%s_%s_%s", unknown, variable, variable);
-    names_add_format(&spellings, "%s_%s", unknown, variable);
-    names_add(&spellings, variable);
-    size_t column = NOT_FOUND;
-    for (size_t i = 0; column == NOT_FOUND && i < spellings.count; i++)
-        column = names_find_text(&model->outputs.names, names_text(&spellings, i));
-    assert(column != NOT_FOUND);
-    return column;
-}
-
 static void check_marginal(const Model *model, const MarginalQuery *which)
 {
     Generator generator;
     generator_init(&generator, 1);
     const Distribution marginal = model_marginal(model, which);
     check_distribution(&marginal, &generator);
-    const size_t column = column_of(model, which);
+    const size_t column = model_column_of(model, which);
     OWNED double *out = NEW(double, model->outputs.names.count), *scratch = NEW(double, model->scratch);
     double draws[DRAWS];
     for (size_t row = 0; row < DRAWS; row++) {
@@ -228,9 +211,9 @@ static void check_against_r(void)
          {0.999999999991176, 8.82390796391374e-12}, {-4450.53856936619, 4452.53856936619}},
         {"binomial", binomial_distribution(0.3, 200), 3, -59.7887526161691,
          {1.12076615230626e-26, 1}, {22, 103}},
-        {"poisson", {family_find("poisson")->column_type, {2.5}}, 40, -76.1690104397912,
+        {"poisson", poisson_distribution(2.5), 40, -76.1690104397912,
          {1, 5.39494724843659e-35}, {0, 18}},
-        {"negative binomial", negative_binomial_distribution(3, 0.25), 400, -82.7884679276206,
+        {"negative binomial", negative_binomial_of_gamma(3, 0.25), 400, -82.7884679276206,
          {1, 4.55289656307392e-36}, {0, 129}},
         {"beta-binomial", beta_binomial_distribution(2, 30, 50), 45, -35.1326447065411,
          {0.999999999999957, 9.42900159748513e-17}, {0, 36}},

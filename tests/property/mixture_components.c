@@ -128,8 +128,9 @@ static double log_density(const void *densities, size_t k, Observation row, doub
     return poisson(rates->labelled ? spelled(row.labels[0]) : row.numbers[0], rates->rates[k]);
 }
 
-static double parameter_count(const Component *component, size_t count)
+static double parameter_count(const Component *component, const void *densities, size_t count)
 {
+    (void)densities;
     (void)component;
     return (double)count;
 }

@@ -118,6 +118,8 @@ static void *new_densities(const Component *component, size_t count)
                                      .covariances = allocate(count, shape_size(shape) * sizeof(double)),
                                      .factors = allocate(count, shape_size(shape) * sizeof(double)),
                                      .floored = NEW(size_t, count)};
+    if (component->has_gaps && !shape.diagonal)
+        densities->precisions = allocate(count, shape_size(shape) * sizeof(double));
     return densities;
 }
 
@@ -128,6 +130,7 @@ static void free_densities(void *contents)
     free(densities->means);
     free(densities->covariances);
     free(densities->factors);
+    free(densities->precisions);
     free(densities->floored);
     free(densities);
 }
@@ -140,6 +143,11 @@ bool gaussian_factor(GaussianDensities *densities, Error *error)
         if (!normal_init(&densities->normals[k], densities->shape, gaussian_mean(densities, k),
                          densities->factors + k * size))
             return fail(error, "a covariance is not positive definite; rescale the columns");
+    for (size_t k = 0; densities->precisions && k < densities->count; k++) {
+        cholesky_inverse(densities->normals[k].factor, densities->shape.width,
+                         densities->precisions + k * size);
+        densities->normals[k].precision = densities->precisions + k * size;
+    }
     return true;
 }
 
@@ -150,8 +158,9 @@ static double log_density(const void *contents, size_t k, Observation row, doubl
     return normal_log_density(normal, normal_distance(normal, row.numbers, scratch));
 }
 
-static double parameter_count(const Component *component, size_t count)
+static double parameter_count(const Component *component, const void *densities, size_t count)
 {
+    (void)densities;
     const GaussianComponent *gaussian = gaussian_of(component);
     const double d = (double)gaussian->shape.width;
     const size_t covariances = gaussian->form == COVARIANCE_TIED ? smaller(count, 1) : count;
@@ -182,14 +191,6 @@ static int compare_means(const void *left, const void *right, void *context)
     return (a > b) - (a < b);
 }
 
-/* Moves item order[k] to place k. */
-static void permute(void *items, size_t count, size_t size, const size_t *order)
-{
-    OWNED char *old = duplicate(items, count, size);
-    for (size_t k = 0; k < count; k++)
-        memcpy((char *)items + k * size, old + order[k] * size, size);
-}
-
 static void sort(void *contents, double *proportions)
 {
     GaussianDensities *densities = contents;
@@ -208,13 +209,12 @@ static void sort(void *contents, double *proportions)
         densities->normals[k].mean = gaussian_mean(densities, k);
 }
 
-static const char *flaw(const void *contents, size_t k)
+static void describe_flaw(const void *contents, size_t k, Buffer *flaw)
 {
     const GaussianDensities *densities = contents;
-    if (!densities->floored[k])
-        return NULL;
-    return "is at the variance floor: its rows are too few, repeated, or constant in some direction; "
-           "fit fewer components or columns";
+    if (densities->floored[k])
+        buffer_printf(flaw, "is at the variance floor: its rows are too few, repeated, or constant in some "
+                            "direction; fit fewer components or columns");
 }
 
 static const ComponentMethods methods = {
@@ -232,11 +232,12 @@ static const ComponentMethods methods = {
     .parameter_count = parameter_count,
     .write = write_densities,
     .free_densities = free_densities,
+    .expect = gaussian_expect,
     .sweep = gaussian_sweep,
     .initialise = gaussian_initialise,
     .sort = sort,
     .collapse_gain = gaussian_collapse_gain,
-    .flaw = flaw,
+    .describe_flaw = describe_flaw,
 };
 
 GaussianComponent gaussian_component(const Schema *schema, CovarianceForm form, Shape shape, bool pooled)

@@ -41,6 +41,7 @@ typedef struct {
     Shape shape;
     size_t count;
     double *means, *covariances, *factors; /* dense covariances hold both triangles */
+    double *precisions;                    /* NULL unless the rows have gaps and the covariances are dense */
     size_t *floored; /* by component: how many of its variances the last `solve` raised to the floor */
 } GaussianDensities;
 
@@ -66,5 +67,6 @@ bool gaussian_solve(const Component *component, const void *summaries, const boo
 double gaussian_collapse_gain(const void *densities, size_t k, double weight, double total);
 bool gaussian_sweep(const void *densities, const double *proportions, const Store *rows, void *summaries,
                     double *log_likelihood, Error *error);
+double gaussian_expect(const void *densities, const double *proportions, const Rows *rows, void *summaries);
 bool gaussian_initialise(const Component *component, const ComponentSeeds *seeds, void *densities,
                          double *proportions, Error *error);

@@ -19,10 +19,9 @@ static bool make_room(Classes *classes, Error *error)
     return classes->component->methods->grow(classes->summaries, classes->labels.count, error);
 }
 
-bool classes_add(const Job *job, void *summary, const Rows *rows, Error *error)
+bool classes_share_out(const Job *job, Classes *classes, const Rows *rows, ClassAdder *add, void *context,
+                       Error *error)
 {
-    Classes *classes = summary;
-    const ComponentMethods *methods = classes->component->methods;
     const size_t target = schema_place(job->schema, ROLE_TARGET, COLUMN_LABEL);
     OWNED uint32_t *ids = NEW(uint32_t, rows->count);
     if (!rows_identify(rows, target, &classes->labels, ids, error) || !make_room(classes, error))
@@ -31,10 +30,16 @@ bool classes_add(const Job *job, void *summary, const Rows *rows, Error *error)
     OWNED uint32_t *order = order_by_id(ids, rows->count, classes->labels.count, starts);
     for (size_t k = 0; k < classes->labels.count; k++) {
         const size_t members = starts[k + 1] - starts[k];
-        if (members && !methods->add(classes->summaries, k, rows, order + starts[k], members, error))
+        if (members && !add(context, k, rows, order + starts[k], members, error))
             return false;
     }
     return true;
+}
+
+bool classes_add(const Job *job, void *summary, const Rows *rows, Error *error)
+{
+    Classes *classes = summary;
+    return classes_share_out(job, classes, rows, classes->component->methods->add, classes->summaries, error);
 }
 
 bool classes_merge(const Job *job, void *summary, const void *other, Error *error)

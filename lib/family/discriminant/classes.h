@@ -13,6 +13,13 @@ typedef struct {
 /* Takes over the component, which it will free. NULL on failure. */
 Classes *classes_new(Component *component, Error *error);
 
+/* Adds some rows, all of class k, to its summary. */
+typedef bool ClassAdder(void *context, size_t k, const Rows *rows, const uint32_t *chosen, size_t count,
+                        Error *error);
+/* Sorts rows by class, and gives each class's to `add`. */
+bool classes_share_out(const Job *job, Classes *classes, const Rows *rows, ClassAdder *add, void *context,
+                       Error *error);
+
 /* An Estimator's slots. */
 bool classes_add(const Job *job, void *summary, const Rows *rows, Error *error);
 bool classes_merge(const Job *job, void *summary, const void *other, Error *error);

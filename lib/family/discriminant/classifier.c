@@ -29,6 +29,8 @@ typedef struct {
     const Normal *normals;  /* by class */
     const double *cumulative_priors;
     Planes planes;
+    const Normal *at_origin; /* for rows with gaps: the shared covariance, about a mean of 0; or NULL */
+    bool takes_gaps;
 } Classifier;
 
 static double *doubles(Model *model, size_t count) { return ARENA_NEW(&model->arena, double, count); }
@@ -249,6 +251,22 @@ static bool expose_gaussians(Model *model, const Classifier *classifier, const N
     return table_get_array(table, "prior", (Axes){classes}, priors, error);
 }
 
+static bool prepare_for_gaps(Model *model, Classifier *classifier, Normal *normals, Error *error)
+{
+    const size_t count = classifier->decision.classes->count;
+    if (!normals_invert(&model->arena, normals, count, error))
+        return false;
+    classifier->takes_gaps = true;
+    model->scratch = normals_completion_room(normals->shape, count) + count;
+    if (normals[0].factor == normals[1].factor) {
+        Normal *at_origin = ARENA_NEW(&model->arena, Normal, 1);
+        *at_origin = normals[0];
+        at_origin->mean = doubles(model, normals->shape.width);
+        classifier->at_origin = at_origin;
+    }
+    return true;
+}
+
 static bool load_gaussians(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     Classifier *classifier = begin_loading(model, table, "prior", options, error);
@@ -275,6 +293,8 @@ static bool load_gaussians(Model *model, const Table *table, const Options *opti
     if (!priors_apply(options, classes, priors, error))
         return false;
     set_priors(model, classifier, priors);
+    if (predictions_take_gaps(options) && !prepare_for_gaps(model, classifier, normals, error))
+        return false;
     const bool shared = normals[0].factor == normals[1].factor;
     if (use == USE_DRAW) {
         const char *target = table_text(table, "target");
@@ -361,16 +381,48 @@ static bool load_least_squares(Model *model, const Table *table, const Options *
     return true;
 }
 
+/*
+ * The classes are scored by the marginals of the row's cells, and its gaps are filled. Returns what makes
+ * those scores the textbook's discriminants for these cells.
+ */
+static double score_cells(const Classifier *classifier, const Query *query, double *scores)
+{
+    const size_t count = classifier->decision.classes->count;
+    const Normal *origin = classifier->at_origin ? classifier->at_origin : classifier->normals;
+    Observed seen = {0};
+    if (classifier->decision.scores)
+        seen = normal_complete(origin, query->numbers, query->scratch, query->scratch + origin->shape.width);
+    memcpy(scores, classifier->rule.log_priors, count * sizeof *scores);
+    normals_complete(classifier->normals, count, query->numbers, scores, query->scratch);
+    return -observed_log_density(classifier->at_origin ? seen : (Observed){seen.cells});
+}
+
+/* Such a row has other boundaries than the model's, so it has no margin. */
+static QueryStatus decide_by_cells(const Classifier *classifier, const double *scores, double shift,
+                                   double *out)
+{
+    Decision decision = classifier->decision;
+    decision.planes = NULL;
+    if (decision.scores && classifier->decision.planes)
+        out[1 + 2 * decision.classes->count] = NAN;
+    return decide(&decision, scores, shift, out);
+}
+
 static QueryStatus predict(const Model *model, const Query *query)
 {
     const Classifier *classifier = model->state;
     const Discriminants *linear = &classifier->linear;
+    /* The scores take the end of the scratch. */
+    double *scores = query->scratch + model->scratch - classifier->decision.classes->count;
+    if (classifier->takes_gaps && has_gaps(query->numbers, classifier->normals->shape.width)) {
+        const double own_shift = score_cells(classifier, query, scores);
+        if (!classifier->projecting)
+            return decide_by_cells(classifier, scores, own_shift, query->out);
+    }
     if (classifier->projecting) {
         discriminants_at(linear, query->numbers, query->scratch, query->out);
         return QUERY_ANSWERED;
     }
-    /* The scores take the end of the scratch. */
-    double *scores = query->scratch + model->scratch - classifier->decision.classes->count;
     if (linear->weights)
         discriminants_at(linear, query->numbers, query->scratch, scores);
     else
@@ -392,20 +444,24 @@ static QueryStatus draw(const Model *model, const Query *query)
     return QUERY_ANSWERED;
 }
 
-const Family lda_family = {
-    .name = "lda",
-    .kind = FAMILY_CLASSIFIER,
-    .options = OPTIONS(OPTION(prediction, scores), OPTION(classifier, priors), OPTION(discriminant, project)),
-    .load = load_gaussians,
-    .predict = predict,
-    .draw = draw};
-const Family qda_family = {
-    .name = "qda",
-    .kind = FAMILY_CLASSIFIER,
-    .options = OPTIONS(OPTION(prediction, scores), OPTION(classifier, priors), OPTION(discriminant, project)),
-    .load = load_gaussians,
-    .predict = predict,
-    .draw = draw};
+#define GAUSSIAN_CLASS_OPTIONS                                                                  \
+    OPTIONS(OPTION(prediction, scores), OPTION(prediction, impute), OPTION(classifier, priors), \
+            OPTION(discriminant, project))
+
+const Family lda_family = {.name = "lda",
+                           .kind = FAMILY_CLASSIFIER,
+                           .accepts_gaps = true,
+                           .options = GAUSSIAN_CLASS_OPTIONS,
+                           .load = load_gaussians,
+                           .predict = predict,
+                           .draw = draw};
+const Family qda_family = {.name = "qda",
+                           .kind = FAMILY_CLASSIFIER,
+                           .accepts_gaps = true,
+                           .options = GAUSSIAN_CLASS_OPTIONS,
+                           .load = load_gaussians,
+                           .predict = predict,
+                           .draw = draw};
 const Family least_squares_family = {.name = "least-squares",
                                      .kind = FAMILY_CLASSIFIER,
                                      .options = OPTION(prediction, scores),

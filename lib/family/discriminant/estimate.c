@@ -7,12 +7,11 @@
 #include <math.h>
 
 #include "base/labels.h"
-#include "design/term_options.h"
 #include "family/component/gaussian.h"
 #include "family/discriminant/classes.h"
 #include "family/discriminant/decision.h"
 #include "family/discriminant/dependency.h"
-#include "family/discriminant/over_terms.h"
+#include "family/discriminant/estimate.h"
 #include "num/matrix.h"
 
 /* clang-format off */
@@ -294,7 +293,7 @@ static double parameter_count(const Problem *problem)
         gaussian_component(job->schema, covariance_options(job->options)->form, problem->shape, false);
     const size_t classes = problem->labels->count, whole = problem->summary->pooled ? 1 : classes;
     const size_t priors = options_given(job->options, OPTION(classifier, priors)) ? 0 : classes - 1;
-    return gaussian.base.methods->parameter_count(&gaussian.base, whole) +
+    return gaussian.base.methods->parameter_count(&gaussian.base, NULL, whole) +
            (double)((classes - whole) * problem->shape.width + priors);
 }
 
@@ -377,7 +376,7 @@ static void solve_least_squares(Problem *problem, Table *out)
     table_put_value(out, "log_likelihood", NAN);
 }
 
-static bool solve(const Job *job, const void *summary, Table *out, Error *error)
+bool lda_solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Classes *classes = summary;
     SCOPED(problem_free) Problem problem = {.job = job, .summary = classes->summaries};
@@ -407,46 +406,3 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     dependency_warn(job->reporter, problem.dependent, problem.involved);
     return true;
 }
-
-static void *start(const Job *job, Error *error)
-{
-    const CovarianceForm form = covariance_options(job->options)->form;
-    const Shape shape = covariance_shape(form, schema_variables(job->schema)->count);
-    const bool pooled = classifier_options(job->options)->method != METHOD_QDA;
-    GaussianComponent *gaussian = NEW(GaussianComponent, 1);
-    *gaussian = gaussian_component(job->schema, form, shape, pooled);
-    return classes_new(&gaussian->base, error);
-}
-
-static bool check(const Options *options, Error *error)
-{
-    const CovarianceOptions *covariance = covariance_options(options);
-    if (covariance->form == COVARIANCE_TIED)
-        return fail_usage(error,
-                          "--covariance tied is for mixtures; --method lda ties the classes' covariances");
-    if (classifier_options(options)->method != METHOD_LEAST_SQUARES)
-        return true;
-    if (covariance->form != COVARIANCE_FULL)
-        return fail_usage(error, "--covariance does not apply to --method least-squares");
-    if (covariance->unbiased)
-        return fail_usage(error, "--unbiased does not apply to --method least-squares");
-    return true;
-}
-
-const Estimator lda_estimator = {
-    .command = COMMAND_LDA,
-    .name = "lda",
-    .options = OPTIONS(SUPERVISED_OPTIONS, OPTION(classifier, method), OPTION_GROUP(covariance),
-                       OPTION_GROUP(classifier), OPTION_GROUP(formula), OPTION(fitting, memory)),
-    .target = TARGET_LABEL,
-    .adapt = lda_adapt_to_formula,
-    .check = check,
-    .summary_size = covariance_summary_size,
-    .start = start,
-    .add = classes_add,
-    .merge = classes_merge,
-    .destroy = classes_destroy,
-    .solve = solve,
-    .save = classes_save,
-    .restore = classes_restore,
-};

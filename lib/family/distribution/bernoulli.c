@@ -2,13 +2,15 @@
 #include "family/distribution/counts.h"
 #include "family/distribution/independent.h"
 #include "family/distribution/parameters.h"
+#include "family/distribution/standard.h"
 #include "family/distribution/support.h"
 #include "family/distribution/variables.h"
 #include "num/densities.h"
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
-    (void)error;
+    if (!counts_check_exposed(job, summary, error))
+        return false;
     table_set_family(out, "bernoulli");
     counts_put_chances(job, summary, out);
     return true;
@@ -19,7 +21,8 @@ const Estimator bernoulli_estimator = {
     .name = "bernoulli",
     .summary = "the chance of a yes, for each column",
     .example = "prml-fit bernoulli -x clicked -g variant visits.csv",
-    .options = OPTION(column, success),
+    .options = OPTIONS(OPTION(column, success), OPTION(stepping, step)),
+    .gaps = GAPS_BY_COLUMN,
     .variables = VARIABLES_BINARY,
     .reject = support_reject_non_outcome,
     .start = counts_start_bernoulli,
@@ -54,12 +57,20 @@ static double draw(const Distribution *bernoulli, Random *random)
     return random_uniform(random) < bernoulli->parameters[CHANCE];
 }
 
+static DistributionSummary summarise(const Distribution *bernoulli)
+{
+    const Distribution one_trial = binomial_distribution(bernoulli->parameters[CHANCE], 1);
+    return distribution_summary(&one_trial);
+}
+
 static const DistributionType bernoulli_type = {
     .parameters = {{"p", BOUND_PROBABILITY}},
     .support = support,
     .log_density = log_density,
     .probability = probability,
     .draw = draw,
+    .summary = summarise,
+    .natural = binomial_natural,
 };
 
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
@@ -79,8 +90,7 @@ const Family bernoulli_family = {
     .vectors = "p",
     .column_type = &bernoulli_type,
     .load = load,
-    .predict = independent_predict,
-    .draw = independent_draw,
+    INDEPENDENT_VERBS,
     .marginal = independent_marginal,
     .reject = support_reject_non_outcome,
 };

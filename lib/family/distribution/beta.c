@@ -23,10 +23,8 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
         double shapes[2];
         if (!log_means_fit(summary, 2 * j, 2, name, shapes, &fit, error))
             return false;
-        table_put(out, "a", NULL, name, NULL, shapes[0]);
-        table_put(out, "b", NULL, name, NULL, shapes[1]);
-        parameters_put_natural(out, "a", name, shapes[0] - 1);
-        parameters_put_natural(out, "b", name, shapes[1] - 1);
+        const Distribution fitted = beta_distribution(shapes[0], shapes[1]);
+        parameters_put_column(out, name, &fitted);
     }
     log_means_put_fit(job, &fit, out);
     return true;
@@ -37,6 +35,8 @@ const Estimator beta_estimator = {
     .name = "beta",
     .summary = "two shapes, for each column of fractions",
     .example = "prml-sample -n 1000 beta:a=2:b=5 | prml-fit beta",
+    .options = OPTION(stepping, step),
+    .gaps = GAPS_BY_COLUMN,
     .reject = support_reject_not_inside_unit,
     .start = start,
     LOG_MEANS_SUMMARY,
@@ -97,6 +97,12 @@ static DistributionSummary summarise(const Distribution *beta)
     return (DistributionSummary){a / total, mode_of(a, b), sqrt(a / total * (b / total)) / sqrt(total + 1)};
 }
 
+static void natural(const Distribution *beta, double *eta)
+{
+    eta[A] = beta->parameters[A] - 1;
+    eta[B] = beta->parameters[B] - 1;
+}
+
 /* A wide one is shown from 0 to 1. At huge shapes, four standard deviations stand for the quantiles. */
 static Interval bulk(const Distribution *beta)
 {
@@ -119,6 +125,7 @@ const DistributionType beta_type = {
     .quantile = quantile,
     .draw = draw,
     .summary = summarise,
+    .natural = natural,
     .bulk = bulk,
 };
 

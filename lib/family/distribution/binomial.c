@@ -11,8 +11,8 @@
 
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
-    if (((const Counts *)summary)->exposure == 0)
-        return fail(error, "every row has 0 trials; give rows with some");
+    if (!counts_check_exposed(job, summary, error))
+        return false;
     table_set_family(out, "binomial");
     counts_put_chances(job, summary, out);
     return true;
@@ -23,7 +23,8 @@ const Estimator binomial_estimator = {
     .name = "binomial",
     .summary = "the chance of a success, from successes and trials",
     .example = "prml-sample -n 100 binomial:p=0.3:trials=20 | prml-fit binomial --trials 20",
-    .options = OPTION(column, trials),
+    .options = OPTIONS(OPTION(column, trials), OPTION(stepping, step)),
+    .gaps = GAPS_BY_COLUMN,
     .check = trials_check_given,
     .reject = support_reject_non_successes,
     .start = counts_start_binomial,
@@ -59,6 +60,18 @@ static double draw(const Distribution *binomial, Random *random)
     return random_binomial(random, binomial->parameters[TRIALS], binomial->parameters[CHANCE]);
 }
 
+static DistributionSummary summarise(const Distribution *binomial)
+{
+    const double chance = binomial->parameters[CHANCE], trials = binomial->parameters[TRIALS];
+    return (DistributionSummary){trials * chance, fmin(floor((trials + 1) * chance), trials),
+                                 sqrt(trials * chance * (1 - chance))};
+}
+
+void binomial_natural(const Distribution *binomial, double *eta)
+{
+    eta[0] = log(binomial->parameters[CHANCE]) - log1p(-binomial->parameters[CHANCE]);
+}
+
 static const DistributionType binomial_type = {
     .parameters = {{"p", BOUND_PROBABILITY}},
     .support = support,
@@ -66,6 +79,8 @@ static const DistributionType binomial_type = {
     .probability = probability,
     .quantile = quantile,
     .draw = draw,
+    .summary = summarise,
+    .natural = binomial_natural,
 };
 
 Distribution binomial_distribution(double p, double trials)
@@ -98,8 +113,7 @@ const Family binomial_family = {
     .vectors = "p",
     .options = OPTION(drawing, at),
     .load = load,
-    .predict = independent_predict,
-    .draw = independent_draw,
+    INDEPENDENT_VERBS,
     .marginal = marginal,
     .reject = support_reject_non_successes,
 };

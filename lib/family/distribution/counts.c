@@ -9,14 +9,17 @@
 
 #include "family/distribution/parameters.h"
 #include "family/distribution/trials.h"
+#include "family/gaps.h"
 #include "num/densities.h"
 #include "num/special.h"
 
 static void *start(const Job *job, CountsKind kind, Error *error)
 {
     (void)error;
-    Counts *counts = allocate(1, sizeof *counts + schema_variables(job->schema)->count * sizeof(double));
+    const size_t width = schema_variables(job->schema)->count;
+    Counts *counts = allocate(1, sizeof *counts + 2 * width * sizeof(double));
     counts->kind = kind;
+    counts->exposures = counts->totals + width;
     counts->fewest_trials = INFINITY;
     return counts;
 }
@@ -36,7 +39,8 @@ static double row_exposure(const Job *job, CountsKind kind, const double *row)
     const size_t width = schema_variables(job->schema)->count;
     if (kind == COUNTS_BINOMIAL)
         return trials_in_row(job->options, job->schema, row);
-    return kind == COUNTS_MULTINOMIAL ? sum_of(row, width) : 1;
+    return kind == COUNTS_MULTINOMIAL ? sum_of(row, width)
+                                      : schema_number_or_one(job->schema, ROLE_EXPOSURE, row);
 }
 
 /* What the log likelihood of a part loses at the rate of the whole. */
@@ -51,79 +55,108 @@ static double pooling_cost(CountsKind kind, double count, double exposure, doubl
                : cost;
 }
 
-static double row_log_density(const Job *job, const Counts *counts, const double *row)
+/* `exposure` is the row's own. */
+static double row_log_density(const Counts *counts, const double *row, size_t width, double exposure)
 {
-    const size_t width = schema_variables(job->schema)->count;
-    const double exposure = counts->exposure;
     if (counts->kind == COUNTS_MULTINOMIAL)
-        return multinomial_log_density(row, counts->totals, exposure, width);
+        return multinomial_log_density(row, counts->totals, counts->exposures[0], width);
     double sum = 0;
-    for (size_t j = 0; j < width; j++) {
-        const double rate = counts->totals[j] / exposure;
+    for (size_t j = 0; exposure > 0 && j < width; j++) {
+        if (isnan(row[j]))
+            continue;
+        const double all = counts->exposures[j], rate = counts->totals[j] / all;
         if (counts->kind == COUNTS_POISSON)
-            sum += poisson_log_density(row[j], 1, rate);
+            sum += poisson_log_density(row[j], exposure, rate);
         else
-            sum += binomial_log_density(row[j], row_exposure(job, counts->kind, row), rate,
-                                        (exposure - counts->totals[j]) / exposure);
+            sum += binomial_log_density(row[j], exposure, rate, (all - counts->totals[j]) / all);
     }
     return sum;
 }
 
-static bool check_finite(const Counts *counts, Error *error)
+static bool check_finite(const Job *job, const Counts *counts, Error *error)
 {
-    if (!isfinite(counts->exposure) || !isfinite(counts->log_likelihood))
+    bool finite = isfinite(counts->log_likelihood);
+    for (size_t j = 0; j < schema_variables(job->schema)->count; j++)
+        finite &= isfinite(counts->exposures[j]) != 0;
+    if (!finite)
         return fail(error, "the weighted counts overflow; rescale the weights");
     return true;
+}
+
+/* Returns what the log likelihood of the earlier rows loses. */
+static double add_column(Counts *counts, size_t j, const Rows *rows, const double *exposures)
+{
+    long double total = counts->totals[j], exposure = counts->exposures[j];
+    for (size_t i = 0; i < rows->count; i++) {
+        const double count = rows_at(rows, i)[j];
+        if (isnan(count))
+            continue;
+        total += rows_weight(rows, i) * count;
+        exposure += rows_weight(rows, i) * exposures[i];
+    }
+    const double cost =
+        pooling_cost(counts->kind, counts->totals[j], counts->exposures[j], (double)total, (double)exposure);
+    counts->totals[j] = (double)total;
+    counts->exposures[j] = (double)exposure;
+    return cost;
 }
 
 bool counts_add(const Job *job, void *summary, const Rows *rows, Error *error)
 {
     Counts *counts = summary;
-    long double exposure = counts->exposure, log_likelihood = counts->log_likelihood;
+    const size_t width = schema_variables(job->schema)->count;
+    OWNED double *exposures = NEW(double, rows->count);
+    long double log_likelihood = counts->log_likelihood;
     for (size_t i = 0; i < rows->count; i++) {
         const double trials = row_exposure(job, counts->kind, rows_at(rows, i));
-        exposure += rows_weight(rows, i) * trials;
+        exposures[i] = trials;
         counts->fewest_trials = trials < counts->fewest_trials ? trials : counts->fewest_trials;
         counts->most_trials = trials > counts->most_trials ? trials : counts->most_trials;
     }
-    for (size_t j = 0; j < schema_variables(job->schema)->count; j++) {
-        long double total = counts->totals[j];
-        for (size_t i = 0; i < rows->count; i++)
-            total += rows_weight(rows, i) * rows_at(rows, i)[j];
-        log_likelihood -=
-            pooling_cost(counts->kind, counts->totals[j], counts->exposure, (double)total, (double)exposure);
-        counts->totals[j] = (double)total;
-    }
-    counts->exposure = (double)exposure;
-    for (size_t i = 0; counts->kind != COUNTS_BERNOULLI && i < rows->count; i++)
-        log_likelihood += rows_weight(rows, i) * row_log_density(job, counts, rows_at(rows, i));
-    counts->log_likelihood = (double)log_likelihood;
-    return check_finite(counts, error);
+    for (size_t j = 0; j < width; j++)
+        log_likelihood -= add_column(counts, j, rows, exposures);
+    const bool scores = counts->kind != COUNTS_BERNOULLI && !job->estimates_only;
+    for (size_t i = 0; scores && i < rows->count; i++)
+        log_likelihood +=
+            rows_weight(rows, i) * row_log_density(counts, rows_at(rows, i), width, exposures[i]);
+    counts->log_likelihood = scores ? (double)log_likelihood : 0;
+    return check_finite(job, counts, error);
 }
 
 bool counts_merge(const Job *job, void *summary, const void *other, Error *error)
 {
     Counts *ours = summary;
     const Counts *theirs = other;
-    const double exposure = ours->exposure + theirs->exposure;
     ours->log_likelihood += theirs->log_likelihood;
     for (size_t j = 0; j < schema_variables(job->schema)->count; j++) {
         const double total = ours->totals[j] + theirs->totals[j];
-        ours->log_likelihood -=
-            pooling_cost(ours->kind, ours->totals[j], ours->exposure, total, exposure) +
-            pooling_cost(ours->kind, theirs->totals[j], theirs->exposure, total, exposure);
+        const double exposure = ours->exposures[j] + theirs->exposures[j];
+        if (!job->estimates_only)
+            ours->log_likelihood -=
+                pooling_cost(ours->kind, ours->totals[j], ours->exposures[j], total, exposure) +
+                pooling_cost(ours->kind, theirs->totals[j], theirs->exposures[j], total, exposure);
         ours->totals[j] = total;
+        ours->exposures[j] = exposure;
     }
-    ours->exposure = exposure;
     ours->fewest_trials = fmin(ours->fewest_trials, theirs->fewest_trials);
     ours->most_trials = fmax(ours->most_trials, theirs->most_trials);
-    return check_finite(ours, error);
+    return check_finite(job, ours, error);
+}
+
+void counts_scale(const Job *job, void *summary, double factor)
+{
+    Counts *counts = summary;
+    for (size_t j = 0; j < schema_variables(job->schema)->count; j++) {
+        counts->totals[j] *= factor;
+        counts->exposures[j] *= factor;
+    }
+    counts->log_likelihood *= factor;
 }
 
 void counts_save(const Job *job, const void *summary, Table *out)
 {
     const Counts *counts = summary;
-    table_put_value(out, "stat_exposure", counts->exposure);
+    table_put_array(out, "stat_exposure", (Axes){.rows = gaps_own_weights(job)}, counts->exposures);
     table_put_array(out, "stat_count", (Axes){.rows = schema_variables(job->schema)}, counts->totals);
     if (counts->kind != COUNTS_BERNOULLI)
         table_put_value(out, "stat_log_likelihood", counts->log_likelihood);
@@ -137,12 +170,16 @@ bool counts_restore(const Job *job, void *summary, const Table *table, Error *er
 {
     Counts *counts = summary;
     const Names *variables = schema_variables(job->schema);
-    if (!parameters_get(table, "stat_exposure", NULL, has_trials(counts) ? BOUND_NONNEGATIVE : BOUND_POSITIVE,
-                        &counts->exposure, error) ||
+    const Names *own = gaps_own_weights(job);
+    const bool may_be_none = own || has_trials(counts) || schema_has(job->schema, ROLE_EXPOSURE);
+    if (!parameters_get(table, "stat_exposure", own, may_be_none ? BOUND_NONNEGATIVE : BOUND_POSITIVE,
+                        counts->exposures, error) ||
         !parameters_get(table, "stat_count", variables, BOUND_NONNEGATIVE, counts->totals, error))
         return false;
+    for (size_t j = 1; !own && j < variables->count; j++)
+        counts->exposures[j] = counts->exposures[0];
     for (size_t j = 0; counts->kind != COUNTS_POISSON && j < variables->count; j++)
-        if (counts->totals[j] > counts->exposure)
+        if (counts->totals[j] > counts->exposures[j])
             return fail(error, "\"stat_count\" is more than the trials; fit the shard again");
     if (counts->kind == COUNTS_BERNOULLI)
         return true;
@@ -160,12 +197,26 @@ double counts_log_likelihood(const Job *job, const Counts *counts)
 {
     double sum = counts->log_likelihood;
     for (size_t j = 0; counts->kind == COUNTS_BERNOULLI && j < schema_variables(job->schema)->count; j++) {
-        const double rarer = fmin(counts->totals[j], counts->exposure - counts->totals[j]);
+        const double rarer = fmin(counts->totals[j], counts->exposures[j] - counts->totals[j]);
         if (rarer > 0)
-            sum += rarer * log(rarer / counts->exposure) +
-                   (counts->exposure - rarer) * log1p(-rarer / counts->exposure);
+            sum += rarer * log(rarer / counts->exposures[j]) +
+                   (counts->exposures[j] - rarer) * log1p(-rarer / counts->exposures[j]);
     }
     return sum;
+}
+
+bool counts_check_exposed(const Job *job, const Counts *counts, Error *error)
+{
+    const Names *variables = schema_variables(job->schema);
+    for (size_t j = 0; j < variables->count; j++) {
+        if (counts->exposures[j] > 0)
+            continue;
+        if (counts->most_trials > 0)
+            return gaps_refuse_column(names_at(variables, j), error);
+        return fail(error, "every row has 0 %s; give rows with some",
+                    has_trials(counts) ? "trials" : "exposure");
+    }
+    return true;
 }
 
 void counts_put_trials(const Job *job, const Counts *counts, Table *out)
@@ -188,11 +239,11 @@ void counts_put_chances(const Job *job, const Counts *counts, Table *out)
 {
     const Names *variables = schema_variables(job->schema);
     for (size_t j = 0; j < variables->count; j++)
-        table_put(out, "p", NULL, names_at(variables, j), NULL, counts->totals[j] / counts->exposure);
+        table_put(out, "p", NULL, names_at(variables, j), NULL, counts->totals[j] / counts->exposures[j]);
     counts_put_trials(job, counts, out);
     for (size_t j = 0; j < variables->count; j++)
         parameters_put_natural(out, NULL, names_at(variables, j),
-                               log(counts->totals[j] / (counts->exposure - counts->totals[j])));
+                               log(counts->totals[j] / (counts->exposures[j] - counts->totals[j])));
     parameters_put_maximum(out, counts_log_likelihood(job, counts), variables->count);
 }
 

@@ -14,6 +14,12 @@ static void *start(const Job *job, Error *error)
     return log_means_start(job, PARTS_SHARES);
 }
 
+static void put_natural_of(const Names *categories, const double *alpha, Table *out)
+{
+    for (size_t k = 0; k < categories->count; k++)
+        parameters_put_natural(out, NULL, names_at(categories, k), alpha[k] - 1);
+}
+
 static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 {
     const Names *variables = schema_variables(job->schema);
@@ -24,8 +30,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
         return false;
     table_set_family(out, "dirichlet");
     table_put_array(out, "alpha", (Axes){.rows = variables}, alpha);
-    for (size_t k = 0; k < variables->count; k++)
-        parameters_put_natural(out, NULL, names_at(variables, k), alpha[k] - 1);
+    put_natural_of(variables, alpha, out);
     log_means_put_fit(job, &fit, out);
     return true;
 }
@@ -35,6 +40,7 @@ const Estimator dirichlet_estimator = {
     .name = "dirichlet",
     .summary = "a shape for each column of shares that sum to 1",
     .example = "prml-sample -n 1000 dirichlet:alpha=2,3,5 | prml-fit dirichlet",
+    .options = OPTION(stepping, step),
     .reject = support_reject_not_inside_simplex,
     .start = start,
     LOG_MEANS_SUMMARY,
@@ -82,6 +88,12 @@ Distribution dirichlet_marginal(const Model *model, const MarginalQuery *query)
     return beta_distribution(own, alpha->total - own);
 }
 
+static void put_natural(const Model *model, Table *out)
+{
+    const ParameterVectors *alpha = model->state;
+    put_natural_of(alpha->names, alpha->values[0], out);
+}
+
 const Family dirichlet_family = {
     .name = "dirichlet",
     .kind = FAMILY_DENSITY,
@@ -91,5 +103,6 @@ const Family dirichlet_family = {
     .predict = predict,
     .draw = dirichlet_draw,
     .marginal = dirichlet_marginal,
+    .put_natural = put_natural,
     .reject = support_reject_off_simplex,
 };

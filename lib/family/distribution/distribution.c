@@ -1,7 +1,9 @@
 #include "family/distribution/distribution.h"
 
+#include <float.h>
 #include <math.h>
-#include <string.h>
+
+#include "base/sortable.h"
 
 Support distribution_on_reals(const Distribution *distribution)
 {
@@ -26,6 +28,14 @@ Support distribution_support(const Distribution *distribution)
     return distribution->type->support(distribution);
 }
 
+double support_wrap(Support support, double x)
+{
+    if (!support.circular)
+        return x;
+    const double turned = fmod(x, support.high), angle = turned < 0 ? turned + support.high : turned;
+    return angle < support.high ? angle + 0.0 : 0; /* -0 becomes 0 */
+}
+
 double distribution_log_density(const Distribution *distribution, double x)
 {
     if (isnan(x))
@@ -48,24 +58,6 @@ double distribution_probability(const Distribution *distribution, double x, Tail
     return distribution->type->probability(distribution, support.discrete ? floor(x) : x, tail);
 }
 
-#define SIGN_BIT (UINT64_C(1) << 63)
-
-/* Numbers the doubles in their order, so that neighbours have consecutive ranks. */
-static uint64_t rank_of(double x)
-{
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
-}
-
-static double double_of(uint64_t rank)
-{
-    const uint64_t bits = rank & SIGN_BIT ? rank & ~SIGN_BIT : ~rank;
-    double x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
-
 /*
  * Solves the cdf by bisection. It halves the number of doubles that remain, not the distance between them, so
  * it needs no first guess and ends within 64 steps on the least double that qualifies. That holds however
@@ -73,10 +65,10 @@ static double double_of(uint64_t rank)
  */
 static double solve_quantile(const Distribution *distribution, Support support, double p, Tail tail)
 {
-    uint64_t low = rank_of(support.low), high = rank_of(support.high);
+    uint64_t low = sortable_key(support.low), high = sortable_key(support.high);
     while (low < high) {
         const uint64_t middle = low + (high - low) / 2;
-        const double probability = distribution_probability(distribution, double_of(middle), tail);
+        const double probability = distribution_probability(distribution, sortable_value(middle), tail);
         if (isnan(probability))
             return NAN;
         if (tail == TAIL_LOWER ? probability >= p : probability <= p)
@@ -84,7 +76,7 @@ static double solve_quantile(const Distribution *distribution, Support support, 
         else
             low = middle + 1;
     }
-    return double_of(low);
+    return sortable_value(low);
 }
 
 double distribution_quantile(const Distribution *distribution, double p, Tail tail)
@@ -98,12 +90,23 @@ double distribution_quantile(const Distribution *distribution, double p, Tail ta
         return tail == TAIL_LOWER ? support.high : support.low;
     if (distribution->type->quantile)
         return distribution->type->quantile(distribution, p, tail);
-    return solve_quantile(distribution, support, p, tail);
+    if (p <= 0.5)
+        return solve_quantile(distribution, support, p, tail);
+    /* The smaller tail has the digits. A p that was typed to lie on a jump may have been rounded off it. */
+    const double slack = support.discrete && tail == TAIL_LOWER ? DBL_EPSILON / 2 : 0;
+    return solve_quantile(distribution, support, 1 - p + slack, tail_opposite(tail));
 }
 
 double distribution_draw(const Distribution *distribution, Random *random)
 {
     return distribution->type->draw(distribution, random);
+}
+
+DistributionSummary distribution_summary(const Distribution *distribution)
+{
+    if (!distribution->type->summary)
+        return (DistributionSummary){NAN, NAN, NAN};
+    return distribution->type->summary(distribution);
 }
 
 Interval distribution_bulk(const Distribution *distribution)

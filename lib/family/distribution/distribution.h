@@ -9,7 +9,7 @@
 #include "num/random.h"
 #include "num/special.h"
 
-enum { DISTRIBUTION_PARAMETERS = 3 };
+enum { DISTRIBUTION_PARAMETERS = 4 };
 
 /* The probability that a distribution's bulk leaves out at each end. */
 #define DISTRIBUTION_BULK_TAIL 0.0005
@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     double low, high;
     bool discrete; /* it holds only the whole numbers */
+    bool circular; /* its ends are one point, and any value stands for an angle between them */
 } Support;
 
 /* NaN is a figure that is undefined. */
@@ -29,7 +30,13 @@ typedef struct {
     double mean, mode, sd;
 } DistributionSummary;
 
-typedef enum { BOUND_NONE, BOUND_POSITIVE, BOUND_NONNEGATIVE, BOUND_PROBABILITY } Bound;
+typedef enum {
+    BOUND_NONE,
+    BOUND_POSITIVE,
+    BOUND_NONNEGATIVE,
+    BOUND_PROBABILITY,
+    BOUND_POSITIVE_OR_INFINITE, /* a model has an empty cell for infinity */
+} Bound;
 
 /* A parameter's name in a model, and the values that it may take. */
 typedef struct {
@@ -62,8 +69,11 @@ typedef struct DistributionType {
 
     /* Optional. */
     double (*quantile)(const Distribution *distribution, double p, Tail tail); /* else the cdf is solved */
-    DistributionSummary (*summary)(const Distribution *distribution); /* a posterior's unknown needs it */
-    Interval (*bulk)(const Distribution *distribution);               /* else it lies between two quantiles */
+    DistributionSummary (*summary)(const Distribution *distribution);
+    void (*prepare)(Distribution *distribution); /* derives the parameters that follow the named ones */
+    /* An exponential family's η, which has a part for each named parameter. */
+    void (*natural)(const Distribution *distribution, double *eta);
+    Interval (*bulk)(const Distribution *distribution); /* else it lies between two quantiles */
 } DistributionType;
 
 /* The usual values of `support`. */
@@ -72,6 +82,8 @@ Support distribution_on_positives(const Distribution *distribution);
 Support distribution_on_counts(const Distribution *distribution);
 
 Support distribution_support(const Distribution *distribution);
+/* The angle that x stands for in a circular support, or x itself in any other. */
+double support_wrap(Support support, double x);
 /* For a discrete distribution, the logarithm of a probability. Outside the support it is -∞. */
 double distribution_log_density(const Distribution *distribution, double x);
 /* Each tail is computed for itself, so it keeps its digits when it is tiny. */
@@ -79,6 +91,8 @@ double distribution_probability(const Distribution *distribution, double x, Tail
 /* The least x whose lower tail is at least p, or whose upper tail is at most p. */
 double distribution_quantile(const Distribution *distribution, double p, Tail tail);
 double distribution_draw(const Distribution *distribution, Random *random);
+/* All NaN if its type has none. */
+DistributionSummary distribution_summary(const Distribution *distribution);
 /* The interval that a picture should show, which holds nearly all of the probability. */
 Interval distribution_bulk(const Distribution *distribution);
 

@@ -27,11 +27,8 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
         double shape;
         if (!log_means_fit(summary, j, 1, name, &shape, &fit, error))
             return false;
-        const double rate = shape / ((const LogMeans *)summary)->means[j];
-        table_put(out, "shape", NULL, name, NULL, shape);
-        table_put(out, "rate", NULL, name, NULL, rate);
-        parameters_put_natural(out, "shape", name, shape - 1);
-        parameters_put_natural(out, "rate", name, -rate);
+        const Distribution fitted = gamma_distribution(shape, shape / ((const LogMeans *)summary)->means[j]);
+        parameters_put_column(out, name, &fitted);
     }
     log_means_put_fit(job, &fit, out);
     return true;
@@ -42,6 +39,8 @@ const Estimator gamma_estimator = {
     .name = "gamma",
     .summary = "shape and rate, for each column of positive values",
     .example = "prml-fit gamma -x waiting faithful.csv",
+    .options = OPTION(stepping, step),
+    .gaps = GAPS_BY_COLUMN,
     .reject = support_reject_non_positive,
     .start = start,
     LOG_MEANS_SUMMARY,
@@ -76,6 +75,12 @@ static DistributionSummary summarise(const Distribution *gamma)
     return (DistributionSummary){shape / rate, fmax(shape - 1, 0) / rate, sqrt(shape) / rate};
 }
 
+static void natural(const Distribution *gamma, double *eta)
+{
+    eta[SHAPE] = gamma->parameters[SHAPE] - 1;
+    eta[RATE] = -gamma->parameters[RATE];
+}
+
 /* One of a small shape is shown from 0. */
 static Interval bulk(const Distribution *gamma)
 {
@@ -91,6 +96,7 @@ const DistributionType gamma_type = {
     .quantile = quantile,
     .draw = draw,
     .summary = summarise,
+    .natural = natural,
     .bulk = bulk,
 };
 

@@ -1,25 +1,43 @@
 #include "family/distribution/independent.h"
 
-#include "family/distribution/parameters.h"
 #include "family/distribution/variables.h"
 
-bool independent_load(Model *model, const Table *table, const Options *options, Use use, Error *error)
-{
-    (void)options;
-    const ParameterVectors *vectors =
-        parameters_load(model, table, model->family->column_type->parameters, error);
-    if (!vectors)
-        return false;
-    variables_use(model, vectors->names, use);
-    return true;
-}
+enum { TABULATED_COUNTS = 32 };
 
 static inline Distribution column_of_type(const Model *model, size_t j)
 {
     const ParameterVectors *vectors = model->state;
-    _Static_assert(DISTRIBUTION_PARAMETERS == 3, "each parameter is copied here");
-    return (Distribution){model->family->column_type,
-                          {vectors->values[0][j], vectors->values[1][j], vectors->values[2][j]}};
+    Distribution column = {model->family->column_type};
+    for (size_t i = 0; i < DISTRIBUTION_PARAMETERS; i++)
+        column.parameters[i] = vectors->values[i][j];
+    return column;
+}
+
+ParameterVectors *independent_load_sharing(Model *model, const Table *table, double shared, Error *error)
+{
+    const DistributionType *type = model->family->column_type;
+    ParameterVectors *vectors = parameters_load(model, table, type->parameters, error);
+    size_t named = 0;
+    while (type->parameters[named].name)
+        named++;
+    for (size_t j = 0; vectors && type->prepare && j < vectors->names->count; j++) {
+        Distribution column = column_of_type(model, j);
+        column.parameters[named] = shared;
+        type->prepare(&column);
+        for (size_t i = 0; i < DISTRIBUTION_PARAMETERS; i++)
+            vectors->values[i][j] = column.parameters[i];
+    }
+    return vectors;
+}
+
+bool independent_load(Model *model, const Table *table, const Options *options, Use use, Error *error)
+{
+    (void)options;
+    const ParameterVectors *vectors = independent_load_sharing(model, table, 0, error);
+    if (!vectors)
+        return false;
+    variables_use(model, vectors->names, use);
+    return true;
 }
 
 Distribution independent_marginal(const Model *model, const MarginalQuery *query)
@@ -30,18 +48,42 @@ Distribution independent_marginal(const Model *model, const MarginalQuery *query
 /* This runs for every cell, so the usual case is spared the call through the family. */
 static inline Distribution column_of(const Model *model, size_t j, const double *numbers)
 {
-    if (model->family->column_type)
+    if (model->family->marginal == independent_marginal)
         return column_of_type(model, j);
     return model->family->marginal(model, &(MarginalQuery){j, .numbers = numbers});
+}
+
+void independent_tabulate(Model *model)
+{
+    if (model->family->predict != independent_predict)
+        return;
+    const size_t width = model->variables->count;
+    const Distribution first = column_of(model, 0, NULL);
+    const bool varies_by_row = schema_width(&model->inputs, COLUMN_NUMBER) > width;
+    if (varies_by_row || !distribution_support(&first).discrete)
+        return;
+    double *table = arena_allocate(&model->arena, width, TABULATED_COUNTS * sizeof *table);
+    for (size_t j = 0; j < width; j++) {
+        const Distribution column = column_of(model, j, NULL);
+        for (size_t count = 0; count < TABULATED_COUNTS; count++)
+            table[j * TABULATED_COUNTS + count] = distribution_log_density(&column, (double)count);
+    }
+    ((ParameterVectors *)model->state)->tabulated = table;
 }
 
 /* The family's `reject` has seen the row, so its cells are within the support. */
 QueryStatus independent_predict(const Model *model, const Query *query)
 {
+    const double *tabulated = ((const ParameterVectors *)model->state)->tabulated;
     double sum = 0;
     for (size_t j = 0; j < model->variables->count; j++) {
-        const Distribution column = column_of(model, j, query->numbers);
-        sum += column.type->log_density(&column, query->numbers[j]);
+        const double x = query->numbers[j];
+        if (tabulated && x < TABULATED_COUNTS) {
+            sum += tabulated[j * TABULATED_COUNTS + (size_t)(int)x];
+        } else if (!isnan(x)) {
+            const Distribution column = column_of(model, j, query->numbers);
+            sum += column.type->log_density(&column, x);
+        }
     }
     query->out[0] = sum;
     return QUERY_ANSWERED;
@@ -54,4 +96,12 @@ QueryStatus independent_draw(const Model *model, const Query *query)
         query->out[j] = column.type->draw(&column, query->random);
     }
     return QUERY_ANSWERED;
+}
+
+void independent_put_natural(const Model *model, Table *out)
+{
+    for (size_t j = 0; j < model->variables->count; j++) {
+        const Distribution column = column_of(model, j, NULL);
+        parameters_put_natural_of(out, names_at(model->variables, j), &column);
+    }
 }

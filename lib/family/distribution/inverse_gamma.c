@@ -36,6 +36,12 @@ static DistributionSummary summarise(const Distribution *inverse)
     return (DistributionSummary){mean, scale / (shape + 1), shape > 2 ? mean / sqrt(shape - 2) : NAN};
 }
 
+static void natural(const Distribution *inverse, double *eta)
+{
+    eta[SHAPE] = -inverse->parameters[SHAPE] - 1;
+    eta[SCALE] = -inverse->parameters[SCALE];
+}
+
 /* A heavy tail would crowd the peak into a corner, so more of it is cut, and all past 20 times the mode. */
 static Interval bulk(const Distribution *inverse)
 {
@@ -53,6 +59,7 @@ static const DistributionType inverse_gamma_type = {
     .quantile = quantile,
     .draw = draw,
     .summary = summarise,
+    .natural = natural,
     .bulk = bulk,
 };
 

@@ -10,21 +10,22 @@ typedef enum { PARTS_PLAIN, PARTS_COMPLEMENTS, PARTS_SHARES } PartsKind;
 typedef struct {
     PartsKind kind;
     size_t parts;
-    double weight;
-    double *gaps; /* by part: ln(mean of x) - mean of ln x */
+    double *weights; /* by part: of the rows that have it */
+    double *gaps;    /* by part: ln(mean of x) - mean of ln x */
     double means[];
 } LogMeans;
 
 void *log_means_start(const Job *job, PartsKind kind);
 bool log_means_add(const Job *job, void *summary, const Rows *rows, Error *error);
 bool log_means_merge(const Job *job, void *summary, const void *other, Error *error);
+void log_means_scale(const Job *job, void *summary, double factor);
 void log_means_save(const Job *job, const void *summary, Table *out);
 bool log_means_restore(const Job *job, void *summary, const Table *table, Error *error);
 
 /* An Estimator's slots, but for `start`. */
-#define LOG_MEANS_SUMMARY                                                                    \
-    .add = log_means_add, .merge = log_means_merge, .destroy = free, .save = log_means_save, \
-    .restore = log_means_restore
+#define LOG_MEANS_SUMMARY                                                                      \
+    .add = log_means_add, .merge = log_means_merge, .scale = log_means_scale, .destroy = free, \
+    .save = log_means_save, .restore = log_means_restore
 
 /* The state of a fit, over its variables. */
 typedef struct {

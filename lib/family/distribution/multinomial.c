@@ -16,7 +16,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     if (sum_of(counts->totals, schema_variables(job->schema)->count) == 0)
         return fail(error, "every count is 0; give rows with some trials");
     table_set_family(out, "multinomial");
-    parameters_put_shares(out, schema_variables(job->schema), counts->totals);
+    parameters_put_shares(out, schema_variables(job->schema), "", counts->totals);
     counts_put_trials(job, counts, out);
     parameters_put_maximum(out, counts_log_likelihood(job, counts), schema_variables(job->schema)->count - 1);
     return true;
@@ -27,6 +27,7 @@ const Estimator multinomial_estimator = {
     .name = "multinomial",
     .summary = "the share of each category, from a column of counts for each",
     .example = "prml-sample -n 100 multinomial:p=0.2,0.3,0.5:trials=10 | prml-fit multinomial",
+    .options = OPTION(stepping, step),
     .reject = support_reject_non_count,
     .start = counts_start_multinomial,
     COUNTS_SUMMARY,
@@ -77,5 +78,6 @@ const Family multinomial_family = {
     .predict = predict,
     .draw = draw,
     .marginal = marginal,
+    .put_natural = parameters_put_natural_of_shares,
     .reject = support_reject_non_count,
 };

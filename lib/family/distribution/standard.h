@@ -14,7 +14,12 @@ Distribution gaussian_distribution(double mean, double sd);
 Distribution gaussian_marginal(const Normal *normal, size_t variable);
 Distribution student_distribution(double location, double scale, double dof);
 Distribution binomial_distribution(double p, double trials);
+/* The log odds, which a Bernoulli has too. */
+void binomial_natural(const Distribution *binomial, double *eta);
+Distribution poisson_distribution(double mean);
 /* A binomial count whose chance is Beta(a, b). Its tails cost a term for each count in them. */
 Distribution beta_binomial_distribution(double a, double b, double trials);
-/* A Poisson count whose rate is Gamma(shape, rate). */
-Distribution negative_binomial_distribution(double shape, double rate);
+/* An infinite size gives the Poisson distribution. */
+Distribution negative_binomial_distribution(double mean, double size);
+/* The same, as a Poisson count whose rate is Gamma(shape, rate). */
+Distribution negative_binomial_of_gamma(double shape, double rate);

@@ -19,7 +19,7 @@ static inline bool all_allowed(bool (*allowed)(double), const Schema *schema, Co
     const size_t first = schema_place(schema, role, COLUMN_NUMBER);
     const size_t end = first + schema_numbers(schema, role)->count;
     for (size_t j = first; j < end; j++) {
-        if (!allowed(numbers[j])) {
+        if (!allowed(numbers[j]) && !isnan(numbers[j])) {
             *column = j;
             return false;
         }
@@ -71,6 +71,20 @@ const char *support_reject_non_successes(const Options *options, const Schema *s
         }
     }
     return NULL;
+}
+
+const char *support_reject_non_events(const Options *options, const Schema *schema, const double *numbers,
+                                      size_t *column)
+{
+    const char *cause = support_reject_non_count(options, schema, numbers, column);
+    const double exposure = schema_number_or_one(schema, ROLE_EXPOSURE, numbers);
+    if (cause || exposure > 0)
+        return cause;
+    *column = schema_place(schema, ROLE_EXPOSURE, COLUMN_NUMBER);
+    for (size_t j = 0; exposure == 0 && j < schema_variables(schema)->count; j++)
+        if (numbers[j] > 0)
+            return "is no exposure, and yet the row has events; correct it";
+    return exposure < 0 ? "is a negative exposure; correct it" : NULL;
 }
 
 static const char *unless_whole(const Schema *schema, const double *numbers, size_t *column)

@@ -53,3 +53,19 @@ double trials_of_categories(const Model *model, const double *numbers)
     const size_t width = schema_variables(&model->inputs)->count;
     return numbers && width ? sum_of(numbers, width) : trials_of(model, numbers);
 }
+
+bool exposure_load(Model *model, const Table *table, const Options *options, Use use, Error *error)
+{
+    const char *column = table_text(table, "exposure");
+    const bool at_rows = drawing_options(options)->at != NULL;
+    if (at_rows && !column)
+        return fail_usage(error, "--at does not apply to a model without a column of exposures");
+    if (column && (use == USE_PREDICT || at_rows))
+        schema_add(&model->inputs, column, ROLE_EXPOSURE, COLUMN_NUMBER);
+    return true;
+}
+
+double exposure_of(const Model *model, const double *numbers)
+{
+    return numbers ? schema_number_or_one(&model->inputs, ROLE_EXPOSURE, numbers) : 1;
+}

@@ -1,4 +1,7 @@
-/* The trials of binomial and multinomial counts, which are constant or come from a column. */
+/*
+ * What counts are out of. The trials of binomial and multinomial counts are constant or come from a column. A
+ * Poisson's exposure is 1 or comes from a column.
+ */
 #pragma once
 
 #include "family/distribution/parameters.h"
@@ -17,3 +20,8 @@ bool trials_load(Model *model, const Table *table, ParameterVectors *vectors, co
 double trials_of(const Model *model, const double *numbers);
 /* The same for a column of counts for each category. A row of those has as many trials as counts. */
 double trials_of_categories(const Model *model, const double *numbers);
+
+/* Adds the model's column of exposures to its inputs, if it has one and this use has rows. */
+bool exposure_load(Model *model, const Table *table, const Options *options, Use use, Error *error);
+/* `numbers` may be NULL. */
+double exposure_of(const Model *model, const double *numbers);

@@ -18,6 +18,25 @@ void variables_use_outcomes(Model *model, const Table *table, const Names *varia
     schema_set_success(&model->inputs, table_option(table, "success"));
 }
 
+static void put_names(Table *out, const char *kind, const Names *names)
+{
+    for (size_t j = 0; j < names->count; j++)
+        table_put(out, "variable", kind, names_at(names, j), NULL, NAN);
+}
+
+void variables_put(Table *out, const Schema *schema)
+{
+    put_names(out, "numeric", schema_variables(schema));
+    put_names(out, "text", schema_factors(schema));
+    for (ColumnRole role = 0; role < ROLE_COUNT; role++) {
+        const RoleTraits *traits = role_traits(role);
+        if (traits->recorded)
+            put_names(out, traits->name, schema_names(schema, role, traits->type));
+    }
+    if (schema_has(schema, ROLE_EXPOSURE))
+        table_put_text(out, "exposure", names_at(schema_numbers(schema, ROLE_EXPOSURE), 0));
+}
+
 const char *variables_fitted_column(const Table *table, const char *role)
 {
     FOR_ENTRIES (i, table, "variable")

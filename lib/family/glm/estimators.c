@@ -113,7 +113,7 @@ const Estimator logistic_estimator = {
     .summary = "logistic, probit and softmax regression",
     .example = "prml-fit logistic -y stimulus neurons.csv | prml-show\n"
                "prml-fit logistic -y Species --ridge 1 iris.csv",
-    .options = OPTIONS(SUPERVISED_OPTIONS, OPTION(likelihood, link), TERM_OPTIONS, SOLVING_OPTIONS),
+    .options = OPTIONS(OPTION(column, target), OPTION(likelihood, link), TERM_OPTIONS, SOLVING_OPTIONS),
     .target = TARGET_LABEL,
     .check = check_logistic,
     GLM_VERBS,
@@ -160,7 +160,7 @@ const Estimator glm_estimator = {
     .example =
         "prml-fit glm --family poisson -y waiting faithful.csv | prml-show\n"
         "prml-fit glm --family gamma --link log -f 'Petal.Width ~ log(Petal.Length) + Species' iris.csv",
-    .options = OPTIONS(SUPERVISED_OPTIONS, OPTION_GROUP(likelihood), OPTION(column, trials), TERM_OPTIONS,
+    .options = OPTIONS(OPTION(column, target), OPTION_GROUP(likelihood), OPTION(column, trials), TERM_OPTIONS,
                        SOLVING_OPTIONS),
     .target = TARGET_NUMBERS,
     .check = check_glm,

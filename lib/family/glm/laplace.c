@@ -279,7 +279,7 @@ const Estimator logistic_posterior_estimator = {
     .name = "logistic",
     .summary = "the weights of a logistic model, by the Laplace approximation",
     .example = "prml-posterior logistic -y stimulus neurons.csv | prml-show",
-    .options = OPTIONS(SUPERVISED_OPTIONS, OPTION(likelihood, link), TERM_OPTIONS, OPTION(prior, prior),
+    .options = OPTIONS(OPTION(column, target), OPTION(likelihood, link), TERM_OPTIONS, OPTION(prior, prior),
                        OPTION(precision, alpha), OPTION(prediction, interval)),
     .variables = VARIABLES_FACTORS,
     .target = TARGET_LABEL,

@@ -1,4 +1,5 @@
 /* GLMs of a numeric target in use. A prediction is the mean, which for a binomial is that of one trial. */
+#include "family/distribution/standard.h"
 #include "family/distribution/support.h"
 #include "family/distribution/variables.h"
 #include "family/glm/diagnosis.h"
@@ -6,7 +7,7 @@
 
 typedef struct {
     Glm glm;
-    Nuisance nuisance; /* for draws */
+    Nuisance nuisance; /* for draws and tails */
     GlmDiagnosis diagnosis;
 } GlmRegression;
 
@@ -39,7 +40,7 @@ static bool load_nuisance(Model *model, GlmRegression *regression, const Table *
         return false;
     model->precision = likelihood->response->has_dispersion ? precision_column(model, table) : NULL;
     if (likelihood->response->has_dispersion && !(nuisance.dispersion >= 0))
-        return fail(error, "the model has no \"dispersion\" of 0 or more to draw with; add it");
+        return fail(error, "the model has no \"dispersion\" of 0 or more; add it");
     return true;
 }
 
@@ -64,6 +65,8 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     outputs_add(&model->outputs, "", "predicted", NULL);
     if (prediction_options(options)->residuals && !read_trials(model, glm->likelihood.response, error))
         return false;
+    if (options_given(options, TAIL_OPTIONS) && !load_nuisance(model, regression, table, error))
+        return false;
     return glm_diagnosis_load(&regression->diagnosis, model, glm, table, options, error);
 }
 
@@ -81,6 +84,41 @@ static QueryStatus predict(const Model *model, const Query *query)
                                    : QUERY_UNKNOWN;
 }
 
+static Nuisance nuisance_of_row(const Model *model, const Query *query)
+{
+    Nuisance nuisance = ((const GlmRegression *)model->state)->nuisance;
+    nuisance.dispersion /= query_precision(query, model);
+    if (schema_has(&model->inputs, ROLE_TRIALS))
+        nuisance.trials = query->numbers[schema_place(&model->inputs, ROLE_TRIALS, COLUMN_NUMBER)];
+    return nuisance;
+}
+
+/* It takes the estimates as exact. */
+static bool conditional(const Model *model, const Query *query, size_t target, Distribution *distribution)
+{
+    (void)target;
+    const Glm *glm = &((const GlmRegression *)model->state)->glm;
+    const Response *response = glm->likelihood.response;
+    DesignRow row;
+    double score;
+    if (glm_score_row(glm, glm->weights, query, query->scratch, &row, &score) != QUERY_ANSWERED)
+        return false;
+    const double mean = glm->likelihood.link->mean_of(score).value;
+    const Nuisance nuisance = nuisance_of_row(model, query);
+    if (!(mean >= 0 && isfinite(mean)))
+        return false;
+    if (response->has_trials) {
+        *distribution = binomial_distribution(mean, nuisance.trials);
+        return mean <= 1 && support_is_count(nuisance.trials);
+    }
+    if (response->counts) {
+        *distribution = negative_binomial_distribution(mean, response->has_theta ? nuisance.theta : INFINITY);
+        return true;
+    }
+    *distribution = gamma_distribution(1 / nuisance.dispersion, 1 / (nuisance.dispersion * mean));
+    return isnormal(nuisance.dispersion * mean);
+}
+
 static QueryStatus draw(const Model *model, const Query *query)
 {
     const GlmRegression *regression = model->state;
@@ -89,12 +127,9 @@ static QueryStatus draw(const Model *model, const Query *query)
     if (status != QUERY_ANSWERED)
         return status;
     const double mean = query->out[0];
-    Nuisance nuisance = regression->nuisance;
-    nuisance.dispersion /= query_precision(query, model);
+    const Nuisance nuisance = nuisance_of_row(model, query);
     if (response->has_dispersion && !isfinite(nuisance.dispersion))
         return QUERY_UNKNOWN;
-    if (schema_has(&model->inputs, ROLE_TRIALS))
-        nuisance.trials = query->numbers[schema_place(&model->inputs, ROLE_TRIALS, COLUMN_NUMBER)];
     if (response->has_trials && !support_is_count(nuisance.trials)) {
         error_set(query->error, STATUS_FAILED, "%g is not a number of trials; correct it", nuisance.trials);
         return QUERY_FAILED;
@@ -110,9 +145,12 @@ static QueryStatus draw(const Model *model, const Query *query)
     return QUERY_ANSWERED;
 }
 
-const Family glm_family = {.name = "glm",
-                           .kind = FAMILY_REGRESSION,
-                           .options = OPTIONS(DIAGNOSTIC_OPTIONS, OPTION(drawing, at)),
-                           .load = load,
-                           .predict = predict,
-                           .draw = draw};
+const Family glm_family = {
+    .name = "glm",
+    .kind = FAMILY_REGRESSION,
+    .options = OPTIONS(DIAGNOSTIC_OPTIONS, OPTION(drawing, at)),
+    .load = load,
+    .predict = predict,
+    .draw = draw,
+    .conditional = conditional,
+};

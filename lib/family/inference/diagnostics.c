@@ -14,18 +14,18 @@ static size_t add_columns(Outputs *outputs, const char *const *kinds, size_t cou
                           const Names *labels)
 {
     const size_t first = outputs->names.count;
-    SCOPED(buffer_free) Buffer prefix = {0};
-    for (size_t at = 0; at < targets->count * count; at++) {
-        prefix.length = 0;
-        buffer_printf(&prefix, targets->count > 1 ? "%s_" : "%s", kinds[at % count]);
-        outputs_add(outputs, buffer_string(&prefix), targets->count > 1 ? names_at(targets, at / count) : "",
-                    at % count ? NULL : labels);
-    }
+    for (size_t at = 0; at < targets->count * count; at++)
+        outputs_add_about(outputs, kinds[at % count], targets, at / count, at % count ? NULL : labels);
     return first;
 }
 
+size_t diagnostics_name_bounds(Outputs *outputs, const Names *targets)
+{
+    return add_columns(outputs, bound_names, COUNT_OF(bound_names), targets, NULL);
+}
+
 /* The whole formula has the terms' inputs first, so the query's cells are in its order. */
-static bool read_targets(Diagnostics *diagnostics, Model *model, const Names *targets, Error *error)
+bool diagnostics_read_targets(Diagnostics *diagnostics, Model *model, const Names *targets, Error *error)
 {
     if (!model_has_formula(model)) {
         schema_add_names(&model->inputs, targets, ROLE_TARGET,
@@ -60,14 +60,14 @@ bool diagnostics_load(Diagnostics *diagnostics, Model *model, const Table *table
     *diagnostics = (Diagnostics){asked->confidence.given, asked->residuals, .classes = classes};
     if (diagnostics->confidence) {
         diagnostics->quantile = coefficient_tests_quantile(table, asked->confidence.value);
-        diagnostics->bounds = add_columns(&model->outputs, bound_names, COUNT_OF(bound_names), targets, NULL);
+        diagnostics->bounds = diagnostics_name_bounds(&model->outputs, targets);
     }
     if (!diagnostics->residuals)
         return true;
     diagnostics->rank = table_value(table, table_has(table, "rank") ? "rank" : "parameters");
     diagnostics->fits = add_columns(&model->outputs, fit_names, COUNT_OF(fit_names), targets, classes);
     model->precision = precision_column(model, table);
-    return read_targets(diagnostics, model, targets, error);
+    return diagnostics_read_targets(diagnostics, model, targets, error);
 }
 
 static bool lacks_cell(const Node *node, const Cells *cells)

@@ -20,6 +20,9 @@ typedef struct {
  */
 bool diagnostics_load(Diagnostics *diagnostics, Model *model, const Table *table, const Options *options,
                       const Names *targets, const Names *classes, Error *error);
+/* Two parts of that. The first returns its first column, and the second is all that `observe` needs. */
+size_t diagnostics_name_bounds(Outputs *outputs, const Names *targets);
+bool diagnostics_read_targets(Diagnostics *diagnostics, Model *model, const Names *targets, Error *error);
 /* The column of a model's precision weights, in its arena; or NULL. */
 const char *precision_column(Model *model, const Table *table);
 

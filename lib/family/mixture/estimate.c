@@ -1,19 +1,19 @@
 /*
  * prml-fit mixture. It searches for each K, or runs EM from an --init model. Over shards, --partial takes the
- * E step and prml-merge the M step. Only `choose_component` and `read_init` know that the components are
- * Gaussians.
+ * E step and prml-merge the M step. Only components.c knows what the components are.
  */
 #include <assert.h>
 
-#include "family/component/gaussian.h"
+#include "family/gaps.h"
+#include "family/mixture/components.h"
 #include "family/mixture/mixture_options.h"
-#include "family/mixture/parameters.h"
 #include "solve/em_search.h"
 
 /* clang-format off */
 const Parameter mixture_parameters[] = {
+    {"of", PARAMETER_HEADING, 2},
+    {"candidate_bic", PARAMETER_FIGURE, 1},
     {"proportion", PARAMETER_ESTIMATE, 1},
-    {"lagging", PARAMETER_FIGURE, 1},
     {NULL},
 };
 /* clang-format on */
@@ -32,7 +32,7 @@ static bool check(const Options *options, Error *error)
         return fail_usage(error, "--init is one start with one K; leave out --restarts and any range of -k");
     if (partial && iteration->max_iterations.given && iteration->max_iterations.value > 1)
         return fail_usage(error, "--partial is one iteration; leave out --max-iter");
-    return true;
+    return components_check(options, error);
 }
 
 static const char *unmergeable(const Options *options)
@@ -47,6 +47,7 @@ typedef struct {
     Component *component;
     Names names; /* of the components */
     bool *fixed;
+    double *means; /* of the variables, if the rows have gaps */
     EmFit fit;
     EmStatistics statistics; /* of shards */
 } Summary;
@@ -56,6 +57,7 @@ static void summary_free(Summary *summary)
     em_statistics_free(&summary->statistics);
     em_fit_free(&summary->fit);
     free(summary->fixed);
+    free(summary->means);
     names_free(&summary->names);
     free(summary->component);
 }
@@ -67,41 +69,6 @@ static EmSettings settings_of(const Job *job, const Summary *summary)
                         .max_iterations = limit.given ? limit.value : DEFAULT_ITERATIONS,
                         .tolerance = mixture_options(job->options)->tolerance.value,
                         .reporter = job->reporter};
-}
-
-/* A start with correlations needs whole covariances, whatever their form after the first step. */
-static Component *choose_component(const Job *job, bool correlated_start)
-{
-    const CovarianceForm form = covariance_options(job->options)->form;
-    const Shape shape = {schema_variables(job->schema)->count,
-                         covariance_is_diagonal(form) && !correlated_start};
-    GaussianComponent *gaussian = NEW(GaussianComponent, 1);
-    *gaussian = gaussian_component(job->schema, form, shape, false);
-    return &gaussian->base;
-}
-
-/* Sets the component, the names and the fit from the --init model, with its variables in the data's order. */
-static bool read_init(const Job *job, Summary *summary, Error *error)
-{
-    const Names *variables = schema_variables(job->schema);
-    SCOPED(mixture_free) Mixture given = {0};
-    SCOPED(mixture_names_free) MixtureNames names = {0};
-    OWNED size_t *order = NEW(size_t, variables->count);
-    if (!mixture_read(&given, &names, job->given, USE_PREDICT, error) ||
-        !bind_names(&names.variables, !names.unnamed, variables, "variables", order, error))
-        return fail_within(error, "--init: ");
-    names_add_all(&summary->names, &names.components);
-    summary->component = choose_component(job, !given.shape.diagonal);
-    if (!em_admits(summary->component, given.count, 6 + run_options(job->options)->threads, error))
-        return false;
-    summary->fit = em_fit_new(summary->component, given.count);
-    GaussianDensities *densities = summary->fit.densities;
-    const Shape shape = densities->shape;
-    mixture_replace(&given, mixture_select(&given, order, shape));
-    memcpy(summary->fit.proportions, given.proportions, given.count * sizeof(double));
-    memcpy(densities->means, given.means, given.count * shape.width * sizeof(double));
-    memcpy(densities->covariances, given.covariances, given.count * shape_size(shape) * sizeof(double));
-    return gaussian_factor(densities, error);
 }
 
 /* Reads a position or a range of them, counted from 1. The range starts at 0 if the text is neither. */
@@ -134,7 +101,7 @@ static bool start_from_init(const Job *job, Summary *summary, Error *error)
     const MixtureOptions *asked = mixture_options(job->options);
     if (!job->given)
         return fail(error, "the shard lacks its --init model; fit it again");
-    if (!read_init(job, summary, error))
+    if (!components_read(job, &summary->component, &summary->names, &summary->fit, error))
         return false;
     const size_t count = summary->fit.count;
     if (options_given(job->options, OPTION(mixture, components)) && asked->components.first != count)
@@ -205,7 +172,8 @@ static bool solve(const Job *job, const void *contents, Table *out, Error *error
     return true;
 }
 
-static bool fit_by_search(const Job *job, const Store *rows, Summary *summary, Error *error)
+static bool fit_by_search(const Job *job, const Store *rows, Summary *summary, Table *candidates,
+                          Error *error)
 {
     const MixtureOptions *asked = mixture_options(job->options);
     const EmSettings settings = settings_of(job, summary);
@@ -213,13 +181,23 @@ static bool fit_by_search(const Job *job, const Store *rows, Summary *summary, E
                              .most = asked->components.last,
                              .restarts = asked->restarts.value,
                              .seed = run_options(job->options)->seed,
-                             .threads = run_options(job->options)->threads};
-    summary->component = choose_component(job, false);
+                             .threads = run_options(job->options)->threads,
+                             .candidates =
+                                 asked->components.first < asked->components.last ? candidates : NULL};
     if (!em_search(&summary->fit, summary->component, rows, &search, &settings, error))
         return false;
     for (size_t k = 1; k <= summary->fit.count; k++)
         names_add_format(&summary->names, "%zu", k);
     return true;
+}
+
+static bool review_gaps(const Job *job, const Store *rows, Summary *summary, Error *error)
+{
+    if (!summary->component->has_gaps || !schema_variables(job->schema)->count)
+        return true;
+    summary->means = gaps_review(job, summary->component->starts_filled, rows, error);
+    summary->component->means = summary->means;
+    return summary->means != NULL;
 }
 
 static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
@@ -235,13 +213,19 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
         save(job, &summary, out);
         return true;
     }
+    if (!has_init)
+        summary.component = components_new(job);
+    if (!review_gaps(job, rows, &summary, error))
+        return false;
     const EmSettings settings = settings_of(job, &summary);
+    SCOPED(table_free) Table candidates = {0};
     const bool fitted = has_init ? em_resume(&summary.fit, rows, &settings, error)
-                                 : fit_by_search(job, rows, &summary, error);
+                                 : fit_by_search(job, rows, &summary, &candidates, error);
     if (!fitted)
         return false;
     table_set_family(out, "mixture");
-    em_write(&summary.fit, &settings, &summary.names, rows->weight, out);
+    em_write(&summary.fit, &settings, &summary.names, out);
+    table_copy(out, &candidates, NULL);
     if (!summary.fit.converged)
         report_warning(job->reporter,
                        "EM has not converged at iteration %zu; raise --max-iter or --tolerance",
@@ -252,13 +236,14 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
 const Estimator mixture_estimator = {
     .command = COMMAND_FIT,
     .name = "mixture",
-    .summary = "a mixture of Gaussians, by EM",
-    .example = "prml-fit mixture -k 2 faithful.csv",
-    .options = OPTIONS(OPTION(covariance, form), OPTION_GROUP(mixture), OPTION_GROUP(iteration),
-                       OPTION(fitting, memory)),
+    .summary = "a mixture of Gaussians, or of any family above, by EM",
+    .example = "prml-fit mixture -k 2 faithful.csv\n"
+               "prml-fit mixture --of gamma -k 1-3 -x waiting faithful.csv",
+    .options =
+        OPTIONS(COMPONENT_OPTIONS, OPTION_GROUP(mixture), OPTION_GROUP(iteration), OPTION(fitting, memory)),
+    .adapt = components_adapt,
     .check = check,
     .unmergeable = unmergeable,
-    .summary_size = covariance_summary_size,
     .start = start,
     .merge = merge,
     .destroy = destroy,

@@ -1,16 +1,34 @@
 #include "family/mixture/mixture_options.h"
 
 #include "family/fit_options.h"
+#include "family/registry.h"
 
 bool mixture_options_ask_for_one(const Options *options)
 {
     return mixture_options(options)->components.last == 1;
 }
 
+static bool parse_family(const Option *option, const char *text, void *value, Error *error)
+{
+    char **name = value;
+    if (!family_is_parametric(text))
+        return argument_refuse(option, text, "a parametric distribution of prml-fit", error);
+    free(*name);
+    *name = strcmp(text, "gaussian") == 0 ? NULL : duplicate_string(text);
+    return true;
+}
+
+static bool is_gaussian(const void *value) { return !*(char *const *)value; }
+
+static const OptionType family_type = {sizeof(char *), parse_family, .is_implied = is_gaussian,
+                                       .release = free_pointee};
+
 #define ONE_COMPONENT OPTION_CASE(mixture_options_ask_for_one, "-k 1")
 
 /* clang-format off */
 static const Option mixture_rows[] = {
+    {"of", 0, "FAMILY", &family_type, "the family of the components (gaussian)",
+     OPTION_AT(mixture, of), .record = OPTION_CARRIED},
     {"components", 'k', "K|A-B", &option_count_range, "the number of components; a range chooses by BIC",
      OPTION_AT(mixture, components)},
     {"restarts", 0, "R", &option_optional_count, "starts from k-means++ (10)",

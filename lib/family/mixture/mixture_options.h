@@ -4,6 +4,7 @@
 #include "option/types.h"
 
 typedef struct {
+    char *of; /* NULL is the Gaussian */
     CountRange components;
     OptionalCount restarts;
     OptionalReal tolerance;

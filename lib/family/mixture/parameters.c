@@ -55,6 +55,12 @@ void mixture_names_free(MixtureNames *names)
     names_free(&names->variables);
 }
 
+const char *mixture_family_of(const Table *table)
+{
+    const char *of = table_is(table, "mixture") ? table_text(table, "of") : NULL;
+    return of && strcmp(of, "gaussian") != 0 ? of : NULL;
+}
+
 double *proportions_load(Arena *arena, const Table *table, Names *components, Error *error)
 {
     table_names(table, "proportion", FIELD_COMPONENT, components);
@@ -78,6 +84,9 @@ bool mixture_read(Mixture *mixture, MixtureNames *names, const Table *table, Use
     const bool single = table_is(table, "gaussian");
     if (!single && !table_is(table, "mixture"))
         return fail(error, "this is a %s model; give a gaussian or a mixture", table->family);
+    if (mixture_family_of(table))
+        return fail(error, "this is a mixture of %.60s components; give one of Gaussians",
+                    mixture_family_of(table));
     if (table_has(table, "partial"))
         return fail(error, "this is a partial model, with no estimates; finish it with prml-merge");
     SCOPED(arena_free) Arena arena = {0};

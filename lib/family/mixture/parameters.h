@@ -43,6 +43,8 @@ typedef struct {
 
 void mixture_names_free(MixtureNames *names);
 
+/* The family that a mixture's `of` row names. NULL if its components are Gaussians, or it is no mixture. */
+const char *mixture_family_of(const Table *table);
 /* A mixture's components, and their proportions, which the arena owns. NULL on failure. */
 double *proportions_load(Arena *arena, const Table *table, Names *components, Error *error);
 /* Reads and validates a mixture model, or a Gaussian as its one component, "1". `use` is normals_load's. */

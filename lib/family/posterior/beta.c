@@ -59,7 +59,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     if (!get_shapes(job, job->given, BOUND_NONNEGATIVE, a, b, error))
         return false;
     for (size_t j = 0; j < variables->count; j++) {
-        const double seen[] = {counts->totals[j], counts->exposure - counts->totals[j]},
+        const double seen[] = {counts->totals[j], counts->exposures[j] - counts->totals[j]},
                      prior[] = {a[j], b[j]};
         evidence += a[j] > 0 && b[j] > 0 ? dirichlet_log_occam(seen, prior, 2) : NAN;
         a[j] += seen[0];
@@ -75,7 +75,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     counts_put_trials(job, counts, out);
     for (size_t j = 0; j < variables->count; j++)
         figures_put(out, "p", names_at(variables, j), NULL,
-                    figures_of(beta_distribution(a[j], b[j]), figures_tail(job->options)));
+                    figures_of(beta_distribution(a[j], b[j]), figures_tail(job)));
     if (!isnan(evidence))
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -89,6 +89,7 @@ const Estimator bernoulli_posterior_estimator = {
     .options = OPTIONS(OPTION(column, success), POSTERIOR_OPTIONS),
     .variables = VARIABLES_BINARY,
     .reject = support_reject_non_outcome,
+    .gaps = GAPS_BY_COLUMN,
     .adopt = adopt,
     .start = counts_start_bernoulli,
     COUNTS_SUMMARY,
@@ -103,6 +104,7 @@ const Estimator binomial_posterior_estimator = {
     .options = OPTIONS(OPTION(column, trials), POSTERIOR_OPTIONS),
     .check = trials_check_given,
     .reject = support_reject_non_successes,
+    .gaps = GAPS_BY_COLUMN,
     .adopt = adopt,
     .start = counts_start_binomial,
     COUNTS_SUMMARY,
@@ -161,6 +163,7 @@ const Family bernoulli_posterior_family = {
     .kind = FAMILY_POSTERIOR,
     .likelihood = "bernoulli",
     .options = OPTION(drawing, predictive),
+    .accepts_gaps = true,
     .load = load_outcomes,
     .predict = independent_predict,
     .draw = draw,
@@ -173,6 +176,7 @@ const Family binomial_posterior_family = {
     .kind = FAMILY_POSTERIOR,
     .likelihood = "binomial",
     .options = OPTIONS(OPTION(drawing, predictive), OPTION(drawing, at)),
+    .accepts_gaps = true,
     .load = load_counts,
     .predict = independent_predict,
     .draw = draw,

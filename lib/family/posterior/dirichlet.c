@@ -190,7 +190,7 @@ static bool update(const Job *job, const CategoryCounts *seen, Table *out, Error
     }
     posterior_begin(out, "dirichlet", seen->columns ? "multinomial" : "categorical");
     belief_put(&posterior, out);
-    put_figures(&posterior, figures_tail(job->options), out);
+    put_figures(&posterior, figures_tail(job), out);
     if (!isnan(evidence))
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -199,7 +199,8 @@ static bool update(const Job *job, const CategoryCounts *seen, Table *out, Error
 static bool solve_labels(const Job *job, const void *summary, Table *out, Error *error)
 {
     SCOPED(names_free) Names labels = {0};
-    OWNED double *counts = categories_sorted(summary, &labels, &(Reporter){0});
+    OWNED double *counts =
+        categories_sorted(((const LabelColumns *)summary)->columns, &labels, &(Reporter){0});
     return update(job,
                   &(CategoryCounts){&labels, counts, categories_log_likelihood(counts, labels.count), false},
                   out, error);
@@ -210,7 +211,7 @@ static bool solve_columns(const Job *job, const void *summary, Table *out, Error
 {
     const Counts *counts = summary;
     const Names none = {0}, *columns = schema_variables(job->schema);
-    if (counts->exposure == 0 && columns->count == 1)
+    if (counts->exposures[0] == 0 && columns->count == 1)
         columns = &none;
     else if (!counts_check_several_columns(job, error))
         return false;
@@ -328,6 +329,7 @@ const Family categorical_posterior_family = {
     .kind = FAMILY_POSTERIOR,
     .likelihood = "categorical",
     .options = OPTION(drawing, predictive),
+    .accepts_gaps = true,
     .load = load_labels,
     .predict = categories_predict,
     .draw = draw_label,

@@ -1,7 +1,5 @@
 #include "family/posterior/figures.h"
 
-#include <assert.h>
-
 /* clang-format off */
 const Parameter posterior_parameters[] = {
     {"likelihood", PARAMETER_HEADING, 1},
@@ -14,16 +12,17 @@ const Parameter posterior_parameters[] = {
 };
 /* clang-format on */
 
-double figures_tail(const Options *options)
+double figures_tail(const Job *job)
 {
-    const OptionalReal level = prediction_options(options)->interval;
+    const OptionalReal level = prediction_options(job->options)->interval;
+    if (job->estimates_only)
+        return NAN;
     return level.given ? (1 - level.value) / 2 : 0.025;
 }
 
 Figures figures_of(Distribution distribution, double tail)
 {
-    assert(distribution.type->summary);
-    const DistributionSummary summary = distribution.type->summary(&distribution);
+    const DistributionSummary summary = distribution_summary(&distribution);
     return (Figures){summary.mean, summary.mode, summary.sd,
                      distribution_quantile(&distribution, tail, TAIL_LOWER),
                      distribution_quantile(&distribution, tail, TAIL_UPPER)};

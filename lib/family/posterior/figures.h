@@ -7,10 +7,9 @@ typedef struct {
     double estimate, mode, sd, lower, upper;
 } Figures;
 
-/* The probability beyond each end of the interval. */
-double figures_tail(const Options *options);
+/* The probability beyond each end of the interval, or NaN if the job has no use for one. */
+double figures_tail(const Job *job);
 
-/* The distribution must have a `summary`. */
 Figures figures_of(Distribution distribution, double tail);
 
 /* Whether this use of a posterior is about new data, and not about the unknowns. */

@@ -1,5 +1,5 @@
 /*
- * A Poisson rate: Gamma(shape, rate) becomes Gamma(shape + events, rate + rows). The default is Jeffreys'
+ * A Poisson rate: Gamma(shape, rate) becomes Gamma(shape + events, rate + exposure). The default is Jeffreys'
  * prior, and new counts are negative binomial.
  */
 #include <math.h>
@@ -8,7 +8,9 @@
 #include "family/distribution/independent.h"
 #include "family/distribution/standard.h"
 #include "family/distribution/support.h"
+#include "family/distribution/trials.h"
 #include "family/distribution/variables.h"
+#include "family/gaps.h"
 #include "family/posterior/figures.h"
 #include "family/posterior/prior.h"
 #include "num/densities.h"
@@ -65,10 +67,12 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
         return false;
     for (size_t j = 0; j < variables->count; j++) {
         evidence += shapes[j] > 0 && rates[j] > 0
-                        ? gamma_log_occam(counts->totals[j], counts->exposure, shapes[j], rates[j])
+                        ? gamma_log_occam(counts->totals[j], counts->exposures[j], shapes[j], rates[j])
                         : NAN;
         shapes[j] += counts->totals[j];
-        rates[j] += counts->exposure;
+        rates[j] += counts->exposures[j];
+        if (rates[j] == 0 && counts->most_trials > 0)
+            return gaps_refuse_column(names_at(variables, j), error);
         if (rates[j] == 0)
             return prior_refuse_too_few_rows(1, 0, error);
         if (shapes[j] == 0)
@@ -81,7 +85,7 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     put_gammas(job, shapes, rates, out);
     for (size_t j = 0; j < variables->count; j++)
         figures_put(out, "rate", names_at(variables, j), NULL,
-                    figures_of(gamma_distribution(shapes[j], rates[j]), figures_tail(job->options)));
+                    figures_of(gamma_distribution(shapes[j], rates[j]), figures_tail(job)));
     if (!isnan(evidence))
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -92,8 +96,9 @@ const Estimator poisson_posterior_estimator = {
     .name = "poisson",
     .summary = "a gamma posterior of the rate of events, for each column",
     .example = "prml-posterior poisson -x waiting --prior gamma:shape=60:rate=1 faithful.csv",
-    .options = POSTERIOR_OPTIONS,
-    .reject = support_reject_non_count,
+    .options = OPTIONS(OPTION(column, exposure), POSTERIOR_OPTIONS),
+    .gaps = GAPS_BY_COLUMN,
+    .reject = support_reject_non_events,
     .adopt = adopt,
     .start = counts_start_poisson,
     COUNTS_SUMMARY,
@@ -106,8 +111,11 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     if (!gammas)
         return false;
     variables_use(model, gammas->names, use);
-    if (!posterior_is_predictive(options, use))
-        model_add_unknown(model, "rate");
+    if (posterior_is_predictive(options, use))
+        return exposure_load(model, table, options, use, error);
+    if (drawing_options(options)->at)
+        return fail_usage(error, "--at applies to a posterior only with --predictive");
+    model_add_unknown(model, "rate");
     return true;
 }
 
@@ -115,8 +123,9 @@ static Distribution marginal(const Model *model, const MarginalQuery *query)
 {
     const ParameterVectors *gammas = model->state;
     const double shape = gammas->values[0][query->variable], rate = gammas->values[1][query->variable];
-    return model->unknown_count ? gamma_distribution(shape, rate)
-                                : negative_binomial_distribution(shape, rate);
+    return model->unknown_count
+               ? gamma_distribution(shape, rate)
+               : negative_binomial_of_gamma(shape, rate / exposure_of(model, query->numbers));
 }
 
 /* Every rate is drawn before any count, so a seed gives the same rates with --predictive and without. */
@@ -130,7 +139,7 @@ static QueryStatus draw(const Model *model, const Query *query)
     if (model->unknown_count)
         return QUERY_ANSWERED;
     for (size_t j = 0; j < gammas->names->count; j++)
-        query->out[j] = random_poisson(query->random, query->out[j]);
+        query->out[j] = random_poisson(query->random, query->out[j] * exposure_of(model, query->numbers));
     return QUERY_ANSWERED;
 }
 
@@ -138,10 +147,11 @@ const Family poisson_posterior_family = {
     .name = "gamma",
     .kind = FAMILY_POSTERIOR,
     .likelihood = "poisson",
-    .options = OPTION(drawing, predictive),
+    .accepts_gaps = true,
+    .options = OPTIONS(OPTION(drawing, predictive), OPTION(drawing, at)),
     .load = load,
     .predict = independent_predict,
     .draw = draw,
     .marginal = marginal,
-    .reject = support_reject_non_count,
+    .reject = support_reject_non_events,
 };

@@ -74,6 +74,11 @@ static bool merge(const Job *job, void *summary, const void *other, Error *error
     return gaussian_estimator.merge(job, summary, other, error);
 }
 
+static void scale(const Job *job, void *summary, double factor)
+{
+    gaussian_estimator.scale(job, summary, factor);
+}
+
 static void save(const Job *job, const void *summary, Table *out)
 {
     gaussian_estimator.save(job, summary, out);
@@ -117,6 +122,7 @@ const Estimator gaussian_posterior_estimator = {
     .start = start,
     .add = add,
     .merge = merge,
+    .scale = scale,
     .destroy = free,
     .solve = solve,
     .save = save,

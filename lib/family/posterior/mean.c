@@ -5,6 +5,7 @@
  */
 #include <math.h>
 
+#include "family/covariance.h"
 #include "family/distribution/standard.h"
 #include "family/distribution/variables.h"
 #include "family/distribution/wishart.h"
@@ -161,7 +162,7 @@ bool mean_update(const Job *job, const GaussianSample *sample, Table *out, Error
     for (size_t j = 0; j < d; j++)
         figures_put(out, "mean", names_at(variables, j), NULL,
                     figures_of(gaussian_distribution(belief.mean[j], sqrt(belief.covariance[j * d + j])),
-                               figures_tail(job->options)));
+                               figures_tail(job)));
     if (proper)
         table_put_value(out, "log_evidence", evidence);
     return true;
@@ -202,6 +203,11 @@ static QueryStatus predict(const Model *model, const Query *query)
     return QUERY_ANSWERED;
 }
 
+static Radius radius(const Model *model, const Query *query)
+{
+    return normal_radius(model->state, INFINITY, query);
+}
+
 static QueryStatus draw(const Model *model, const Query *query)
 {
     normal_draw(model->state, query->random, query->out);
@@ -222,4 +228,5 @@ const Family mean_posterior_family = {
     .predict = predict,
     .draw = draw,
     .marginal = marginal,
+    .radius = radius,
 };

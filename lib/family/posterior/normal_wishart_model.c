@@ -83,9 +83,9 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     return true;
 }
 
-static QueryStatus predict(const Model *model, const Query *query)
+/* The squared distance under the t's scale, over its degrees of freedom. */
+static double reduced_distance(const State *state, const Query *query)
 {
-    const State *state = model->state;
     const NormalWishart *belief = &state->belief;
     const size_t d = belief->width;
     double distance = 0;
@@ -95,8 +95,21 @@ static QueryStatus predict(const Model *model, const Query *query)
             sum += belief->factor[i * d + j] * (query->numbers[i] - belief->mean[i]);
         distance += sum * sum;
     }
-    query->out[0] = state->log_peak - (belief->dof + 1) / 2 * log1p(distance / state->widening);
+    return distance / state->widening;
+}
+
+static QueryStatus predict(const Model *model, const Query *query)
+{
+    const State *state = model->state;
+    query->out[0] = state->log_peak - (state->belief.dof + 1) / 2 * log1p(reduced_distance(state, query));
     return QUERY_ANSWERED;
+}
+
+static Radius radius(const Model *model, const Query *query)
+{
+    const State *state = model->state;
+    const double width = (double)state->belief.width, dof = state->belief.dof - width + 1;
+    return (Radius){dof * reduced_distance(state, query), width, dof};
 }
 
 /* A draw of N(mean, spread² · (factor · factorᵀ)⁻¹). */
@@ -147,7 +160,7 @@ static Distribution marginal(const Model *model, const MarginalQuery *query)
 
 #define SHARED_SLOTS                                                                        \
     .options = OPTION(drawing, predictive), .load = load, .predict = predict, .draw = draw, \
-    .marginal = marginal
+    .marginal = marginal, .radius = radius
 
 const Family precision_posterior_family = {
     .name = "gamma",

@@ -255,7 +255,7 @@ bool precision_update(const Job *job, const GaussianSample *sample, Table *out, 
                                       "prior that is nearer the data's mean and scale");
     posterior_begin(out, spelling->family, "gaussian");
     normal_wishart_put(&belief, variables, out);
-    put_figures(&belief, variables, figures_tail(job->options), out);
+    put_figures(&belief, variables, figures_tail(job), out);
     if (proper)
         table_put_value(out, "log_evidence", evidence);
     return true;

@@ -3,7 +3,7 @@
 
 #include "family/distribution/parameters.h"
 
-#define POSTERIOR_OPTIONS OPTIONS(OPTION_GROUP(prior), OPTION(prediction, interval))
+#define POSTERIOR_OPTIONS OPTIONS(OPTION_GROUP(prior), OPTION(prediction, interval), OPTION(stepping, step))
 
 typedef enum { PRIOR_WRONG, PRIOR_DEFAULT, PRIOR_CONJUGATE, PRIOR_FITTED } PriorKind;
 

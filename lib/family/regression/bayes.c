@@ -13,6 +13,7 @@
 #include "design/weights.h"
 #include "family/regression/bayes_table.h"
 #include "family/regression/bayes_wide.h"
+#include "family/regression/linear_model.h"
 #include "num/matrix.h"
 #include "solve/spread.h"
 
@@ -254,11 +255,12 @@ const Estimator linear_posterior_estimator = {
     .name = "linear",
     .summary = "the weights of a linear model, with the evidence",
     .example = "prml-posterior linear -y eruptions faithful.csv | prml-show",
-    .options = OPTIONS(SUPERVISED_OPTIONS, TERM_OPTIONS, OPTION(prior, prior), OPTION_GROUP(precision),
+    .options = OPTIONS(OPTION(column, target), TERM_OPTIONS, OPTION(prior, prior), OPTION_GROUP(precision),
                        OPTION(prediction, interval)),
     .variables = VARIABLES_FACTORS,
     .target = TARGET_NUMBERS,
     .check = term_options_check,
+    .name_predictions = linear_name_predictions,
     .adopt = adopt,
     .start = grams_start_holding,
     GRAM_VERBS,

@@ -2,6 +2,7 @@
 #include "family/inference/inference_options.h"
 #include "family/regression/absorbed_fit.h"
 #include "family/regression/least_squares.h"
+#include "family/regression/linear_model.h"
 #include "family/regression/lms.h"
 #include "family/regression/robust_shards.h"
 
@@ -78,7 +79,7 @@ const Estimator linear_estimator = {
     .example = "prml-fit linear -y eruptions faithful.csv | prml-show\n"
                "prml-fit linear -f 'log(Sepal.Length) ~ Petal.Length * Species' iris.csv\n"
                "prml-fit linear -y eruptions --basis polynomial:3 --standardize --ridge cv faithful.csv",
-    .options = OPTIONS(SUPERVISED_OPTIONS, OPTION(stepping, step), TERM_OPTIONS, OPTION_GROUP(penalty),
+    .options = OPTIONS(OPTION(column, target), OPTION(stepping, step), TERM_OPTIONS, OPTION_GROUP(penalty),
                        OPTION_GROUP(stepping), OPTION_GROUP(iteration), OPTION_GROUP(inference)),
     .variables = VARIABLES_FACTORS,
     .target = TARGET_NUMBERS,
@@ -88,6 +89,7 @@ const Estimator linear_estimator = {
     .check_formula = absorbed_check,
     .passes = passes,
     .unmergeable = unmergeable,
+    .name_predictions = linear_name_predictions,
     .start = grams_start,
     GRAM_VERBS,
     .solve = least_squares_solve,

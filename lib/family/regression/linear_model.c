@@ -43,6 +43,9 @@ static bool settle_variances(Model *model, LinearModel *regression, const Table 
                         (!regression->intervals && options_given(options, OPTION(prediction, interval)))))
         return fail(error, "the model has no %s, since %s",
                     asked->confidence.given ? "--confidence" : "--interval", no_variance);
+    if (no_variance && regression->effects.values.count && options_given(options, TAIL_OPTIONS))
+        return fail(error, "the model has no --%s, since %s", asked->tail ? "tail" : "quantiles",
+                    no_variance);
     if (no_leverage && asked->residuals) {
         SCOPED(buffer_free) Buffer warning = {0};
         buffer_printf(&warning, "leverage, std_residual and cook are empty for this model, since %s",
@@ -50,7 +53,8 @@ static bool settle_variances(Model *model, LinearModel *regression, const Table 
         model->warning = arena_text(&model->arena, buffer_text(&warning));
     }
     regression->has_leverage =
-        !no_leverage && (regression->intervals || options_given(options, DIAGNOSTIC_OPTIONS));
+        !no_leverage &&
+        (regression->intervals || options_given(options, OPTIONS(DIAGNOSTIC_OPTIONS, TAIL_OPTIONS)));
     return true;
 }
 
@@ -116,25 +120,27 @@ static void name_drawn_weights(Model *model, const LinearModel *regression)
     }
 }
 
-static void name_predictions(Model *model, const LinearModel *regression)
+static void name_predictions(Outputs *outputs, const Names *targets, bool intervals)
 {
-    static const char *const alone[] = {"predicted", "sd", "lower", "upper"};
-    static const char *const prefixes[] = {"predicted_", "sd_", "lower_", "upper_"};
-    const Names *targets = regression->targets;
-    const size_t each = regression->intervals ? COUNT_OF(alone) : 1;
-    model->outputs.series[OUTPUT_PREDICTION] = (OutputSeries){0, each, targets->count};
-    if (regression->intervals) {
-        model->outputs.series[OUTPUT_LOWER] = (OutputSeries){2, each, targets->count};
-        model->outputs.series[OUTPUT_UPPER] = (OutputSeries){3, each, targets->count};
+    static const char *const kinds[] = {"predicted", "sd", "lower", "upper"};
+    const size_t each = intervals ? COUNT_OF(kinds) : 1;
+    outputs->series[OUTPUT_PREDICTION] = (OutputSeries){0, each, targets->count};
+    if (intervals) {
+        outputs->series[OUTPUT_LOWER] = (OutputSeries){2, each, targets->count};
+        outputs->series[OUTPUT_UPPER] = (OutputSeries){3, each, targets->count};
     }
-    for (size_t t = 0; t < targets->count; t++) {
-        for (size_t kind = 0; kind < each; kind++) {
-            if (targets->count > 1)
-                outputs_add(&model->outputs, prefixes[kind], names_at(targets, t), NULL);
-            else
-                outputs_add(&model->outputs, "", alone[kind], NULL);
-        }
-    }
+    for (size_t t = 0; t < targets->count; t++)
+        for (size_t kind = 0; kind < each; kind++)
+            outputs_add_about(outputs, kinds[kind], targets, t, NULL);
+}
+
+void linear_name_predictions(const Job *job, const Names *classes, Outputs *outputs)
+{
+    (void)classes;
+    const PredictionOptions *asked = prediction_options(job->options);
+    name_predictions(outputs, schema_targets(job->schema), asked->interval.given);
+    if (asked->confidence.given)
+        diagnostics_name_bounds(outputs, schema_targets(job->schema));
 }
 
 static bool load_parameters(Model *model, LinearModel *regression, const Table *table, Error *error)
@@ -175,6 +181,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     if (regression->has_leverage && !load_uncertainty(model, regression, table, error))
         return false;
     regression->quantile = regression->intervals ? coefficient_tests_quantile(table, interval.value) : NAN;
+    regression->dof = coefficient_tests_dof(table);
     model->scratch = regression->uncertainty.spread.rank + design_width(regression->design) + targets->count +
                      design_scratch(regression->design);
     if (regression->draws_weights) {
@@ -184,13 +191,13 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
         return true;
     }
     model_read_inputs(model, regression->design);
-    if (use == USE_DRAW || regression->intervals)
+    if (use == USE_DRAW || regression->intervals || options_given(options, TAIL_OPTIONS))
         model->precision = precision_column(model, table);
     if (use == USE_DRAW) {
         outputs_add_each(&model->outputs, "", regression->targets);
         return true;
     }
-    name_predictions(model, regression);
+    name_predictions(&model->outputs, targets, regression->intervals);
     return diagnostics_load(&regression->diagnostics, model, table, options, targets, NULL, error);
 }
 
@@ -200,12 +207,16 @@ const Family linear_family = {
     .options = OPTIONS(OPTION(prediction, interval), DIAGNOSTIC_OPTIONS, OPTION(drawing, at)),
     .load = load,
     .predict = linear_predict,
-    .draw = linear_draw};
-const Family linear_posterior_family = {.name = "linear-posterior",
-                                        .kind = FAMILY_REGRESSION,
-                                        .options = OPTIONS(OPTION(prediction, interval),
-                                                           OPTION(prediction, confidence),
-                                                           OPTION(drawing, at), OPTION(drawing, predictive)),
-                                        .load = load,
-                                        .predict = linear_predict,
-                                        .draw = linear_draw};
+    .draw = linear_draw,
+    .conditional = linear_conditional,
+};
+const Family linear_posterior_family = {
+    .name = "linear-posterior",
+    .kind = FAMILY_REGRESSION,
+    .options = OPTIONS(OPTION(prediction, interval), OPTION(prediction, confidence), OPTION(drawing, at),
+                       OPTION(drawing, predictive)),
+    .load = load,
+    .predict = linear_predict,
+    .draw = linear_draw,
+    .conditional = linear_conditional,
+};

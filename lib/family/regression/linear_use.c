@@ -4,6 +4,7 @@
  * posterior (PRML 3.59). With a lone absorbed factor, φ is taken less its level's means, and the level's own
  * mean adds 1 over its weight.
  */
+#include "family/distribution/standard.h"
 #include "family/regression/linear_model.h"
 #include "family/terms.h"
 #include "num/matrix.h"
@@ -110,6 +111,18 @@ QueryStatus linear_predict(const Model *model, const Query *query)
         *out++ = mean + regression->quantile * deviation;
     }
     return status;
+}
+
+/* It is the distribution whose quantiles --interval gives. */
+bool linear_conditional(const Model *model, const Query *query, size_t target, Distribution *distribution)
+{
+    const LinearModel *regression = model->state;
+    LinearRow row;
+    if (expand(model, query, &row) != QUERY_ANSWERED)
+        return false;
+    const double deviation = predictive_deviation(regression, &row, target);
+    *distribution = student_distribution(row.means[target], deviation, regression->dof);
+    return deviation > 0 && regression->dof > 0;
 }
 
 static void draw_weights(const LinearModel *regression, const Query *query)

@@ -44,9 +44,43 @@ static bool is_fitted_regression(const Table *model)
            !table_has(model, "partial");
 }
 
+static void put_moments(const Model *model, bool has_means, Table *out)
+{
+    SCOPED(arena_free) Arena arena = {0};
+    for (size_t j = 0; j < model->variables->count; j++) {
+        const Distribution marginal = model_marginal(model, &(MarginalQuery){j, .arena = &arena});
+        const DistributionSummary summary = distribution_summary(&marginal);
+        if (!has_means)
+            table_put(out, "mean", NULL, names_at(model->variables, j), NULL, summary.mean);
+        table_put(out, "sd", NULL, names_at(model->variables, j), NULL, summary.sd);
+    }
+}
+
+/* Copies a distribution that was typed or written by hand, with what follows from it. False if it is none. */
+static bool explain_typed(const Task *task, const Table *table, Table *explained)
+{
+    const Family *family = family_of(table);
+    if (!family || family->kind != FAMILY_DENSITY || !(family->vectors || family->matrices) ||
+        table_has(table, "estimator") || table_has(table, "sd"))
+        return false;
+    SCOPED(model_free) Model model = {0};
+    Error ignored;
+    if (!model_load(&model, table, &task->options, USE_PREDICT, &ignored))
+        return false;
+    table_set_family(explained, table->family);
+    table_copy(explained, table, NULL);
+    if (model.variables)
+        put_moments(&model, table_has(table, "mean"), explained);
+    if (family->put_natural && !table_has(table, "natural"))
+        family->put_natural(&model, explained);
+    return true;
+}
+
 static void write_page(const Task *task, const ModelFile *file, size_t group, Buffer *out)
 {
-    const Table *model = &file->tables[group];
+    SCOPED(table_free) Table explained = {0};
+    const Table *model =
+        explain_typed(task, &file->tables[group], &explained) ? &explained : &file->tables[group];
     const int digits = (int)task_style(task)->digits;
     const Page page = {model, digits ? digits : DEFAULT_DIGITS, digits ? digits : P_VALUE_DIGITS,
                        show_options(&task->options)->all, is_fitted_regression(model)};

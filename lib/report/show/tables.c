@@ -135,6 +135,20 @@ static void place_natural(Sections *sections, const Item *item)
     put(section(sections, "natural parameters", ""), item->row, buffer_string(&column), item);
 }
 
+static void place_candidate(Sections *sections, const Item *item)
+{
+    put(section(sections, "by the number of components", ""), item->component, "bic", item);
+}
+
+/* The chances in a latent class model, which has a column of labels in each `column`. */
+static void place_label(Sections *sections, const Item *item)
+{
+    if (*item->column)
+        put(section(sections, item->parameter, item->column), item->row, item->component, item);
+    else
+        place_by_cells(sections, item);
+}
+
 static void place_posterior(Sections *sections, const Item *item)
 {
     SCOPED(buffer_free) Buffer unknown = {0}, row = {0};
@@ -156,6 +170,8 @@ static Placer *placer_of(const Sections *sections, const char *parameter)
         return strcmp(parameter, "p_value") == 0 ? NULL : place_coefficient;
     if (strcmp(parameter, "effect") == 0)
         return page->whole ? place_effect : NULL;
+    if (word_listed("candidate_bic p", parameter))
+        return strcmp(parameter, "p") == 0 ? place_label : place_candidate;
     if (strcmp(parameter, "natural") == 0)
         return place_natural;
     return strcmp(parameter, "confusion") == 0 ? place_confusion : place_by_cells;

@@ -1,0 +1,181 @@
+/*
+ * With the cdfs Fᵢ and the densities fᵢ, the largest has the cdf H = ΠFᵢ, and variate i is the largest with
+ * the chance ∫ H fᵢ/Fᵢ. The one of the highest mean, t, falls short of the largest by ∫ Fₜ (1 - H/Fₜ) on
+ * average, and any other by as much more as its mean is lower. So no small figure is a difference of large
+ * ones.
+ *
+ * The integrals are taken over panels, which are halved until the halves agree with the whole and until the
+ * chances in a panel sum to the rise of H across it, which a narrow peak between the points would not.
+ */
+#include "family/distribution/largest.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/sortable.h"
+#include "num/quadrature.h"
+
+/* What the range leaves out of any variate's tail, and the error that a panel may have. */
+#define NEGLIGIBLE_TAIL 1e-30
+#define RELATIVE_ERROR 1e-10
+#define ABSOLUTE_ERROR 1e-22
+/* The range ends here, so that its length is finite. */
+#define FARTHEST 1e150
+/* Panels so few doubles wide are not halved. */
+enum { FEWEST_DOUBLES = 1 << 16 };
+
+typedef struct {
+    const Distribution *all;
+    size_t count, top;
+    double spread; /* of the top one, which is the unit of its shortfall */
+    double *logs;  /* scratch, by variate */
+    double *sums;  /* the chances, and then the top one's shortfall */
+} Contest;
+
+static double log_cdf(const Distribution *distribution, double x)
+{
+    const double above = distribution_probability(distribution, x, TAIL_UPPER);
+    return above < 0.5 ? log1p(-above) : log(distribution_probability(distribution, x, TAIL_LOWER));
+}
+
+/* Sets each ln Fᵢ, and returns their sum without the top one's. */
+static double others_at(const Contest *contest, double x)
+{
+    double sum = 0;
+    for (size_t i = 0; i < contest->count; i++) {
+        contest->logs[i] = log_cdf(&contest->all[i], x);
+        sum += i == contest->top ? 0 : contest->logs[i];
+    }
+    return sum;
+}
+
+static double log_cdf_of_largest(const Contest *contest, double x)
+{
+    const double others = others_at(contest, x);
+    return others + contest->logs[contest->top];
+}
+
+/* The caller frees the integrals. */
+static double *integrate(const Contest *contest, Interval panel)
+{
+    double *sums = NEW(double, contest->count + 1);
+    for (size_t at = 0; at < QUADRATURE_POINTS; at++) {
+        const QuadraturePoint point = quadrature_point(at, panel.low, panel.high - panel.low);
+        const double others = others_at(contest, point.x), top = contest->logs[contest->top];
+        sums[contest->count] -= point.weight / contest->spread * exp(top) * expm1(others);
+        for (size_t i = 0; others + top > -INFINITY && i < contest->count; i++) {
+            const double log_density = distribution_log_density(&contest->all[i], point.x);
+            const double term = point.weight * exp(others + top - contest->logs[i] + log_density);
+            sums[i] += isfinite(term) ? term : 0;
+        }
+    }
+    return sums;
+}
+
+/* Across many powers of two it halves the number of doubles, which closes in on a pole at 0 in a few steps.
+ */
+static double middle_of(Interval panel)
+{
+    if (panel.low < 0 && panel.high > 0)
+        return 0;
+    const uint64_t low = sortable_key(panel.low), high = sortable_key(panel.high);
+    return sortable_value(low + (high - low) / 2);
+}
+
+static bool is_close(double a, double b) { return fabs(a - b) <= RELATIVE_ERROR * fabs(b) + ABSOLUTE_ERROR; }
+
+/* `rise` is that of H. Where the doubles are too coarse to do better, it is shared as the rises of ln Fᵢ are.
+ */
+static void share_rise(const Contest *contest, Interval panel, double rise)
+{
+    OWNED double *gains = NEW(double, contest->count);
+    double total = 0;
+    for (size_t i = 0; i < contest->count; i++) {
+        const double gain = log_cdf(&contest->all[i], panel.high) - log_cdf(&contest->all[i], panel.low);
+        gains[i] = gain > 0 ? fmin(gain, -log(NEGLIGIBLE_TAIL)) : 0;
+        total += gains[i];
+    }
+    for (size_t i = 0; total > 0 && i < contest->count; i++)
+        contest->sums[i] += rise * gains[i] / total;
+}
+
+/* `whole` has the panel's integrals, and `ends` has ln H at its ends. */
+static void add_panel(const Contest *contest, Interval panel, Interval ends, const double *whole)
+{
+    const double rise = ends.high > -INFINITY ? -exp(ends.high) * expm1(ends.low - ends.high) : 0;
+    if (sortable_key(panel.high) - sortable_key(panel.low) < FEWEST_DOUBLES) {
+        share_rise(contest, panel, rise);
+        contest->sums[contest->count] += whole[contest->count];
+        return;
+    }
+    const double middle = middle_of(panel);
+    OWNED double *left = integrate(contest, (Interval){panel.low, middle});
+    OWNED double *right = integrate(contest, (Interval){middle, panel.high});
+    const double noise = RELATIVE_ERROR * exp(ends.high) * fmin(-ends.high + (ends.high - ends.low), 1);
+    bool settled = true;
+    double total = 0;
+    for (size_t i = 0; i <= contest->count; i++) {
+        settled &= is_close(whole[i], left[i] + right[i]) ||
+                   fabs(whole[i] - left[i] - right[i]) < 1e-3 * RELATIVE_ERROR * contest->sums[i];
+        total += i < contest->count ? left[i] + right[i] : 0;
+    }
+    if (settled && (is_close(total, rise) || fabs(total - rise) < noise)) {
+        for (size_t i = 0; i <= contest->count; i++)
+            contest->sums[i] += left[i] + right[i];
+        return;
+    }
+    const double at_middle = log_cdf_of_largest(contest, middle);
+    add_panel(contest, (Interval){panel.low, middle}, (Interval){ends.low, at_middle}, left);
+    add_panel(contest, (Interval){middle, panel.high}, (Interval){at_middle, ends.high}, right);
+}
+
+static void add_range(const Contest *contest, Interval range)
+{
+    if (!(range.low < range.high))
+        return;
+    OWNED double *whole = integrate(contest, range);
+    const double at_low = log_cdf_of_largest(contest, range.low);
+    add_panel(contest, range, (Interval){at_low, log_cdf_of_largest(contest, range.high)}, whole);
+}
+
+/* Below the top one's least value it is never the largest, nor is any other. */
+static void add_all(const Contest *contest)
+{
+    static const double levels[] = {NEGLIGIBLE_TAIL, 1e-12, 1e-4, 0.1, 0.5, 0.9, 1 - 1e-4, 1 - 1e-12};
+    const Distribution *top = &contest->all[contest->top];
+    double cuts[COUNT_OF(levels) + 1] = {0}, *last = &cuts[COUNT_OF(levels)];
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        cuts[i] = fmin(fmax(distribution_quantile(top, levels[i], TAIL_LOWER), -FARTHEST), FARTHEST);
+    *last = last[-1];
+    for (size_t i = 0; i < contest->count; i++)
+        *last =
+            fmin(fmax(*last, distribution_quantile(&contest->all[i], NEGLIGIBLE_TAIL, TAIL_UPPER)), FARTHEST);
+    /* A pole can hold more than the doubles resolve, at either end. */
+    share_rise(contest, (Interval){-INFINITY, cuts[0]}, exp(log_cdf_of_largest(contest, cuts[0])));
+    share_rise(contest, (Interval){*last, INFINITY}, -expm1(log_cdf_of_largest(contest, *last)));
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        add_range(contest, (Interval){cuts[i], cuts[i + 1]});
+}
+
+void distributions_compare(const Distribution *distributions, size_t count, double *chances,
+                           double *shortfalls)
+{
+    OWNED double *means = NEW(double, count), *logs = NEW(double, count), *sums = NEW(double, count + 1);
+    Contest contest = {distributions, count, .logs = logs, .sums = sums};
+    bool has_means = true;
+    for (size_t i = 0; i < count; i++) {
+        means[i] = distribution_summary(&distributions[i]).mean;
+        has_means &= isfinite(means[i]) != 0;
+        if (means[i] > means[contest.top])
+            contest.top = i;
+    }
+    const Distribution *top = &distributions[contest.top];
+    contest.spread =
+        fmax(distribution_quantile(top, 0.1, TAIL_UPPER) - distribution_quantile(top, 0.1, TAIL_LOWER),
+             1 / FARTHEST);
+    add_all(&contest);
+    for (size_t i = 0; i < count; i++) {
+        chances[i] = fmin(sums[i], 1);
+        shortfalls[i] = has_means ? sums[count] * contest.spread + (means[contest.top] - means[i]) : NAN;
+    }
+}
