@@ -115,14 +115,18 @@ static void add_variable(ColumnSelection *selection, size_t column, bool named)
     selection->uses[column] = "-x";
 }
 
-/* Numbers with decimal commas count, so that reading them fails with the remedy. */
+/*
+ * Numbers with decimal commas count, so that reading them fails with the remedy. --online has seen only one
+ * row, so a gap there tells nothing.
+ */
 static bool usable_by_default(const ColumnSelection *selection, size_t column)
 {
     const Layout *layout = selection->layout;
     const VariableKind kind = selection->estimator->variables;
     const bool text = layout_holds(layout, column, CELL_TEXT);
     return !layout_is_row_index(layout, column) &&
-           (!layout->has_rows || layout_holds(layout, column, CELL_NUMBER) ||
+           (!layout->has_rows || (fitting_options(selection->options)->online && !text) ||
+            layout_holds(layout, column, CELL_NUMBER) ||
             (layout_holds(layout, column, CELL_OTHER_MARK) && !text) ||
             (text && (kind == VARIABLES_BINARY || variables_are_labels(kind))));
 }

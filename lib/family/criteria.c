@@ -8,6 +8,6 @@ void criteria_put(Table *table)
         return;
     const double parameters = table_value(table, "parameters");
     const double deviance = -2 * table_value(table, "log_likelihood");
-    table_put_value(table, "aic", deviance + 2 * parameters);
-    table_put_value(table, "bic", deviance + log(table_value(table, "n")) * parameters);
+    table_set_value(table, "aic", deviance + 2 * parameters);
+    table_set_value(table, "bic", deviance + log(table_value(table, "n")) * parameters);
 }

@@ -19,13 +19,15 @@ static void identify_patterns(const Rows *rows, size_t width, Names *masks, uint
     OWNED unsigned char *mask = NEW(unsigned char, bytes);
     for (size_t i = 0; i < rows->count; i++) {
         const double *row = rows_at(rows, i);
+        bool repeats = i > 0;
         for (size_t byte = 0; byte < bytes; byte++) {
             unsigned bits = 0;
             for (size_t j = byte * CHAR_BIT; j < smaller(width, (byte + 1) * CHAR_BIT); j++)
                 bits = bits << 1 | (isnan(row[j]) != 0);
+            repeats &= mask[byte] == bits;
             mask[byte] = (unsigned char)bits;
         }
-        ids[i] = (uint32_t)names_add_text(masks, (Text){(const char *)mask, bytes});
+        ids[i] = repeats ? ids[i - 1] : (uint32_t)names_add_text(masks, (Text){(const char *)mask, bytes});
     }
 }
 
@@ -137,8 +139,7 @@ Completion completion_of(const GapPatterns *patterns, const Normal *normal)
             fill_row(normal, gaps, count, spread, completion.numbers + i * d, scratch);
         spread += spread_size(&completion, p);
     }
-    for (size_t i = 0; i < patterns->rows; i++)
-        completion.distances[i] = normal_distance(normal, completion.numbers + i * d, scratch);
+    normal_distances(normal, completion.numbers, patterns->rows, completion.distances);
     return completion;
 }
 

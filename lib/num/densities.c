@@ -45,10 +45,14 @@ double binomial_log_density(double successes, double trials, double p, double q)
 double multinomial_log_density(const double *counts, const double *weights, double total, size_t width)
 {
     const double trials = sum_of(counts, width);
-    double sum = 0;
-    for (size_t k = 0; trials > 0 && k < width; k++)
-        sum += poisson_log_density(counts[k], trials, weights[k] / total);
-    return sum - saturated(trials);
+    double sum = 0, unseen = 0;
+    for (size_t k = 0; k < width; k++) {
+        if (counts[k] > 0)
+            sum += poisson_log_density(counts[k], trials, weights[k] / total);
+        else
+            unseen += weights[k];
+    }
+    return (trials > 0 ? sum - trials * (unseen / total) : 0) - saturated(trials);
 }
 
 double gamma_log_density(double x, double shape, double rate)

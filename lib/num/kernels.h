@@ -48,3 +48,7 @@ DECLARE_KERNEL(void, kernel_add_scaled, double *y, double a, const double *x, si
 /* y = M·x, for a rows × count matrix whose rows lie `stride` apart. */
 DECLARE_KERNEL(void, kernel_multiply, const double *matrix, size_t stride, size_t rows, const double *x,
                size_t count, double *y);
+/* Sets each row's ‖L⁻¹(x - centre)‖², for a lower triangular L. `room` has PANEL_ALIGNMENT doubles a column.
+ */
+DECLARE_KERNEL(void, kernel_whitened_squares, const double *factor, const double *centre, size_t width,
+               const double *rows, size_t count, double *room, double *squares);

@@ -167,3 +167,26 @@ void KERNEL(kernel_add_scaled)(double *y, double a, const double *x, size_t coun
     for (; j < count; j++)
         y[j] += a * x[j];
 }
+
+/* Forward substitution, with a row in each lane. */
+void KERNEL(kernel_whitened_squares)(const double *factor, const double *centre, size_t width,
+                                     const double *rows, size_t count, double *room, double *squares)
+{
+    for (size_t first = 0; first < count; first += LANES) {
+        const size_t filled = smaller(LANES, count - first);
+        Vector sum = {0};
+        for (size_t i = 0; i < width; i++) {
+            Vector left;
+            UNROLL (lane, LANES)
+                left[lane] = rows[(first + smaller(lane, filled - 1)) * width + i];
+            left -= centre[i];
+            for (size_t j = 0; j < i; j++)
+                left = vector_fma(vector_of(-factor[i * width + j]), vector_load(room + j * LANES), left);
+            left *= 1 / factor[i * width + i];
+            vector_store(room + i * LANES, left);
+            sum = vector_fma(left, left, sum);
+        }
+        for (size_t lane = 0; lane < filled; lane++)
+            squares[first + lane] = sum[lane];
+    }
+}

@@ -9,6 +9,7 @@
 #include "num/wide.h"
 
 enum { SMALL_WIDTH = 32 };
+#define SLIGHT_SHARE 1e-12
 
 void scatter_add_outer(Shape shape, double *scatter, double weight, const double *x)
 {
@@ -115,9 +116,21 @@ static double total_weight(const Selection *rows)
     return weight;
 }
 
+/* The first row, unless it has so little weight that it could lie far from the mean; then the heaviest. */
+static const double *origin_of(const Selection *rows, double total)
+{
+    size_t origin = rows->chosen ? rows->chosen[0] : 0;
+    const bool slight = rows->weights && rows->weights[origin] < SLIGHT_SHARE * total;
+    for (size_t i = 0; slight && i < rows->count; i++) {
+        const size_t row = rows->chosen ? rows->chosen[i] : i;
+        origin = rows->weights[row] > rows->weights[origin] ? row : origin;
+    }
+    return rows->numbers + origin * rows->stride;
+}
+
 /*
  * The new rows are summarised by the corrected two-pass algorithm, and then merged with the old. The first
- * pass finds their centre, by averaging their differences from the first row. The second sums the products of
+ * pass finds their centre, by averaging their differences from one row. The second sums the products of
  * their differences from that centre, and also the differences themselves. Those would average 0 if the
  * centre were exact, so their average r is its rounding error: the true mean is centre + r, and the scatter
  * about it is smaller by the total weight times rrᵀ.
@@ -126,13 +139,12 @@ void moments_add(Shape shape, double *mean, double *scatter, const Selection *ro
 {
     if (!rows->count)
         return;
-    const size_t d = shape.width, first_row = rows->chosen ? rows->chosen[0] : 0;
-    const double *first = rows->numbers + first_row * rows->stride;
+    const size_t d = shape.width;
+    const double weight = total_weight(rows), *first = origin_of(rows, weight);
     if (rows->count == 1) {
-        merge_mean(shape, mean, scatter, rows->weights ? rows->weights[first_row] : 1, first, NULL);
+        merge_mean(shape, mean, scatter, weight, first, NULL);
         return;
     }
-    const double weight = total_weight(rows);
     if (!(weight > 0))
         return;
     OWNED double *centre = NEW(double, 2 * d);

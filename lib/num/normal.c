@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "num/matrix.h"
 
 #define SETTLED_SHARE 1e-10
@@ -59,6 +60,23 @@ double normal_distance(const Normal *normal, const double *x, double *scratch)
         scratch[j] = x[j] - normal->mean[j];
     normal_whiten(normal, scratch);
     return dot(scratch, scratch, normal->shape.width);
+}
+
+void normal_distances(const Normal *normal, const double *rows, size_t count, double *distances)
+{
+    const size_t d = normal->shape.width;
+    if (!normal->shape.diagonal) {
+        OWNED double *room = allocate(d, PANEL_ALIGNMENT * sizeof(double));
+        DISPATCH(kernel_whitened_squares)(normal->factor, normal->mean, d, rows, count, room, distances);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        distances[i] = 0;
+        for (size_t j = 0; j < d; j++) {
+            const double z = (rows[i * d + j] - normal->mean[j]) / normal->factor[j];
+            distances[i] += z * z;
+        }
+    }
 }
 
 double normal_log_density(const Normal *normal, double squared_distance)

@@ -22,6 +22,8 @@ void normal_whiten_transposed(const Normal *normal, double *x);
 void normal_colour(const Normal *normal, double *x);
 /* The squared Mahalanobis distance from the mean. It leaves L⁻¹(x - mean) in `scratch`. */
 double normal_distance(const Normal *normal, const double *x, double *scratch);
+/* The same for rows that lie together. */
+void normal_distances(const Normal *normal, const double *rows, size_t count, double *distances);
 double normal_log_density(const Normal *normal, double squared_distance);
 double normal_deviation(const Normal *normal, size_t variable);
 void normal_draw(const Normal *normal, Random *random, double *out);

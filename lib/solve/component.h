@@ -19,6 +19,7 @@ typedef struct {
     bool has_gaps;        /* a variable may be NaN, or an empty label */
     const double *means;  /* by numeric variable, to stand in for those where a search looks at the rows */
     bool starts_filled;   /* and where it makes a start */
+    bool unbounded;       /* its values are, so a small share of a distant row can outweigh its own rows */
     bool inexact;         /* `solve` takes only a step towards the maximum, and so may lose likelihood */
 } Component;
 

@@ -94,7 +94,7 @@ static bool compete(Restarts *restarts, size_t threads, Error *error)
 static bool meet_all_rows(EmFit *fit, const Store *rows, Error *error)
 {
     SCOPED(em_statistics_free) EmStatistics statistics = {0};
-    fit->common_share = ARRIVAL_SHARE;
+    fit->common_share = fit->component->unbounded ? EM_TRACE_SHARE : ARRIVAL_SHARE;
     const bool shared = em_expect(fit, rows, &statistics, error);
     fit->common_share = 0;
     return shared && em_maximise(fit, &statistics, NULL, error);

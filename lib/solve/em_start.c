@@ -167,8 +167,8 @@ static size_t nearest_centre(const EmStarts *starts, const Rows *places, const s
  * The rest of the row is shared among all the components, because EM can never raise a rate or a probability
  * that starts at 0.
  */
-static bool start_by_sharing(const EmStarts *starts, const Rows *places, const size_t *centres, EmFit *fit,
-                             Error *error)
+static bool start_by_sharing(const EmStarts *starts, const Rows *places, const size_t *centres,
+                             double common_share, EmFit *fit, Error *error)
 {
     const Rows sample =
                    em_sample_rows(starts->component->starts_filled ? whole_rows(starts) : &starts->sample),
@@ -180,10 +180,10 @@ static bool start_by_sharing(const EmStarts *starts, const Rows *places, const s
     OWNED double *shares = NEW(double, rows->count);
     for (size_t i = 0; i < rows->count; i++)
         nearest[i] = nearest_centre(starts, places, centres, i);
-    const double common = COMMON_SHARE / (double)fit->count;
+    const double common = common_share / (double)fit->count;
     for (size_t k = 0; k < fit->count; k++) {
         for (size_t i = 0; i < rows->count; i++)
-            shares[i] = rows->weights[i] * (nearest[i] == k ? 1 - COMMON_SHARE + common : common);
+            shares[i] = rows->weights[i] * (nearest[i] == k ? 1 - common_share + common : common);
         if (!em_statistics_add(&statistics, k, rows, shares, error))
             return false;
     }
@@ -200,7 +200,8 @@ bool em_start(const EmStarts *starts, size_t number, EmFit *fit, Error *error)
     OWNED size_t *centres = NEW(size_t, starts->count);
     const EmSample *sample = whole_rows(starts);
     Rows places = em_sample_rows(sample);
-    if (starts->ranks && number % 2 == 0)
+    const bool ranked = starts->ranks && number % 2 == 0;
+    if (ranked)
         places.numbers = starts->ranks;
     seed_centres(starts, &places, &random, trials, remote, centres);
     const ComponentSeeds seeds = {number,  refine,         centres,
@@ -209,5 +210,6 @@ bool em_start(const EmStarts *starts, size_t number, EmFit *fit, Error *error)
     *fit = em_fit_new(component, starts->count);
     if (component->methods->initialise)
         return component->methods->initialise(component, &seeds, fit->densities, fit->proportions, error);
-    return start_by_sharing(starts, &places, centres, fit, error);
+    return start_by_sharing(starts, &places, centres,
+                            ranked && component->unbounded ? EM_TRACE_SHARE : COMMON_SHARE, fit, error);
 }

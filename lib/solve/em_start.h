@@ -4,6 +4,9 @@
 #include "solve/em.h"
 #include "solve/em_survey.h"
 
+/* A share of the rows that keeps a rate from being 0, and is too small to matter otherwise. */
+#define EM_TRACE_SHARE 1e-9
+
 /* What the starts for one number of components share. An all-zero EmStarts is empty. */
 typedef struct {
     const Component *component;

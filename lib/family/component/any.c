@@ -9,6 +9,7 @@
 
 #include "family/distribution/independent.h"
 #include "family/distribution/variables.h"
+#include "family/registry.h"
 #include "table/embed.h"
 
 /* What a parameter takes in a table and a model, and what a cell takes in a query, both in doubles. */
@@ -373,6 +374,7 @@ AnyComponent any_component(const Job *job, const Estimator *estimator)
                             TABLE_DOUBLES * size,
                             size + ROOM_PER_CELL * cells,
                             .starts_filled = estimator->gaps == GAPS_BY_EM,
+                            .unbounded = !word_listed(family_find(estimator->name)->vectors, "p"),
                             .inexact = estimator->stepwise};
     return (AnyComponent){base, *estimator, {job->options, job->schema, &quiet, .estimates_only = true}};
 }

@@ -83,16 +83,24 @@ static bool check_finite(const Job *job, const Counts *counts, Error *error)
     return true;
 }
 
-/* Returns what the log likelihood of the earlier rows loses. */
-static double add_column(Counts *counts, size_t j, const Rows *rows, const double *exposures)
+/* Of the rows that have a cell in the column or, for NOT_FOUND, of them all. */
+static long double exposure_of_cells(const Rows *rows, const double *exposures, size_t j)
 {
-    long double total = counts->totals[j], exposure = counts->exposures[j];
+    long double sum = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        if (j == NOT_FOUND || !isnan(rows_at(rows, i)[j]))
+            sum += rows_weight(rows, i) * exposures[i];
+    return sum;
+}
+
+/* Returns what the log likelihood of the earlier rows loses. */
+static double add_column(Counts *counts, size_t j, const Rows *rows, long double new_exposure)
+{
+    const long double exposure = counts->exposures[j] + new_exposure;
+    long double total = counts->totals[j];
     for (size_t i = 0; i < rows->count; i++) {
         const double count = rows_at(rows, i)[j];
-        if (isnan(count))
-            continue;
-        total += rows_weight(rows, i) * count;
-        exposure += rows_weight(rows, i) * exposures[i];
+        total += count > 0 ? rows_weight(rows, i) * count : 0;
     }
     const double cost =
         pooling_cost(counts->kind, counts->totals[j], counts->exposures[j], (double)total, (double)exposure);
@@ -113,8 +121,10 @@ bool counts_add(const Job *job, void *summary, const Rows *rows, Error *error)
         counts->fewest_trials = trials < counts->fewest_trials ? trials : counts->fewest_trials;
         counts->most_trials = trials > counts->most_trials ? trials : counts->most_trials;
     }
+    const long double whole = exposure_of_cells(rows, exposures, NOT_FOUND);
+    const bool gaps = options_marginalize(job->options);
     for (size_t j = 0; j < width; j++)
-        log_likelihood -= add_column(counts, j, rows, exposures);
+        log_likelihood -= add_column(counts, j, rows, gaps ? exposure_of_cells(rows, exposures, j) : whole);
     const bool scores = counts->kind != COUNTS_BERNOULLI && !job->estimates_only;
     for (size_t i = 0; scores && i < rows->count; i++)
         log_likelihood +=

@@ -13,16 +13,19 @@
 
 #include "base/memory.h"
 #include "base/sortable.h"
+#include "num/densities.h"
+#include "num/matrix.h"
 #include "num/quadrature.h"
 
 /* What the range leaves out of any variate's tail, and the error that a panel may have. */
 #define NEGLIGIBLE_TAIL 1e-30
 #define RELATIVE_ERROR 1e-10
+#define SMALL_PART 1e-3
 #define ABSOLUTE_ERROR 1e-22
 /* The range ends here, so that its length is finite. */
 #define FARTHEST 1e150
 /* Panels so few doubles wide are not halved. */
-enum { FEWEST_DOUBLES = 1 << 16 };
+enum { FEWEST_DOUBLES = 256 };
 
 typedef struct {
     const Distribution *all;
@@ -82,8 +85,6 @@ static double middle_of(Interval panel)
     return sortable_value(low + (high - low) / 2);
 }
 
-static bool is_close(double a, double b) { return fabs(a - b) <= RELATIVE_ERROR * fabs(b) + ABSOLUTE_ERROR; }
-
 /* `rise` is that of H. Where the doubles are too coarse to do better, it is shared as the rises of ln Fᵢ are.
  */
 static void share_rise(const Contest *contest, Interval panel, double rise)
@@ -99,29 +100,40 @@ static void share_rise(const Contest *contest, Interval panel, double rise)
         contest->sums[i] += rise * gains[i] / total;
 }
 
+/*
+ * Whether the sums of a panel's halves can stand. The points are rounded to doubles, so a panel that holds
+ * few of those is allowed more error, and so is one that adds little to what there is.
+ */
+static bool is_settled(const Contest *contest, const double *whole, const double *halves, double doubles)
+{
+    const double share = RELATIVE_ERROR + 1 / doubles;
+    bool settled = true;
+    for (size_t i = 0; i <= contest->count; i++)
+        settled &= fabs(whole[i] - halves[i]) <=
+                   share * (halves[i] + SMALL_PART * contest->sums[i]) + ABSOLUTE_ERROR;
+    return settled;
+}
+
 /* `whole` has the panel's integrals, and `ends` has ln H at its ends. */
 static void add_panel(const Contest *contest, Interval panel, Interval ends, const double *whole)
 {
-    const double rise = ends.high > -INFINITY ? -exp(ends.high) * expm1(ends.low - ends.high) : 0;
-    if (sortable_key(panel.high) - sortable_key(panel.low) < FEWEST_DOUBLES) {
+    const size_t count = contest->count;
+    const double height = exp(ends.high), rise = height > 0 ? -height * expm1(ends.low - ends.high) : 0;
+    const double doubles = (double)(sortable_key(panel.high) - sortable_key(panel.low));
+    if (doubles < FEWEST_DOUBLES) {
         share_rise(contest, panel, rise);
-        contest->sums[contest->count] += whole[contest->count];
+        contest->sums[count] += whole[count];
         return;
     }
     const double middle = middle_of(panel);
     OWNED double *left = integrate(contest, (Interval){panel.low, middle});
     OWNED double *right = integrate(contest, (Interval){middle, panel.high});
-    const double noise = RELATIVE_ERROR * exp(ends.high) * fmin(-ends.high + (ends.high - ends.low), 1);
-    bool settled = true;
-    double total = 0;
-    for (size_t i = 0; i <= contest->count; i++) {
-        settled &= is_close(whole[i], left[i] + right[i]) ||
-                   fabs(whole[i] - left[i] - right[i]) < 1e-3 * RELATIVE_ERROR * contest->sums[i];
-        total += i < contest->count ? left[i] + right[i] : 0;
-    }
-    if (settled && (is_close(total, rise) || fabs(total - rise) < noise)) {
-        for (size_t i = 0; i <= contest->count; i++)
-            contest->sums[i] += left[i] + right[i];
+    OWNED double *halves = duplicate(left, count + 1, sizeof *left);
+    add_scaled(halves, 1, right, count + 1);
+    const double slack = (RELATIVE_ERROR + 1 / doubles) * rise + RELATIVE_ERROR * height * fmin(-ends.low, 1);
+    if (is_settled(contest, whole, halves, doubles) &&
+        fabs(sum_of(halves, count) - rise) <= slack + ABSOLUTE_ERROR) {
+        add_scaled(contest->sums, 1, halves, count + 1);
         return;
     }
     const double at_middle = log_cdf_of_largest(contest, middle);
@@ -174,8 +186,9 @@ void distributions_compare(const Distribution *distributions, size_t count, doub
         fmax(distribution_quantile(top, 0.1, TAIL_UPPER) - distribution_quantile(top, 0.1, TAIL_LOWER),
              1 / FARTHEST);
     add_all(&contest);
+    const double total = sum_of(sums, count);
     for (size_t i = 0; i < count; i++) {
-        chances[i] = fmin(sums[i], 1);
+        chances[i] = sums[i] / total;
         shortfalls[i] = has_means ? sums[count] * contest.spread + (means[contest.top] - means[i]) : NAN;
     }
 }

@@ -85,8 +85,8 @@ static bool find_scale(const Job *job, const EllipticalSummary *summary, double 
     if (degenerate == shape.width && isfinite(summary->totals.log_likelihood))
         return true;
     return fail(error,
-                "column \"%.60s\" is constant%s in all the rows or in too many for a t, whose scale then "
-                "shrinks to nothing; give more rows that differ, or hold --dof higher",
+                "column \"%.60s\" is constant%s in so large a share of the rows that a t's scale shrinks to "
+                "nothing; give more rows that differ, or hold --dof high",
                 names_at(variables, degenerate % shape.width),
                 shape.width > 1 ? ", or a combination of others," : "");
 }
