@@ -169,6 +169,11 @@ const char *candidate_lack(const Candidate *candidate)
     const Table *table = candidate->table;
     if (family_was_updated(table))
         return "has no log_evidence, since its prior is improper; give prml-posterior a proper --prior";
+    if (table_is(table, "kernel") || table_is(table, "knn"))
+        return "is made of its own rows, and has no likelihood of them or count of parameters; compare the "
+               "log_density of rows that it was not fitted to";
+    if (table_value(table, "outside") > 0)
+        return "gives no density to the rows outside its --range; widen that";
     if (isnan(candidate->log_likelihood))
         return "has no finite log_likelihood";
     if (table_has(table, "lambda") || table_value(table, "shrinkage") > 0 ||

@@ -1,6 +1,8 @@
 /* Distributions of one coordinate at a time: curves or bars over a histogram, and posteriors. */
+#include "family/nonparametric/knn.h"
 #include "family/registry.h"
 #include "report/plot/marginal.h"
+#include "report/plot/outline.h"
 
 enum { MOST_BARS = 200, FEWEST_BINS = 8, MOST_BINS = 80 };
 /* Rounding the width down makes up to 2.5 times as many bins. */
@@ -180,6 +182,8 @@ static void draw_curves(const Drawing *drawing, const Subject *subject, const Ma
     const char *title = subject->title;
     if (!*title)
         title = drawing->posterior ? "posterior" : subject->table->family;
+    if (!drawing->one_variable && knn_is_curve(&marginal->distribution))
+        title = figure_text(figure, "%s, of each variable alone", title);
     Ink ink = subject->ink;
     if (count > 1 && scene->count == 1) {
         ink = NEUTRAL;
@@ -193,7 +197,11 @@ static void draw_curves(const Drawing *drawing, const Subject *subject, const Ma
         ink = (Ink){(size_t)(marginal - drawing->marginals->at), drawing->marginals->count};
         title = marginal->variable;
     }
-    draw_curve(figure_layer(figure, panel, LAYER_LINE, ink, title), marginal, 0, count, panel->x.range);
+    Layer *layer = figure_layer(figure, panel, LAYER_LINE, ink, title);
+    if (outline_suits(&marginal->distribution))
+        outline_draw(layer, &marginal->distribution, panel->x.range);
+    else
+        draw_curve(layer, marginal, 0, count, panel->x.range);
 }
 
 static void draw_marginal(const Drawing *drawing, const Subject *subject, const Marginal *marginal,

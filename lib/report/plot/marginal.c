@@ -1,6 +1,13 @@
 #include "report/plot/marginal.h"
 
+#include "family/nonparametric/knn.h"
+
 enum { SURVEYED_DRAWS = 2000 };
+
+const Names *marginal_variables(const Model *model)
+{
+    return model->variables ? model->variables : knn_variables(model);
+}
 
 bool marginal_is_of_chance(const Marginal *marginal)
 {
@@ -54,7 +61,9 @@ static const char *unknown_of(const Model *model, size_t unknown)
 static void add(Marginals *marginals, const Model *model, size_t variable, size_t unknown)
 {
     const MarginalQuery query = {variable, unknown, .arena = &marginals->arena};
-    Marginal marginal = {model_marginal(model, &query), names_at(model->variables, variable),
+    const Distribution distribution =
+        model->variables ? model_marginal(model, &query) : knn_curve(model, variable, &marginals->arena);
+    Marginal marginal = {distribution, names_at(marginal_variables(model), variable),
                          unknown_of(model, unknown)};
     marginal.extent = extent_of(&marginal);
     RESERVE(marginals->at, marginals->capacity, marginals->count + 1);
@@ -64,8 +73,8 @@ static void add(Marginals *marginals, const Model *model, size_t variable, size_
 /* It takes one variable more than can be drawn, so that the figure knows that it has overflowed. */
 void marginals_find(Marginals *marginals, const Model *model)
 {
-    marginals->variable_count = model->variables->count;
-    for (size_t j = 0; j < model->variables->count; j++) {
+    marginals->variable_count = marginal_variables(model)->count;
+    for (size_t j = 0; j < marginals->variable_count; j++) {
         for (size_t unknown = 0; unknown < larger(model->unknown_count, 1); unknown++)
             add(marginals, model, j, unknown);
         if (j == (marginal_is_of_chance(marginals->at) ? MOST_COMPARED : MOST_PANELS))

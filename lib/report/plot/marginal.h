@@ -21,7 +21,9 @@ typedef struct {
     Arena arena;
 } Marginals;
 
-/* The model must have marginals, and outlive these. */
+/* The variables that have a curve or bars, or NULL. A knn model has the estimate for each variable alone. */
+const Names *marginal_variables(const Model *model);
+/* The model must have such variables, and outlive these. */
 void marginals_find(Marginals *marginals, const Model *model);
 void marginals_free(Marginals *marginals);
 

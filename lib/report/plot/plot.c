@@ -5,7 +5,7 @@
 
 #include "base/labels.h"
 #include "family/registry.h"
-#include "report/plot/scene.h"
+#include "report/plot/marginal.h"
 #include "report/report.h"
 #include "report/scorecard.h"
 
@@ -33,7 +33,7 @@ static const Picture *picture_for(const Model *model)
         return &clusters_picture;
     if (model->view == VIEW_CHANCES || model->view == VIEW_SHARES)
         return &shares_picture;
-    return model->variables ? &density_picture : NULL;
+    return marginal_variables(model) ? &density_picture : NULL;
 }
 
 static bool is_of_unknowns(const Table *table)
