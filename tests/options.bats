@@ -7,8 +7,10 @@ samples() {
     cat <<'END'
 alpha 3
 at part.csv
+bandwidth 0.7
 basis polynomial:2
 beta 5
+bins 3
 boundaries other-lda.model
 bridge 3
 cluster key
@@ -40,6 +42,7 @@ max-iter 1
 memory 1K
 method qda
 model other-curve.model
+neighbours 4
 output-delimiter ;
 period 7
 power 1.5
@@ -84,7 +87,7 @@ exempt_in() {
     # It promises that a run can be repeated, which a run that draws nothing keeps as well.
     seed) [[ $2 != @(prml-sample *|*--cv 3*|*--ridge cv*|*-k 4*) ]] ;;
     # Stored rows give the same result in memory and in a file.
-    memory) [[ $2 == @(* mixture *|* @(logistic|glm) *|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*|*--errors*|*\|*+*) ]] ;;
+    memory) [[ $2 == @(* mixture *|* @(histogram|kernel|knn|logistic|glm) *|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*|*--errors*|*\|*+*) ]] ;;
     # One component is fitted in one step, so no limit is reached.
     max-iter) [[ $2 == *'-k 1' ]] ;;
     # Labels and small counts have no digits to lose.
@@ -108,6 +111,9 @@ prml-fit beta -x p
 prml-fit gamma -x p
 prml-fit dirichlet -x p,q
 prml-fit gaussian -x a,b
+prml-fit histogram -x a
+prml-fit kernel -x a
+prml-fit knn -x a,b
 prml-fit mixture -x a,b -k 2
 prml-fit linear -y c -x a,b
 prml-fit logistic -y class -x a,b

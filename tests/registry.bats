@@ -14,6 +14,9 @@ prml-fit gamma | gamma:shape=3,0.2:rate=4,1 | shape rate
 prml-fit dirichlet | dirichlet:alpha=2,0.5,5 | alpha
 prml-fit gaussian | gaussian:mean=1,2:covariance=4,2,2,3 | mean covariance
 prml-fit gaussian --covariance diagonal | gaussian:mean=1,2:covariance=4,2,2,3 | mean covariance
+prml-fit histogram --bins 3 --range 0,1 | beta:a=2:b=3 | bin_density
+prml-fit kernel --bandwidth 0.1 | gaussian:mean=1:variance=4 | bandwidth
+prml-fit knn -k 5 | gaussian:mean=1,2:covariance=4,2,2,3 | neighbours
 prml-fit mixture -k 2 --restarts 2 | faithful.model | proportion mean
 prml-fit linear -y x2 | gaussian:mean=1,2:covariance=4,2,2,3 | coefficient noise_covariance
 prml-fit logistic -y stimulus -x neuron_a | neurons.model | coefficient
@@ -36,7 +39,7 @@ END
 }
 
 # Families of several passes have no summary to merge; mixture.bats and merge.bats take their steps over shards.
-ONE_PASS='!(prml-* @(mixture|logistic|glm) *)'
+ONE_PASS='!(prml-* @(knn|mixture|logistic|glm) *)'
 # Those that predict a density.
 DENSITY_POSTERIOR='prml-posterior !(@(linear|logistic) *)'
 
@@ -44,7 +47,9 @@ DENSITY_POSTERIOR='prml-posterior !(@(linear|logistic) *)'
 redraw() {
     local count=$1
     shift
-    if [[ ${plain[1]} != @(linear|logistic|glm) ]]; then
+    if [[ ${plain[1]} == knn ]]; then # it has no draws
+        prml-sample -n "$count" "$@" "${origin// /}"
+    elif [[ ${plain[1]} != @(linear|logistic|glm) ]]; then
         prml-sample -n "$count" ${prior:+--predictive} "$@" whole.model
     else
         sed 's/,[^,]*$//' data.csv | awk -v count="$count" 'NR == 1; { row[NR] = $0 } END { for (i = 0; i < count; i++) print row[2 + i % 200] }' |

@@ -285,6 +285,7 @@ typedef struct Family {
     const char *likelihood;
     const char *prior_of; /* the unknown that a density describes when it serves as a prior, or NULL */
     bool prior_only;      /* it is a density that describes nothing else */
+    const char *improper; /* "cause; remedy", if it is a density that is no distribution; else NULL */
     /* The parameters of its typed form, if it has one: single, one for each variable, and symmetric. */
     const char *scalars, *vectors, *matrices;
     const DistributionType *column_type; /* if its columns are independent; see independent.h */

@@ -28,7 +28,11 @@
     ESTIMATOR(dirichlet) FAMILY(dirichlet) \
     ESTIMATOR(gaussian) FAMILY(gaussian) FAMILY(wishart) PARAMETERS(gaussian) \
     ESTIMATOR(student) FAMILY(student) \
-    /* Their posteriors */ \
+    /* Nonparametric densities */ \
+    ESTIMATOR(histogram) FAMILY(histogram) PARAMETERS(histogram) \
+    ESTIMATOR(kernel) FAMILY(kernel) PARAMETERS(kernel) \
+    ESTIMATOR(knn) FAMILY(knn) PARAMETERS(knn) PARAMETERS(points) \
+    /* Posteriors of distributions */ \
     PARAMETERS(posterior) \
     ESTIMATOR(bernoulli_posterior) FAMILY(bernoulli_posterior) \
     ESTIMATOR(binomial_posterior) FAMILY(binomial_posterior) \
@@ -151,6 +155,9 @@ bool model_finish_loading(Model *model, const Table *table, const Options *optio
                     table->family, table_text(table, "likelihood"));
     if (!model->family)
         return fail(error, "\"%s\" is no model family; prml-model(5) lists them", table->family);
+    if (use == USE_DRAW && model->family->improper)
+        return fail(error, "a %s model has no draws, quantiles or tails, since %s", table->family,
+                    model->family->improper);
     if (use == USE_DRAW && !model->family->draw)
         return fail(error, "a %s model gives no distribution to draw from; fit another kind", table->family);
     model->reject = model->family->reject;

@@ -37,6 +37,9 @@ void tails_name_columns(Outputs *outputs, const Family *family, const Names *sub
 
 static bool refuse(const Family *family, const Options *options, Error *error)
 {
+    if (family->improper)
+        return fail_usage(error, "a %s model has no quantiles or tails, since %s", family->name,
+                          family->improper);
     return fail_usage(error, "--%s does not apply to this %s model, which gives no distribution of a number",
                       prediction_options(options)->tail ? "tail" : "quantiles", family->name);
 }

@@ -139,7 +139,7 @@ static bool check_model(const Table *table, bool predictive, Error *error)
 
 static bool is_distribution(const Family *family)
 {
-    return family->kind == FAMILY_DENSITY || family->kind == FAMILY_POSTERIOR;
+    return (family->kind == FAMILY_DENSITY || family->kind == FAMILY_POSTERIOR) && !family->improper;
 }
 
 static size_t add_family(Names *families, const Family *family)

@@ -236,7 +236,7 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
 const Estimator mixture_estimator = {
     .command = COMMAND_FIT,
     .name = "mixture",
-    .summary = "a mixture of Gaussians, or of any family above, by EM",
+    .summary = "a mixture of Gaussians, or of another distribution, by EM",
     .example = "prml-fit mixture -k 2 faithful.csv\n"
                "prml-fit mixture --of gamma -k 1-3 -x waiting faithful.csv",
     .options =

@@ -36,7 +36,8 @@ static void find_subjects(Candidate *candidate, const Estimator *estimator)
                              success ? "=" : "", success ? success : "");
         names_add_all(&candidate->subjects, schema_factors(&schema));
         /* These two say nothing of a row's sum, so they have one dimension fewer than their columns. */
-        if (word_listed("multinomial dirichlet", estimator->name))
+        if (word_listed("multinomial dirichlet",
+                        table_has(table, "of") ? table_text(table, "of") : estimator->name))
             names_add(&candidate->subjects, "(given their sum)");
     }
 }

@@ -1,70 +1,7 @@
-/* Pictures with an axis of names: probabilities as bars, coefficients, and the confusion matrix. */
+/* Pictures with an axis of names: coefficients, and the confusion matrix. */
 #include "family/distribution/standard.h"
 #include "family/lookup.h"
 #include "report/plot/scene.h"
-
-static void fit_names(Axis *axis) { axis->range = (Extent){-0.5, (double)axis->ticks.count - 0.5}; }
-
-/*
- * Draws what the data has in place of each probability. For categories that is their share of the labels or
- * of all the counts. For chances of success it is each column's share of the trials.
- */
-static void draw_observed(Scene *scene, const Subject *subject, Panel *panel, double shift, double width)
-{
-    const Schema *inputs = &scene->ensemble.inputs;
-    const size_t count = panel->x.ticks.count, columns = schema_variables(inputs)->count;
-    const size_t trials = schema_place(inputs, ROLE_TRIALS, COLUMN_NUMBER);
-    const bool pooled = columns && scene_member(scene, subject)->model.view == VIEW_SHARES;
-    OWNED double *sums = NEW(double, count + 1);
-    double total = 0;
-    FOR_ROWS (row, scene, subject) {
-        const double weight = scene_weight(scene, row), *numbers = scene_row(scene, row);
-        if (schema_factors(inputs)->count) {
-            const Text label = names_text(scene->data.levels, *scene_labels(scene, row));
-            sums[smaller(names_find_text(&panel->x.ticks, label), count)] += weight;
-        }
-        for (size_t j = 0; j < columns; j++) {
-            sums[smaller(names_find_text(&panel->x.ticks, names_text(schema_variables(inputs), j)), count)] +=
-                weight * numbers[j];
-            total += pooled ? weight * numbers[j] : 0;
-        }
-        total += pooled ? 0 : weight * (schema_has(inputs, ROLE_TRIALS) ? numbers[trials] : 1);
-    }
-    Layer *layer =
-        figure_layer(&scene->figure, panel, LAYER_HISTOGRAM, NEUTRAL, subject->ink.index ? "" : "data");
-    for (size_t i = 0; i < count; i++)
-        layer_add(layer, (double[]){(double)i + shift, sums[i] / total, width});
-}
-
-static bool draw_shares(Scene *scene, Error *error)
-{
-    (void)error;
-    Panel *panel = figure_panel(&scene->figure, "");
-    const Names *text = schema_factors(&scene->ensemble.inputs);
-    panel->x.label = text->count ? names_at(text, 0) : "";
-    panel->y.label = "probability";
-    FOR_SUBJECTS (subject, scene)
-        table_variables(subject->table, "p", &panel->x.ticks);
-    const double width = 0.85 / (double)scene->count;
-    FOR_SUBJECTS (subject, scene) {
-        const Table *table = subject->table;
-        const double shift = width * ((double)subject->ink.index - ((double)scene->count - 1) / 2);
-        Layer *layer = figure_layer(&scene->figure, panel, LAYER_BARS, subject->ink,
-                                    *subject->title ? subject->title : table->family);
-        FOR_ENTRIES (i, table, "p") {
-            const size_t place = names_find(&panel->x.ticks, table_field(table, i, FIELD_ROW));
-            layer_add(layer, (double[]){(place == NOT_FOUND ? 0 : (double)place) + shift,
-                                        table->entries[i].value, 0.6 * width});
-        }
-        if (scene->data.rows.count)
-            draw_observed(scene, subject, panel, shift, width);
-    }
-    fit_names(&panel->x);
-    panel_fit_height(panel, true);
-    return true;
-}
-
-const Picture shares_picture = {"the picture of probabilities", draw_shares, MOST_BINNED_ROWS};
 
 /* A value within twice its spread, on the term's line. The subjects lie a little apart. */
 static void add_interval(Layer *layer, Panel *panel, const char *term, double value, double spread)
@@ -138,7 +75,7 @@ bool charts_draw_coefficients(Scene *scene, Error *error)
         }
     }
     for (Panel *panel = figure->panels; panel < figure->panels + figure->keys.count; panel++) {
-        fit_names(&panel->y);
+        axis_fit_names(&panel->y);
         panel->y.reversed = true;
         extent_take(&panel->x.range, 0);
         panel->x.range = extent_padded(panel->x.range, 0.06);
@@ -169,8 +106,8 @@ static void draw_matrix(Figure *figure, const Table *table, Panel *panel)
             layer_add(cells, (double[]){(double)names_find(classes, table_field(table, i, FIELD_COLUMN)),
                                         (double)row, count, fmin(fmax(count / totals[row], 0), 1)});
     }
-    fit_names(&panel->x);
-    fit_names(&panel->y);
+    axis_fit_names(&panel->x);
+    axis_fit_names(&panel->y);
     panel->x.label = "predicted";
     panel->y.label = "true";
     panel->y.reversed = true;

@@ -64,13 +64,30 @@ static size_t column_of(const Drawing *drawing, const Marginal *marginal)
     return column == NOT_FOUND ? 0 : column;
 }
 
+/* An angle is drawn within its period. */
+static double value_at(const Drawing *drawing, const Marginal *marginal, size_t column, size_t row)
+{
+    return support_wrap(distribution_support(&marginal->distribution),
+                        scene_row(drawing->scene, row)[column]);
+}
+
+/* Its marginals are those of an exposure of 1, which the data's counts need not have. */
+static bool has_exposure(const Drawing *drawing)
+{
+    return schema_has(&drawing->scene->ensemble.inputs, ROLE_EXPOSURE);
+}
+
 static void widen(const Drawing *drawing, const Subject *subject, const Marginal *marginal, Panel *panel)
 {
     extent_take(&panel->x.range, marginal->extent.low);
     extent_take(&panel->x.range, marginal->extent.high);
     const size_t column = column_of(drawing, marginal);
+    if (has_exposure(drawing)) {
+        panel->title = "the model alone, at an exposure of 1";
+        return;
+    }
     FOR_ROWS (row, drawing->scene, subject)
-        extent_take(&panel->x.range, scene_row(drawing->scene, row)[column]);
+        extent_take(&panel->x.range, value_at(drawing, marginal, column, row));
 }
 
 /* Bars stand at every `step`th whole number. */
@@ -95,8 +112,11 @@ static double bin_width(Extent range, double rows)
     return wanted < 5 * unit ? 2 * unit : 5 * unit;
 }
 
-static void draw_histogram(Scene *scene, const Subject *subject, size_t column, Panel *panel)
+static void draw_histogram(const Drawing *drawing, const Subject *subject, const Marginal *marginal,
+                           Panel *panel)
 {
+    Scene *scene = drawing->scene;
+    const size_t column = column_of(drawing, marginal);
     const Extent range = panel->x.range;
     double total = 0, count = 0;
     FOR_ROWS (row, scene, subject) {
@@ -107,7 +127,7 @@ static void draw_histogram(Scene *scene, const Subject *subject, size_t column, 
     const double start = panel->x.whole ? range.low : width * floor(range.low / width);
     double heights[BIN_ROOM] = {0};
     FOR_ROWS (row, scene, subject) {
-        const double bin = floor((scene_row(scene, row)[column] - start) / width + 1e-9);
+        const double bin = floor((value_at(drawing, marginal, column, row) - start) / width + 1e-9);
         if (bin >= 0 && bin < BIN_ROOM)
             heights[(size_t)bin] += scene_weight(scene, row) / (total * width);
     }
@@ -208,8 +228,8 @@ static void draw_marginal(const Drawing *drawing, const Subject *subject, const 
                           Panel *panel)
 {
     Scene *scene = drawing->scene;
-    if (scene->data.rows.count && scene_is_latest(scene, subject))
-        draw_histogram(scene, subject, column_of(drawing, marginal), panel);
+    if (scene->data.rows.count && scene_is_latest(scene, subject) && !has_exposure(drawing))
+        draw_histogram(drawing, subject, marginal, panel);
     if (distribution_support(&marginal->distribution).discrete)
         draw_bars(scene, subject, marginal, panel);
     else

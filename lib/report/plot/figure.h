@@ -95,3 +95,9 @@ typedef enum { TERMINAL_SVG, TERMINAL_PNG, TERMINAL_TEXT, TERMINAL_GNUPLOT } Ter
 void figure_script(const Figure *figure, Terminal terminal, size_t columns, Buffer *out);
 /* Runs gnuplot on a script, and appends what it writes. */
 bool gnuplot_run(Text script, Buffer *picture, Error *error);
+
+/* Gives an axis of names a unit of room for each. */
+static inline void axis_fit_names(Axis *axis)
+{
+    axis->range = (Extent){-0.5, (double)axis->ticks.count - 0.5};
+}
