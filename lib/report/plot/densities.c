@@ -30,7 +30,8 @@ static void drawing_free(Drawing *drawing)
 static bool compares_variables(const Drawing *drawing, const Marginal *marginal)
 {
     return drawing->scene->count == 1 && !drawing->one_variable && marginal_is_of_chance(marginal) &&
-           !drawing->scene->data.rows.count && drawing->marginals->variable_count <= MOST_COMPARED;
+           !marginal->distribution.part_count && !drawing->scene->data.rows.count &&
+           drawing->marginals->variable_count <= MOST_COMPARED;
 }
 
 static const char *label_of(const Drawing *drawing, const Marginal *marginal)
