@@ -41,7 +41,7 @@ IRIS=$DATA/iris.csv
     for option in --scores --bare --impute --interval=0.9 --prefix=p; do
         refuses 2 'does not apply' prml-lda -y Species "$option" "$IRIS"
     done
-    for option in --unbiased --impute --interval=0.9 -ySpecies --every=2 --project=model --boundaries=model; do
+    for option in --unbiased --tail --interval=0.9 -ySpecies --every=2 --project=model --boundaries=model; do
         refuses 2 'does not apply' prml-lda --predict model "$option" "$IRIS"
     done
     refuses 2 'does not apply' prml-lda --project model --scores "$IRIS"

@@ -46,7 +46,7 @@ COMMANDS
     warns '1 row with empty' prml-fit linear -y waiting --cv 3 --interval 0.9 d >out
     assert_equal "$(sed -n 3p out)" NA,54,,,,
     refuses 2 'two or more folds' prml-lda -y Species --cv 1 "$DATA/iris.csv"
-    refuses 2 'cv' prml-fit gaussian --cv 3 "$DATA/faithful.csv"
+    refuses 2 'cv' prml-fit gaussian --step 0.1 --cv 3 "$DATA/faithful.csv"
     refuses 2 'interval' prml-lda -y Species --cv 3 --interval 0.9 "$DATA/iris.csv"
     csv x,y,f 1,a,p 2,a,p 3,b,q 5,b,q >d
     refuses 1 'without fold "p".*one class' prml-lda -y y --cv f d

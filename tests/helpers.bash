@@ -62,6 +62,12 @@ near() {
     }' || fail "got ${1:0:400}, expected ${2:0:400} within ${3:-1e-9}"
 }
 
+# relatively_near ACTUAL EXPECTED [TOLERANCE]: the same, to TOLERANCE times |expected|, for figures that are tiny.
+relatively_near() {
+    near "$(paste <(tr ', ' '\n' <<<"$1") <(tr ', ' '\n' <<<"$2") | awk '{ printf "%.17g\n", $1 / $2 }')" \
+        "$(tr ', ' '\n' <<<"$2" | sed 's/.*/1/')" "${3:-1e-9}" || fail "got $1, expected $2"
+}
+
 # same_table A B [TOLERANCE]: two CSV files agree cell by cell, numbers as `near` has it.
 same_table() {
     [[ -s $1 && $(wc -l <"$1") == $(wc -l <"$2") ]] || fail "$1 and $2 are empty or differ in length"
@@ -129,4 +135,27 @@ has_every_family() {
 # all MODEL PARAMETER: its values, in order.
 all() {
     awk -F, -v p="$2" '$1 == p { print $5 }' "$1"
+}
+
+# figures_of MODEL PARAMETER...: the values of each in turn.
+figures_of() {
+    local parameter
+    for parameter in "${@:2}"; do
+        all "$1" "$parameter"
+    done
+}
+
+# steps_over_shards MODEL DATA COMMAND...: takes steps from MODEL over two halves of DATA, until it has converged.
+steps_over_shards() {
+    local model=$1 data=$2 step half
+    shift 2
+    awk 'NR == 1 || NR % 2' "$data" >half-1.csv
+    awk 'NR == 1 || NR % 2 == 0' "$data" >half-2.csv
+    for ((step = 0; step < 300; step++)); do
+        for half in 1 2; do
+            "$@" -q --init "$model" --partial "half-$half.csv"
+        done | prml-merge -q -o "$model"
+        [[ $(value "$model" converged) == 0 ]] || return 0
+    done
+    fail "$* has not converged over shards"
 }

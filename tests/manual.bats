@@ -6,6 +6,7 @@ load examples
 @test "the examples of prml(7) run as printed" { run_examples "$ROOT/man/prml.7"; }
 @test "the examples of prml-formula(7) run as printed" { run_examples "$ROOT/man/prml-formula.7"; }
 @test "the examples of prml-inference(7) run as printed" { run_examples "$ROOT/man/prml-inference.7"; }
+@test "the examples of prml-density(7) run as printed" { run_examples "$ROOT/man/prml-density.7"; }
 @test "the examples of prml-nonparametric(7) run as printed" { run_examples "$ROOT/man/prml-nonparametric.7"; }
 @test "the examples of prml-model(5) run as printed" { run_examples "$ROOT/man/prml-model.5"; }
 

@@ -83,7 +83,7 @@ EOF
 @test "BIC finds three clusters, also beside an outlier, and two in rounded data" {
     clusters 100 >c.csv
     prml-fit mixture -k 1-8 c.csv >m
-    prml-fit mixture -k 3 c.csv | cmp - m
+    prml-fit mixture -k 3 c.csv | cmp - <(grep -v ^candidate_bic, m)
     echo 500,-300 >>c.csv
     warns 'component 4 is at the variance floor' prml-fit mixture -k 1-6 c.csv >m
     near "$(values m proportion)" "0.3322 0.3322 0.3322 0.0033" 1e-4

@@ -20,10 +20,12 @@ confidence 0.5
 covariance spherical
 cv 4
 digits 2
+dof 7
 epochs 3
 errors hc3
 every 25
 exclude b
+exposure weight
 factor count
 family negative-binomial
 fix 1
@@ -43,6 +45,7 @@ memory 1K
 method qda
 model other-curve.model
 neighbours 4
+of student
 output-delimiter ;
 period 7
 power 1.5
@@ -52,6 +55,7 @@ prefix new_
 prior base.model
 priors x=0.8,y=0.1,z=0.1
 project other-lda.model
+quantiles 0.3
 range -5,5
 restarts 1
 ridge 3
@@ -87,7 +91,7 @@ exempt_in() {
     # It promises that a run can be repeated, which a run that draws nothing keeps as well.
     seed) [[ $2 != @(prml-sample *|*--cv 3*|*--ridge cv*|*-k 4*) ]] ;;
     # Stored rows give the same result in memory and in a file.
-    memory) [[ $2 == @(* mixture *|* @(histogram|kernel|knn|logistic|glm) *|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*|*--errors*|*\|*+*) ]] ;;
+    memory) [[ $2 == @(* mixture *|* @(negative-binomial|weibull|student|histogram|kernel|knn|logistic|glm) *|*marginalize*|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*|*--errors*|*\|*+*) ]] ;;
     # One component is fitted in one step, so no limit is reached.
     max-iter) [[ $2 == *'-k 1' ]] ;;
     # Labels and small counts have no digits to lose.
@@ -107,6 +111,12 @@ prml-fit binomial -x count --trials 20
 prml-fit categorical -x class
 prml-fit multinomial -x count,weight
 prml-fit poisson -x count
+prml-fit negative-binomial -x wide
+prml-fit exponential -x p
+prml-fit lognormal -x p
+prml-fit weibull -x p
+prml-fit von-mises -x a
+prml-fit student -x wide
 prml-fit beta -x p
 prml-fit gamma -x p
 prml-fit dirichlet -x p,q
@@ -135,6 +145,11 @@ others() {
     cat <<'END'
 prml-fit gaussian -X class,site,p
 prml-fit gaussian -x a,b --step 0.1
+prml-fit gaussian -x a,b --online
+prml-fit linear -y c -x a,b --online
+prml-posterior poisson -x count --online --step 0.1
+prml-lda -y class -x a,b --online
+prml-fit mixture -x wide,p -k 4 --of student --dof 4
 prml-fit mixture -x a,b -k 1
 prml-fit mixture -x a,b -k 4
 prml-fit mixture -x a,b --init mixture.model --partial
@@ -173,6 +188,8 @@ prml-posterior gaussian -x a,b --known-covariance 1,0,0,1
 prml-posterior linear -y c -x a,b --alpha 1 --beta 1
 prml-posterior --joint line.model gaussian.model
 prml-posterior --given p=0.5 gaussian.model
+prml-posterior --quantiles 0.9 rates.model
+prml-posterior --best rates.model
 prml-terms ~log(count)
 prml-terms ~. --bare --prefix =
 prml-terms --model curve.model
@@ -187,10 +204,10 @@ END
 
 make_data() {
     prml-sample -n 60 --seed 1 --no-header gaussian:mean=0,0,0:variance=1,4,1 | awk -F, -v OFS=, '
-        BEGIN { print "a,b,c,bit,count,p,q,class,weight,key,site" }
+        BEGIN { print "a,b,c,bit,count,p,q,class,weight,key,site,wide" }
         { k = NR % 3; p = (NR % 17 + 1) / 20
           print $1 + k, $2 + $1 * k, $1 + $2 + $3, (NR % 11 < 4), NR % 4 + 1, p, 1 - p, substr("xyz", k + 1, 1),
-              NR % 7 + 1, (NR > 30), "=" NR % 2 }' >data.csv
+              NR % 7 + 1, (NR > 30), "=" NR % 2, int(exp(2 + $3)) }' >data.csv
     head -n 41 data.csv >part.csv
     sed '5s/^[^,]*//' data.csv >gaps.csv
 }
@@ -319,6 +336,7 @@ sweep() (
     prml-fit linear -y c -x a,b --lasso 1 data.csv >penalised.model
     prml-fit poisson -x count -g p data.csv >many.model
     prml-fit linear -y c -x a,b -g site data.csv >keyed.model
+    prml-posterior poisson -x count -g site data.csv >rates.model
     cp line.model ./=line.model
     prml-lda -y class -x a,b -g site data.csv >lda.model
     prml-lda -y class -x a,b data.csv >other-lda.model

@@ -53,7 +53,7 @@ first_example() {
         _prml_fit prml-fit "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"
         echo "${COMPREPLY[*]}"
     }
-    assert_equal "$(offered l)" "linear logistic"
+    assert_equal "$(offered l)" "lognormal linear logistic"
     assert_equal "$(offered linear l)" ""
     assert_equal "$(offered linear --ri)" --ridge
     assert_equal "$(offered gaussian --covariance d)" diagonal

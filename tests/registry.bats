@@ -9,6 +9,12 @@ prml-fit binomial --trials 20 | binomial:p=0.3,0.9:trials=20 | p trials
 prml-fit categorical | categorical:p=0.2,0.3,0.5:names=a,b,c | p
 prml-fit multinomial | multinomial:p=0.2,0.3,0.5:trials=7 | p trials
 prml-fit poisson | poisson:rate=2.5,400 | rate
+prml-fit negative-binomial | negative-binomial:mean=2.5,400:size=2,0.5 | mean size
+prml-fit exponential | exponential:rate=2.5,0.01 | rate
+prml-fit lognormal | lognormal:meanlog=1,-3:sdlog=0.5,2 | meanlog sdlog
+prml-fit weibull | weibull:shape=3,0.5:scale=4,1 | shape scale
+prml-fit von-mises --period 24 | von-mises:mean=23,5:concentration=1,300:period=24 | mean concentration period
+prml-fit student | student:mean=1,2:scale=4,2,2,3:dof=3 | mean scale dof
 prml-fit beta | beta:a=2,0.5:b=5,0.7 | a b
 prml-fit gamma | gamma:shape=3,0.2:rate=4,1 | shape rate
 prml-fit dirichlet | dirichlet:alpha=2,0.5,5 | alpha
@@ -18,6 +24,7 @@ prml-fit histogram --bins 3 --range 0,1 | beta:a=2:b=3 | bin_density
 prml-fit kernel --bandwidth 0.1 | gaussian:mean=1:variance=4 | bandwidth
 prml-fit knn -k 5 | gaussian:mean=1,2:covariance=4,2,2,3 | neighbours
 prml-fit mixture -k 2 --restarts 2 | faithful.model | proportion mean
+prml-fit mixture -k 2 --restarts 2 --of lognormal | latency.model | proportion meanlog
 prml-fit linear -y x2 | gaussian:mean=1,2:covariance=4,2,2,3 | coefficient noise_covariance
 prml-fit logistic -y stimulus -x neuron_a | neurons.model | coefficient
 prml-fit glm --family poisson -y x2 | poisson:rate=2.5,40 | coefficient
@@ -38,8 +45,8 @@ prml-posterior logistic -y stimulus -x neuron_a --alpha 2 | neurons.model | coef
 END
 }
 
-# Families of several passes have no summary to merge; mixture.bats and merge.bats take their steps over shards.
-ONE_PASS='!(prml-* @(knn|mixture|logistic|glm) *)'
+# Families of several passes have no summary to merge; the files of their own tests take their steps over shards.
+ONE_PASS='!(prml-* @(negative-binomial|weibull|student|knn|mixture|logistic|glm) *)'
 # Those that predict a density.
 DENSITY_POSTERIOR='prml-posterior !(@(linear|logistic) *)'
 
@@ -60,7 +67,7 @@ redraw() {
 # for_each_row CHECK [PATTERN]: runs it with the row in `plain`, `fit`, `recovered` and `prior`, and data.csv drawn.
 for_each_row() {
     local command origin rows=0
-    cp "$DATA/neurons.model" .
+    cp "$DATA/neurons.model" "$DATA/latency.model" .
     prml-fit mixture -k 2 "$DATA/faithful.csv" >faithful.model
     while IFS='|' read -r -u 5 command origin recovered prior; do
         # shellcheck disable=SC2053 # a pattern

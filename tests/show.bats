@@ -8,12 +8,13 @@ line() {
 
 @test "a covariance is printed whole and aligned" {
     run -0 prml-show gaussian:mean=1.5,-20:covariance=4,0.25,0.25,30:names=u,long
+    output=${output%%$'\n\nnatural'*}
     assert_output - <<'END'
 gaussian model
 
-       mean
-u       1.5
-long  -20
+       mean       sd
+u       1.5  2
+long  -20    5.47723
 
 covariance:
          u   long

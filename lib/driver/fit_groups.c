@@ -18,8 +18,7 @@ void fit_adapt(Fit *fit)
 {
     fit->adapted = estimator_adapted(fit->estimator, fit->job.options);
     fit->estimator = &fit->adapted;
-    fit->job.estimates_only =
-        fitting_options(fit->job.options)->online || estimator_forgets(fit->estimator, fit->job.options);
+    fit->job.estimates_only = fitting_options(fit->job.options)->online;
 }
 
 void fit_free(Fit *fit)

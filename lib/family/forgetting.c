@@ -40,7 +40,9 @@ bool forgetting_add(const Estimator *estimator, const Job *job, void *summary, d
     Rows weighted = *rows;
     weighted.weights = weights;
     const Rows remembered = rows_slice(&weighted, first, rows->count - first);
-    return estimator->add(job, summary, &remembered, error);
+    Job without_likelihood = *job;
+    without_likelihood.estimates_only = true;
+    return estimator->add(&without_likelihood, summary, &remembered, error);
 }
 
 void forgetting_amend(Table *solved)

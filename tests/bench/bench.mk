@@ -5,7 +5,7 @@ BENCH_PYTHON ?= $(BUILD)/peers/bin/python
 SPARK_BIN ?= $(BUILD)/spark/bin
 
 $(BUILD)/peers/bin/python:
-	micromamba create -y -q -p $(abspath $(BUILD))/peers -c conda-forge scikit-learn polars
+	micromamba create -y -q -p $(abspath $(BUILD))/peers -c conda-forge scikit-learn polars kdepy
 
 $(BUILD)/spark/bin/spark-submit:
 	micromamba create -y -q -p $(abspath $(BUILD))/spark -c conda-forge pyspark

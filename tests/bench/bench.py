@@ -32,6 +32,8 @@ WORKLOADS = {
     "predict": Workload("classes", "prml-lda --predict our.model --bare", "predict"),
     "mixture": Workload("blobs", "prml-fit mixture -q -k 8 --restarts 1 --max-iter 50 --tolerance 0",
                         "mixture"),
+    "gaps": Workload("gaps", "prml-fit gaussian --missing marginalize", "gaps"),
+    "kernel": Workload("line", "prml-fit --predict our.model --bare", "kernel"),
     "sample": Workload("small", f"prml-sample -n 2000000 --seed 1 {GAUSSIAN}", "sample"),
     "start-up": Workload("small", "prml-lda -y label", "lda"),
 }
@@ -52,6 +54,9 @@ def report(name: str, runs: int) -> None:
     file = input_file(Path(), workload.input).name
     if name == "predict":
         training = f"{PEERS} train {file} && head -n 100001 {file} | prml-lda -y label -o our.model"
+        subprocess.run(training, shell=True, check=True)
+    if name == "kernel":
+        training = f"head -n 200001 {file} | prml-fit kernel --bandwidth 0.1 -o our.model"
         subprocess.run(training, shell=True, check=True)
     peer = f"env PYTHONWARNINGS=ignore {PEERS} {workload.peer} {'-' if workload.piped else file}"
     rounds = [[measure(line, file, workload.piped) for line in (workload.command, peer, "wc -l")]

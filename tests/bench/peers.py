@@ -1,4 +1,4 @@
-"""peers.py JOB FILE: the quickest way that we know to do each job with polars, numpy and scikit-learn."""
+"""peers.py JOB FILE: the quickest way that we know to do each job with polars, numpy and their kin."""
 
 import pickle
 import sys
@@ -54,6 +54,41 @@ def mixture(path: str) -> None:
     GaussianMixture(n_components=8, tol=0, max_iter=50, random_state=0).fit(read(path).to_numpy())
 
 
+def gaps(path: str) -> None:
+    """EM for a Gaussian, with the rows sorted by their pattern of gaps, to the tolerance of prml."""
+    values = read(path).to_numpy()
+    missing = numpy.isnan(values)
+    codes = missing @ 2 ** numpy.arange(values.shape[1])
+    order = codes.argsort()
+    blocks = numpy.split(values[order], numpy.flatnonzero(numpy.diff(codes[order])) + 1)
+    mean, covariance = numpy.nanmean(values, axis=0), numpy.diag(numpy.nanvar(values, axis=0))
+    patterns = [numpy.isnan(block[0]) for block in blocks]
+    change = numpy.inf
+    while change > 1e-10:
+        precision, sums, squares = numpy.linalg.inv(covariance), 0 * mean, 0 * covariance
+        for block, lost in zip(blocks, patterns):
+            spread = numpy.linalg.inv(precision[numpy.ix_(lost, lost)])
+            block[:, lost] = mean[lost]
+            block[:, lost] -= (block - mean) @ (precision[:, lost] @ spread)
+            sums += block.sum(axis=0)
+            squares += block.T @ block
+            squares[numpy.ix_(lost, lost)] += len(block) * spread
+        mean, before = sums / len(values), covariance
+        covariance = squares / len(values) - numpy.outer(mean, mean)
+        change = abs(covariance - before).max()
+    print(mean, covariance)
+
+
+def kernel(path: str) -> None:
+    from KDEpy import FFTKDE
+
+    values = read(path)["x0"].to_numpy()
+    grid = numpy.linspace(values.min() - 1, values.max() + 1, 1 << 14)
+    heights = FFTKDE(bw=0.1).fit(values[:200_000]).evaluate(grid)
+    logs = numpy.log(numpy.interp(values, grid, heights))
+    polars.DataFrame({"log_density": logs}).write_csv(sys.stdout.buffer)
+
+
 def sample(_: str) -> None:
     covariance = 0.3 + numpy.identity(10)
     rows = numpy.random.default_rng(1).multivariate_normal([0] * 10, covariance, size=2_000_000)
@@ -61,4 +96,5 @@ def sample(_: str) -> None:
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (linear, lda, train, predict, mixture, sample)}[sys.argv[1]](sys.argv[2])
+    jobs = linear, lda, train, predict, mixture, gaps, kernel, sample
+    {job.__name__: job for job in jobs}[sys.argv[1]](sys.argv[2])

@@ -5,7 +5,7 @@
 #include "driver/model_source.h"
 #include "harness.h"
 
-enum { OPTION_VARIANTS = 3 };
+enum { OPTION_VARIANTS = 4 };
 
 static void vary_options(Task *task, size_t variant)
 {
@@ -17,6 +17,9 @@ static void vary_options(Task *task, size_t variant)
     } else if (variant == 2) {
         discriminant_options_edit(&task->options)->project = duplicate_string("-");
         classifier_options_edit(&task->options)->priors.uniform = true;
+    } else if (variant == 3) {
+        set_option(task, "tail", NULL);
+        set_option(task, "quantiles", "0.01,0.99");
     }
 }
 
@@ -65,7 +68,7 @@ static void predict_or_draw(const char *model, const ModelFile *file, Use use, s
     if (use == USE_DRAW)
         run_sample(&task, model, &error);
     else
-        run_predict(&task, model, NULL, &error);
+        run_predict(&task, model, TAIL_OPTIONS, &error);
 }
 
 static void use_model(const char *model)

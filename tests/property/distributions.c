@@ -1,7 +1,7 @@
 /*
  * Holds the marginals of the models on the command line to themselves: each cdf to its density, its quantiles
- * and its draws. Every registered density and posterior must be among the models. Without arguments, it holds
- * each type of distribution to R's figures.
+ * and its draws. Every registered density and posterior must be among the models, unless --only comes first.
+ * Without arguments, it holds each type of distribution to R's figures.
  */
 #include <float.h>
 #include <stdio.h>
@@ -163,7 +163,7 @@ static bool check_file(const char *path, Names *families, Error *error)
     return check_model(file.tables, false, error);
 }
 
-static void check_files(char **paths)
+static void check_files(char **paths, bool needs_every_family)
 {
     SCOPED(names_free) Names families = {0};
     for (; *paths; paths++) {
@@ -175,7 +175,7 @@ static void check_files(char **paths)
         }
     }
     const size_t checked = families.count;
-    for (size_t i = 0; family_at(i); i++)
+    for (size_t i = 0; needs_every_family && family_at(i); i++)
         if (is_distribution(family_at(i)))
             add_family(&families, family_at(i));
     for (size_t i = checked; i < families.count; i++) {
@@ -238,8 +238,9 @@ static void check_against_r(void)
 
 int main(int argc, char **argv)
 {
+    const bool only = argc > 1 && strcmp(argv[1], "--only") == 0;
     if (argc > 1)
-        check_files(argv + 1);
+        check_files(argv + 1 + only, !only);
     else
         check_against_r();
     return failures > 0;

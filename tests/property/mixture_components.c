@@ -275,7 +275,8 @@ static void check_step(const Component *component, const Rows *rows)
     expect_near("the fixed rate", rates[0], before[0], 0);
     expect_near("the free rate", rates[1], total / share, 1e-9);
     expect_near("the free proportion", proportions[1], share / ROWS, 1e-12);
-    expect_near("the AIC", table_value(&out, "aic"), 2 * (2 - log_likelihood), 1e-6);
+    expect_near("the log likelihood", table_value(&out, "log_likelihood"), log_likelihood, 5e-7);
+    expect_near("the free parameters", table_value(&out, "parameters"), 2, 0);
 }
 
 /* Takes a few steps from one start. */
