@@ -209,7 +209,9 @@ static bool fit_and_predict(Task *task, const Estimator *estimator, Error *error
     const OptionSet *of_rows = estimator->target == TARGET_NUMBERS ? of_numbers : NULL;
     const OptionSet *taken = OPTIONS(estimator->options, FITTING_OPTIONS, APPENDING_OPTIONS, TAIL_OPTIONS,
                                      online ? of_rows : of_folds);
-    if (!options_allow(&task->options, taken, estimator->name, error))
+    SCOPED(buffer_free) Buffer what = {0};
+    buffer_printf(&what, "%s%s", estimator->name, online ? " with --online" : "");
+    if (!options_allow(&task->options, taken, buffer_string(&what), error))
         return false;
     if (!estimator->target && options_given(&task->options, of_folds))
         return fail_usage(error,

@@ -144,6 +144,7 @@ steps() {
     csv x 1 1 1 1 5 6 7 8 9 >d.csv
     warns 'component 1 has collapsed' prml-fit mixture --of gamma -k 2 --restarts 1 d.csv >m
     assert_equal "$(prml-fit mixture --of lognormal -k 1-2 -q --restarts 1 d.csv | grep -c ^proportion)" 1
+    warns 'K = 2 is passed over.*"x" is constant' prml-fit mixture --of lognormal -k 1-2 --restarts 1 d.csv >m
     csv x 2 2 2 >d.csv
     refuses 1 '"x" is constant' prml-fit mixture --of gamma -k 1 d.csv
 }
@@ -159,4 +160,24 @@ steps() {
     two_kinds poisson:rate=4 poisson:rate=60 | awk '{ print $0 "," (NR == 1 ? "t" : 2) }' >d.csv
     near "$(prml-fit mixture --of poisson --exposure t -k 2 d.csv | all /dev/stdin rate | awk '{ printf "%.15g\n", 2 * $1 }')" \
         "$(prml-fit mixture --of poisson -x x -k 2 d.csv | all /dev/stdin rate)" 1e-6
+}
+
+@test "a column that one component lacks is named, and its other columns are fitted" {
+    csv a,b 1,2 2,1 3,5 4,3 5,4 3001, 3002, 3003, 3004, 3005, >d.csv
+    for fit in 'gaussian mean' 'poisson rate' 'negative-binomial mean'; do
+        warns 'component 2 has no cell of column "b"' \
+            prml-fit mixture --of "${fit% *}" -k 1-2 --missing marginalize d.csv >m
+        near "$(value m "${fit#* }" 1 a) $(value m "${fit#* }" 2 a)" '3 3003'
+    done
+}
+
+@test "--init takes the components' family from a hand-written mixture" {
+    prml-fit mixture --init "$DATA/latency.model" "${TIGHT[@]}" "$DATA/latency.csv" >m
+    near "$(value m log_likelihood)" -23573.8006567
+    prml-fit mixture --of student --dof 5 -k 2 -x waiting "$FAITHFUL" >m
+    refuses 1 'no mixture of gamma' prml-fit mixture --of gamma --init m "$FAITHFUL"
+}
+
+@test "a value of density 0 has its tails, and no component" {
+    assert_equal "$(csv ms 0 | prml-fit --predict "$DATA/latency.model" --tail | tail -n 1)" 0,,,,-inf,0,1
 }

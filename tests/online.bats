@@ -132,3 +132,11 @@ prml-fit mixture --of gamma -k 2 -x waiting
 prml-posterior poisson -x waiting
 END
 }
+
+@test "--step says what it cannot forget, and what it has forgotten" {
+    csv a 1 1 1 | prml-posterior poisson >m
+    csv a 50 50 >d.csv
+    warns 'never those behind --prior' prml-posterior poisson --prior m --step 0.1 d.csv >out
+    awk 'BEGIN { print "a,b\n1,5"; for (i = 0; i < 8000; i++) print "2," }' >d.csv
+    refuses 1 'rows that --step remembers: column "b"' prml-fit poisson --step 0.1 --missing marginalize d.csv
+}

@@ -318,6 +318,8 @@ sweep() (
         try "${command[*]:0:2}" "${command[@]}" || echo "broken ${command[*]}"
     done < <(others)
 
+    # No command runs both with this flag and without it.
+    prml-posterior --best rates.model | grep -q ^site,p_best && echo "acted best"
     try prml-sample prml-sample gaussian.model --spreadsheet --seed 1 || echo "broken prml-sample"
 )
 

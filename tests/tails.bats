@@ -135,6 +135,21 @@ best() {
     near "$(best gaussian gaussian "mean=1e12 $known" "mean=1e12 $known")" "0.5 0.5 $(calc '1 / sqrt(pi)') $(calc '1 / sqrt(pi)')" 1e-5
 }
 
+# Of two gammas, the first is the larger with the chance pbeta(r₁/(r₁ + r₂), a₁, a₂, lower.tail = FALSE). Of two
+# betas with a = 1, it is b₂/(b₁ + b₂).
+@test "--best is right under vague priors, whose poles hold more than doubles resolve" {
+    near "$(best gamma poisson 'shape=.001 rate=10.001' 'shape=.001 rate=1000.001' | head -n 1)" 0.50229643448
+    near "$(best beta bernoulli 'a=.001 b=1' 'a=.003 b=1' | head -n 1)" 0.25
+    near "$(best beta bernoulli 'a=1 b=.001' 'a=1 b=.003' | head -n 1)" 0.75 1e-5
+    near "$(best beta bernoulli 'a=1 b=.01' 'a=1 b=.04' | head -n 1)" 0.8 1e-4
+}
+
+@test "a quantile near 1 is as accurate as its upper tail" {
+    relatively_near "$(quantiles 0.999999999999999 student:mean=0:scale=1:dof=0.9)" 1.2794903962772e16
+    assert_equal "$(quantiles 0.5 student:mean=0:scale=1:dof=0.9)" 0
+    assert_equal "$(quantiles 0.999999999999 negative-binomial:mean=1000:size=.01)" 2001876
+}
+
 # scipy.integrate.quad.
 @test "--best judges an A/B test, and needs groups of one unknown" {
     prml-posterior bernoulli -x clicked -g variant "$DATA/visits.csv" | prml-posterior --best >out

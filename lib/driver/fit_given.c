@@ -55,6 +55,16 @@ static bool settle_passes(Fit *fit, Error *error)
     return true;
 }
 
+/* A posterior sums its rows into a prior that can no longer be taken apart. */
+static void warn_of_lasting_prior(const Fit *fit)
+{
+    const Options *options = fit->job.options;
+    if (estimator_forgets(fit->estimator, options) && fit->given.tables &&
+        !prior_options(options)->strength.given && table_has(fit->given.tables, "estimator"))
+        report_warning(fit->job.reporter, "--step forgets only this run's rows, and never those behind "
+                                          "--prior; to follow a drift, give all the rows in one run");
+}
+
 bool fit_configure(Fit *fit, Error *error)
 {
     const Estimator *estimator = fit->estimator;
@@ -71,6 +81,7 @@ bool fit_configure(Fit *fit, Error *error)
         !(fit->given.tables && table_has(fit->given.tables, "target")))
         return fail_usage(error, "name the %s with -y, or give a formula with -f",
                           estimator->target == TARGET_LABEL ? "column of labels" : "target columns");
+    warn_of_lasting_prior(fit);
     return settle_passes(fit, error);
 }
 

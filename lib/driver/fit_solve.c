@@ -46,9 +46,10 @@ static bool solve_summary(const Estimator *estimator, const Job *job, const void
 {
     if (estimator->stepwise)
         return ascent_step_of_shards(estimator, job, summary, out, error);
+    const bool forgets = estimator_forgets(estimator, job->options);
     if (!estimator->solve(job, summary, out, error))
-        return false;
-    if (estimator_forgets(estimator, job->options))
+        return forgets ? fail_within(error, "in the rows that --step remembers: ") : false;
+    if (forgets)
         forgetting_amend(out);
     return true;
 }

@@ -54,6 +54,19 @@ static bool drop_target(Fit *fit, const Table *model, Error *error)
     return true;
 }
 
+/* A hand-written mixture records no options, but its row `of` says as much as --of. */
+static bool carry_component_family(Fit *fit, const Table *model, Error *error)
+{
+    Options *options = &fit->task->options;
+    const Option *option = option_named(fit->estimator->options, "of");
+    const char *family = table_text(model, "of");
+    if (!option || !family || options_argument(options, option) ||
+        options_inherit(options, option, family, error))
+        return true;
+    error->status = STATUS_FAILED;
+    return false;
+}
+
 bool fit_carry_options(Fit *fit, const Table *model, Error *error)
 {
     Options *options = &fit->task->options;
@@ -71,6 +84,8 @@ bool fit_carry_options(Fit *fit, const Table *model, Error *error)
         }
     }
     if (!provenance_options(model, OPTION_CARRIED, fit->estimator->options, options, error))
+        return false;
+    if (!carry_component_family(fit, model, error))
         return false;
     if (typed_formula)
         options_withdraw(options, OPTION_GROUP(term));

@@ -41,11 +41,10 @@ bool estimator_check(const Estimator *estimator, const Options *options, Error *
     if (!options_check(options, estimator->options, error))
         return false;
     if (options_marginalize(options) && estimator->gaps == GAPS_REFUSED)
-        return fail_usage(
-            error,
-            "--missing marginalize is for models of independent or Gaussian columns, and this %s "
-            "fit needs whole rows; drop the others, or fill them with --impute first",
-            estimator->name);
+        return fail_usage(error,
+                          "--missing marginalize does not apply to this %s %s, which needs whole rows; drop "
+                          "the others, or fill them with --impute first",
+                          estimator->name, estimator->adopt ? "posterior" : "fit");
     if (estimator_forgets(estimator, options) && !check_forgetting(options, error))
         return false;
     return estimator->check ? estimator->check(options, error) : true;

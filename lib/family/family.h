@@ -252,8 +252,10 @@ static inline double query_precision(const Query *query, const Model *model)
 
 typedef enum {
     QUERY_ANSWERED,
-    QUERY_UNKNOWN, /* the model cannot place the row: it gets empty cells, and counts for a warning */
-    QUERY_FAILED,  /* the row is bad input, and the query's `error` says why */
+    QUERY_PARTLY_ANSWERED, /* it is answered although its first output is empty; model_answer never gives this
+                            */
+    QUERY_UNKNOWN,         /* the model cannot place the row: it gets empty cells, and counts for a warning */
+    QUERY_FAILED,          /* the row is bad input, and the query's `error` says why */
 } QueryStatus;
 
 /* Chooses one of a model's marginals. */
@@ -330,6 +332,8 @@ static inline QueryStatus model_answer(const Model *model, Use use, const Query 
     if (model->tails && !tails_answer(model, query))
         return QUERY_FAILED;
     const QueryStatus status = use == USE_DRAW ? family->draw(model, query) : family->predict(model, query);
+    if (status == QUERY_PARTLY_ANSWERED)
+        return QUERY_ANSWERED;
     return status == QUERY_ANSWERED && isnan(query->out[0]) ? QUERY_UNKNOWN : status;
 }
 

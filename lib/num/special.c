@@ -157,7 +157,12 @@ double gaussian_quantile(double p, double mean, double sd, Tail tail)
     return qnorm(p, mean, sd, tail == TAIL_LOWER, 0);
 }
 
-double student_quantile(double p, double dof, Tail tail) { return qt(p, dof, tail == TAIL_LOWER, 0); }
+/* Below one degree of freedom, Rmath is accurate only in the lower tail. */
+double student_quantile(double p, double dof, Tail tail)
+{
+    const double below = p == 0.5 ? 0 : qt(fmin(p, 1 - p), dof, 1, 0);
+    return (p > 0.5) == (tail == TAIL_LOWER) ? 0 - below : below;
+}
 
 double binomial_quantile(double p, double trials, double chance, Tail tail)
 {

@@ -14,6 +14,9 @@
 
 /* The E step holds the responsibilities of this many rows at a time. */
 enum { BLOCK_ROWS = 2048 };
+/* Where each column uses its own cells, a component gets this share of any row, so that it lacks no column.
+ */
+#define LEAST_SHARE 1e-100
 
 EmFit em_fit_new(const Component *component, size_t count)
 {
@@ -135,6 +138,7 @@ static bool expect_block(const EmFit *fit, const Rows *rows, EmStatistics *stati
     OWNED double *shares = allocate(fit->count, rows->count * sizeof(double)); /* by component and row */
     OWNED double *scratch = NEW(double, component->scratch);
     OWNED Text *labels = NEW(Text, rows->label_columns);
+    const double least = component->has_gaps && !component->starts_filled ? LEAST_SHARE : 0;
     for (size_t k = 0; k < fit->count; k++)
         log_proportions[k] = log(fit->proportions[k]);
     for (size_t i = 0; i < rows->count; i++) {
@@ -151,7 +155,8 @@ static bool expect_block(const EmFit *fit, const Rows *rows, EmStatistics *stati
             return refuse_row(error);
         statistics->log_likelihood += rows_weight(rows, i) * log_density;
         for (size_t k = 0; k < fit->count; k++)
-            shares[k * rows->count + i] = rows_weight(rows, i) * responsibilities[k];
+            shares[k * rows->count + i] =
+                rows_weight(rows, i) * (responsibilities[k] + least * fit->proportions[k]);
     }
     for (size_t k = 0; k < fit->count; k++)
         if (!em_statistics_add(statistics, k, rows, shares + k * rows->count, error))
@@ -318,6 +323,8 @@ void em_write(const EmFit *fit, const EmSettings *settings, const Names *names, 
     fit->component->methods->write(fit->component, fit->densities, names, out);
     table_put_value(out, "log_likelihood", fit->log_likelihood);
     table_put_value(out, "parameters", parameter_count(fit, settings->fixed));
+    table_put_value(out, "bic", NAN); /* the driver fills these in */
+    table_put_value(out, "aic", NAN);
     table_put_value(out, "iterations", (double)fit->iterations);
     table_put_value(out, "converged", fit->converged);
 }

@@ -1,7 +1,8 @@
 /*
  * EM finds only a local maximum, so it is run from several starts and the best is kept. If the rows are few,
  * every start is run to convergence on all of them. If they are many, the starts are run briefly on a sample,
- * and only the best goes on to all the rows.
+ * and only the best goes on to all the rows. Components without a kernel for the E step are some ten times
+ * slower, so their starts are brief from fewer rows on.
  */
 #include "solve/em_search.h"
 
@@ -11,7 +12,7 @@
 #include "base/pipeline.h"
 #include "solve/em_start.h"
 
-enum { BRIEF_ITERATIONS = 100 };
+enum { BRIEF_ITERATIONS = 100, MOST_ROWS_WITHOUT_KERNEL = 1000 };
 #define BRIEF_TOLERANCE 1e-5
 /* The part of each row that is shared in common, as the fit of a sample first meets all the rows. */
 #define ARRIVAL_SHARE 0.01
@@ -77,11 +78,17 @@ static void release_start(void *context, void *slot)
 
 static void restarts_free(Restarts *restarts) { em_starts_free(&restarts->starts); }
 
+static bool are_brief(const EmStarts *starts)
+{
+    return !starts->sample.whole ||
+           (!starts->component->methods->sweep && starts->sample.store.count > MOST_ROWS_WITHOUT_KERNEL);
+}
+
 /* Runs the starts on the sample, and keeps the best. */
 static bool compete(Restarts *restarts, size_t threads, Error *error)
 {
     restarts->settings.reporter = NULL;
-    if (!restarts->starts.sample.whole) {
+    if (are_brief(&restarts->starts)) {
         restarts->settings.max_iterations = BRIEF_ITERATIONS;
         restarts->settings.tolerance = BRIEF_TOLERANCE;
     }
@@ -117,7 +124,7 @@ static bool fit_count(EmFit *best, const Component *component, size_t count, con
         return false;
     if (!whole && !component->methods->initialise && !meet_all_rows(best, rows, error))
         return false;
-    return whole && !alone ? true : em_run(best, rows, settings, error);
+    return alone || are_brief(&restarts.starts) ? em_run(best, rows, settings, error) : true;
 }
 
 static bool has_enough_rows(const EmSurvey *survey, size_t count, Error *error)
@@ -134,6 +141,17 @@ static void put_candidate(Table *table, size_t count, double bic)
     entry.fields[FIELD_COMPONENT] = table_intern_number(table, (double)count);
     entry.value = bic;
     table_append(table, entry);
+}
+
+static void warn_of_collapse(const EmFit *fit, const Reporter *reporter)
+{
+    const ComponentMethods *methods = fit->component->methods;
+    SCOPED(buffer_free) Buffer flaw = {0};
+    for (size_t k = 0; k < fit->count && !flaw.length; k++)
+        if (isinf(methods->collapse_gain(fit->densities, k, 1, 1)))
+            methods->describe_flaw(fit->densities, k, &flaw);
+    report_warning(reporter, "K = %zu is passed over, since a component %s", fit->count,
+                   buffer_string(&flaw));
 }
 
 /* The BIC that chooses K is taken of the merit, so likelihood that collapsing gained does not count. */
@@ -157,8 +175,12 @@ bool em_search(EmFit *best, const Component *component, const Store *rows, const
         if (search->candidates)
             put_candidate(search->candidates, count, bic);
         if (count == search->fewest || bic < lowest) {
+            if (best->count && isinf(lowest))
+                warn_of_collapse(best, settings->reporter);
             lowest = bic;
             em_fit_move(best, &fit);
+        } else if (isinf(bic)) {
+            warn_of_collapse(&fit, settings->reporter);
         }
     }
     if (component->methods->sort)

@@ -26,7 +26,12 @@ OVERFLOW = "a basis function near 0 in the first rows got a scale that made its 
 SCALES = "data of an extreme scale gave standard errors of exactly 0"
 INIT = "a logistic model recorded term options that --init had made it ignore"
 GRID = "the grid of --ridge cv hung from the widest column, and did not reach the others"
+STEP = "--step gave the first row the weight of 1/A rows"
 
+TYPED_SUMMARY = Correction("prml-show gave a typed distribution no mean or deviation", displays="^prml-show ")
+SUMMARISED = [
+    "bernoulli", "binomial", "multinomial", "poisson", "beta", "gamma", "inverse-gamma", "dirichlet", "gaussian",
+]
 PENALISED_RANK = Correction(
     "a penalised fit wrote the rank of an unpenalised one, and its residual_sd and intervals followed that",
     rows=("rank", "residual_dof", "residual_sd"),
@@ -58,6 +63,8 @@ CORRECTIONS = {
     "corrected/scale/1e170": Correction(SCALES),
     "corrected/init-options": Correction(INIT, rows=("option",)),
     "corrected/ridge-grid": Correction(GRID),
+    "fit/gaussian-step/whole": Correction(STEP),
+    **{f"typed/{name}": TYPED_SUMMARY for name in SUMMARISED},
     **{f"linear/{name}/whole": PENALISED_RANK for name in MERGING_PENALTIES + OTHER_PENALTIES},
     **{f"linear/{name}/shards": PENALISED_RANK for name in MERGING_PENALTIES},
 }

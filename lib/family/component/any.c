@@ -18,7 +18,7 @@ enum { TABLE_DOUBLES = 8, ROOM_PER_CELL = 6 };
 /* What the M step has learnt of a component, besides its part. */
 typedef struct {
     void *sibling;  /* an empty summary of a stepwise estimator, for others to borrow from */
-    Names warnings; /* of the last solution */
+    Names warnings; /* of the last solution, or why it failed */
     bool collapsed; /* its rows have become too alike to solve, so it keeps its earlier parameters */
 } Progress;
 
@@ -249,6 +249,8 @@ static bool solve_component(const void *summary, Densities *densities, size_t k,
     part_free(&part);
     names_free(&progress.warnings);
     densities->progress[k].collapsed = true;
+    names_clear(&densities->progress[k].warnings);
+    names_add(&densities->progress[k].warnings, error->message);
     return densities->parts[k].model.family != NULL;
 }
 
@@ -336,8 +338,10 @@ static void describe_flaw(const void *densities, size_t k, Buffer *flaw)
 {
     const Progress *progress = &((const Densities *)densities)->progress[k];
     if (progress->collapsed)
-        buffer_printf(flaw, "has collapsed onto rows that are all alike, so its parameters are arbitrary; "
-                            "fit fewer components");
+        buffer_printf(flaw,
+                      "has collapsed, so its parameters are arbitrary; fit fewer components or columns. "
+                      "Among its rows, %s",
+                      names_at(&progress->warnings, 0));
     else if (progress->warnings.count)
         buffer_printf(flaw, "has this in its own fit: %s", names_at(&progress->warnings, 0));
 }

@@ -5,6 +5,9 @@
 
 #include "base/sortable.h"
 
+/* The largest share of an upper tail that is put down to the rounding of a typed probability. */
+#define MOST_SLACK 1e-9
+
 Support distribution_on_reals(const Distribution *distribution)
 {
     (void)distribution;
@@ -88,13 +91,15 @@ double distribution_quantile(const Distribution *distribution, double p, Tail ta
         return tail == TAIL_LOWER ? support.low : support.high;
     if (p == 1)
         return tail == TAIL_LOWER ? support.high : support.low;
-    if (distribution->type->quantile)
-        return distribution->type->quantile(distribution, p, tail);
-    if (p <= 0.5)
-        return solve_quantile(distribution, support, p, tail);
     /* The smaller tail has the digits. A p that was typed to lie on a jump may have been rounded off it. */
-    const double slack = support.discrete && tail == TAIL_LOWER ? DBL_EPSILON / 2 : 0;
-    return solve_quantile(distribution, support, 1 - p + slack, tail_opposite(tail));
+    const DistributionType *type = distribution->type;
+    if (p > 0.5 && (support.discrete || !type->quantile)) {
+        p = 1 - p;
+        p += support.discrete && tail == TAIL_LOWER ? fmin(DBL_EPSILON / 2, MOST_SLACK * p) : 0;
+        tail = tail_opposite(tail);
+    }
+    return type->quantile ? type->quantile(distribution, p, tail)
+                          : solve_quantile(distribution, support, p, tail);
 }
 
 double distribution_draw(const Distribution *distribution, Random *random)

@@ -9,6 +9,7 @@
  */
 #include "family/distribution/largest.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/memory.h"
@@ -24,6 +25,11 @@
 #define ABSOLUTE_ERROR 1e-22
 /* The range ends here, so that its length is finite. */
 #define FARTHEST 1e150
+#define BELOW_ONE (1 - DBL_EPSILON / 2)
+/* Near a pole at 0, each cdf is a power of x up to here, and its density may overflow. */
+#define NEAR_ZERO 1e-250
+/* The share by which t grows in each step towards a pole at 1. */
+#define POLE_STEP 0.002
 /* Panels so few doubles wide are not halved. */
 enum { FEWEST_DOUBLES = 256 };
 
@@ -85,19 +91,51 @@ static double middle_of(Interval panel)
     return sortable_value(low + (high - low) / 2);
 }
 
-/* `rise` is that of H. Where the doubles are too coarse to do better, it is shared as the rises of ln Fᵢ are.
- */
+/* Shares a rise of H as the `gains` in each ln Fᵢ are, which is right if those keep their ratios. */
+static void share_by_gains(const Contest *contest, const double *gains, double rise)
+{
+    const double total = sum_of(gains, contest->count);
+    if (total > 0)
+        add_scaled(contest->sums, rise / total, gains, contest->count);
+}
+
+/* The same with the gains across a panel, for where the doubles are too coarse to do better. */
 static void share_rise(const Contest *contest, Interval panel, double rise)
 {
     OWNED double *gains = NEW(double, contest->count);
-    double total = 0;
     for (size_t i = 0; i < contest->count; i++) {
         const double gain = log_cdf(&contest->all[i], panel.high) - log_cdf(&contest->all[i], panel.low);
         gains[i] = gain > 0 ? fmin(gain, -log(NEGLIGIBLE_TAIL)) : 0;
-        total += gains[i];
     }
-    for (size_t i = 0; total > 0 && i < contest->count; i++)
-        contest->sums[i] += rise * gains[i] / total;
+    share_by_gains(contest, gains, rise);
+}
+
+/*
+ * The same between the last double below 1 and a pole at 1. There each upper tail is a power of 1 - x, so it
+ * falls exponentially in t = -ln(1 - x), at the rate that the last two doubles show.
+ */
+static void share_pole_at_one(const Contest *contest)
+{
+    const size_t count = contest->count;
+    OWNED double *tails = NEW(double, count), *rates = NEW(double, count), *gains = NEW(double, count);
+    double log_height = log_cdf_of_largest(contest, BELOW_ONE), fastest = DBL_MIN;
+    for (size_t i = 0; i < count; i++) {
+        const double before = distribution_probability(&contest->all[i], 1 - DBL_EPSILON, TAIL_UPPER);
+        tails[i] = distribution_probability(&contest->all[i], BELOW_ONE, TAIL_UPPER);
+        rates[i] = tails[i] > 0 ? fmax(log2(before / tails[i]), 0) : 0;
+        fastest = fmax(fastest, rates[i]);
+    }
+    for (double t = 0; log_height < -RELATIVE_ERROR && t < FARTHEST;) {
+        t += POLE_STEP * (t + POLE_STEP / fastest);
+        for (size_t i = 0; i < count; i++) {
+            const double now = log1p(-tails[i] * exp(-rates[i] * t));
+            gains[i] = fmin(now - contest->logs[i], -log(NEGLIGIBLE_TAIL));
+            contest->logs[i] = now;
+        }
+        const double reached = sum_of(contest->logs, count);
+        share_by_gains(contest, gains, exp(reached) - exp(log_height));
+        log_height = reached;
+    }
 }
 
 /*
@@ -156,15 +194,22 @@ static void add_all(const Contest *contest)
     static const double levels[] = {NEGLIGIBLE_TAIL, 1e-12, 1e-4, 0.1, 0.5, 0.9, 1 - 1e-4, 1 - 1e-12};
     const Distribution *top = &contest->all[contest->top];
     double cuts[COUNT_OF(levels) + 1] = {0}, *last = &cuts[COUNT_OF(levels)];
+    const Support support = distribution_support(top);
+    const Interval range = {support.low == 0 ? NEAR_ZERO : -FARTHEST,
+                            support.high == 1 ? BELOW_ONE : FARTHEST};
     for (size_t i = 0; i < COUNT_OF(levels); i++)
-        cuts[i] = fmin(fmax(distribution_quantile(top, levels[i], TAIL_LOWER), -FARTHEST), FARTHEST);
+        cuts[i] = fmin(fmax(distribution_quantile(top, levels[i], TAIL_LOWER), range.low), range.high);
     *last = last[-1];
     for (size_t i = 0; i < contest->count; i++)
-        *last =
-            fmin(fmax(*last, distribution_quantile(&contest->all[i], NEGLIGIBLE_TAIL, TAIL_UPPER)), FARTHEST);
+        *last = fmin(fmax(*last, distribution_quantile(&contest->all[i], NEGLIGIBLE_TAIL, TAIL_UPPER)),
+                     range.high);
     /* A pole can hold more than the doubles resolve, at either end. */
-    share_rise(contest, (Interval){-INFINITY, cuts[0]}, exp(log_cdf_of_largest(contest, cuts[0])));
-    share_rise(contest, (Interval){*last, INFINITY}, -expm1(log_cdf_of_largest(contest, *last)));
+    share_rise(contest, (Interval){cuts[0] == NEAR_ZERO ? DBL_MIN : -INFINITY, cuts[0]},
+               exp(log_cdf_of_largest(contest, cuts[0])));
+    if (*last == BELOW_ONE)
+        share_pole_at_one(contest);
+    else
+        share_rise(contest, (Interval){*last, INFINITY}, -expm1(log_cdf_of_largest(contest, *last)));
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         add_range(contest, (Interval){cuts[i], cuts[i + 1]});
 }

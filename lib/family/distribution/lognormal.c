@@ -6,7 +6,12 @@
 #include "family/distribution/independent.h"
 #include "family/distribution/support.h"
 
-enum { MEANLOG, SDLOG };
+enum { MEANLOG, SDLOG, LOG_NORMALISER };
+
+static void prepare(Distribution *lognormal)
+{
+    lognormal->parameters[LOG_NORMALISER] = LOG_TWO_PI / 2 + log(lognormal->parameters[SDLOG]);
+}
 
 static double log_density(const Distribution *lognormal, double x)
 {
@@ -14,7 +19,7 @@ static double log_density(const Distribution *lognormal, double x)
         return -INFINITY;
     const double logarithm = log(x), sd = lognormal->parameters[SDLOG];
     const double z = (logarithm - lognormal->parameters[MEANLOG]) / sd;
-    return -(LOG_TWO_PI + z * z) / 2 - log(sd) - logarithm;
+    return -z * z / 2 - lognormal->parameters[LOG_NORMALISER] - logarithm;
 }
 
 static double probability(const Distribution *lognormal, double x, Tail tail)
@@ -54,6 +59,7 @@ static const DistributionType lognormal_type = {
     .quantile = quantile,
     .draw = draw,
     .summary = summarise,
+    .prepare = prepare,
     .natural = natural,
 };
 

@@ -27,7 +27,8 @@ bool components_check(const Options *options, Error *error)
     SCOPED(option_list_free) OptionList list = {0};
     option_list_add(&list, COMPONENT_OPTIONS);
     for (size_t i = 0; i < list.count; i++)
-        if (options_argument(options, list.at[i]) && !option_set_has(own->options, list.at[i]))
+        if (options_argument(options, list.at[i]) && !options_inherited(options, list.at[i]) &&
+            !option_set_has(own->options, list.at[i]))
             return fail_usage(error, "--%s does not apply to a mixture --of %s", list.at[i]->name, own->name);
     return mixture_options(options)->of && own->check ? own->check(options, error) : true;
 }

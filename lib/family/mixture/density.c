@@ -44,12 +44,20 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     return true;
 }
 
+/* Where the density is 0 or has a pole, no component is responsible. A Gaussian's has only underflowed. */
 static QueryStatus predict(const Model *model, const Query *query)
 {
     const MixtureModel *mixture = model->state;
     double *shares = memcpy(query->out + 1, mixture->weights, mixture->count * sizeof(double));
     mixture->verbs->score(mixture, query, shares);
-    query->out[0] = (double)index_of_largest(shares, mixture->count);
+    const size_t likeliest = index_of_largest(shares, mixture->count);
+    if (mixture->parts && isinf(shares[likeliest])) {
+        shares[mixture->count] = shares[likeliest];
+        for (size_t j = 0; j <= mixture->count; j++)
+            query->out[j] = NAN;
+        return QUERY_PARTLY_ANSWERED;
+    }
+    query->out[0] = (double)likeliest;
     shares[mixture->count] = softmax(shares, mixture->count);
     return isfinite(shares[mixture->count]) ? QUERY_ANSWERED : QUERY_UNKNOWN;
 }

@@ -8,6 +8,7 @@
 #include "family/mixture/components.h"
 #include "family/mixture/mixture_options.h"
 #include "solve/em_search.h"
+#include "solve/em_unseen.h"
 
 /* clang-format off */
 const Parameter mixture_parameters[] = {
@@ -230,7 +231,8 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
         report_warning(job->reporter,
                        "EM has not converged at iteration %zu; raise --max-iter or --tolerance",
                        summary.fit.iterations);
-    return true;
+    return !summary.component->has_gaps ||
+           em_warn_of_unseen(&summary.fit, rows, &summary.names, job->reporter, error);
 }
 
 const Estimator mixture_estimator = {
