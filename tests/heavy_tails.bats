@@ -153,7 +153,7 @@ LATENCY=$DATA/latency.csv
 
 @test "prml-compare weighs the families against each other" {
     for family in exponential lognormal student; do
-        prml-fit "$family" "$LATENCY" >"$family"
+        prml-fit "$family" "$LATENCY" >"$family.model"
     done
-    near "$(prml-compare exponential lognormal student | column aic)" '53450.8883474 50110.107991 49050.0813088'
+    near "$(prml-compare {exponential,lognormal,student}.model | column aic)" '53450.8883474 50110.107991 49050.0813088'
 }

@@ -30,7 +30,8 @@ STEP = "--step gave the first row the weight of 1/A rows"
 
 TYPED_SUMMARY = Correction("prml-show gave a typed distribution no mean or deviation", displays="^prml-show ")
 SUMMARISED = [
-    "bernoulli", "binomial", "multinomial", "poisson", "beta", "gamma", "inverse-gamma", "dirichlet", "gaussian",
+    "bernoulli", "binomial", "multinomial", "poisson", "beta", "gamma", "inverse-gamma", "dirichlet",
+    "gaussian",
 ]
 PENALISED_RANK = Correction(
     "a penalised fit wrote the rank of an unpenalised one, and its residual_sd and intervals followed that",

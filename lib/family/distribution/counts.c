@@ -180,10 +180,10 @@ bool counts_restore(const Job *job, void *summary, const Table *table, Error *er
 {
     Counts *counts = summary;
     const Names *variables = schema_variables(job->schema);
-    const Names *own = gaps_own_weights(job);
+    const bool own = options_marginalize(job->options);
     const bool may_be_none = own || has_trials(counts) || schema_has(job->schema, ROLE_EXPOSURE);
-    if (!parameters_get(table, "stat_exposure", own, may_be_none ? BOUND_NONNEGATIVE : BOUND_POSITIVE,
-                        counts->exposures, error) ||
+    if (!parameters_get(table, "stat_exposure", gaps_own_weights(job),
+                        may_be_none ? BOUND_NONNEGATIVE : BOUND_POSITIVE, counts->exposures, error) ||
         !parameters_get(table, "stat_count", variables, BOUND_NONNEGATIVE, counts->totals, error))
         return false;
     for (size_t j = 1; !own && j < variables->count; j++)
