@@ -1,7 +1,6 @@
 #include "family/tails.h"
 
 #include "family/inference/diagnostics.h"
-#include "io/number.h"
 
 typedef struct Tails {
     const Names *subjects;
@@ -28,8 +27,8 @@ void tails_name_columns(Outputs *outputs, const Family *family, const Names *sub
     }
     for (size_t j = 0; j < subjects->count; j++) {
         for (size_t i = 0; i < asked->quantiles.count; i++) {
-            char name[sizeof "quantile_" + NUMBER_ROOM] = "quantile_";
-            *number_format(name + strlen(name), asked->quantiles.values[i], 0) = '\0';
+            SCOPED(buffer_free) Buffer room = {0};
+            const char *name = table_numbered_name("quantile_", asked->quantiles.values[i], &room);
             outputs_add_about(outputs, name, subjects, j, NULL);
         }
     }

@@ -46,6 +46,14 @@ uint32_t table_intern_number(Table *table, double number)
     return table_intern(table, digits);
 }
 
+const char *table_numbered_name(const char *prefix, double number, Buffer *into)
+{
+    char digits[NUMBER_ROOM];
+    *number_format(digits, number, 0) = '\0';
+    buffer_printf(into, "%s%s", prefix, digits);
+    return buffer_string(into);
+}
+
 uint32_t *table_intern_all(Table *table, const Names *names)
 {
     uint32_t *indexes = NEW(uint32_t, names->count);

@@ -59,6 +59,8 @@ void table_set_value(Table *table, const char *parameter, double value);
  */
 uint32_t table_intern(Table *table, const char *text);
 uint32_t table_intern_number(Table *table, double number); /* spelled as a value is */
+/* The prefix, and then the number spelled so. */
+const char *table_numbered_name(const char *prefix, double number, Buffer *into);
 uint32_t *table_intern_all(Table *table, const Names *names);
 Entry table_entry(Table *table, const char *parameter);
 void table_append(Table *table, Entry entry);

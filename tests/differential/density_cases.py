@@ -43,7 +43,6 @@ MIXTURES = {
     "diagonal": "-x g1,g2,g3 -k 2 --covariance diagonal",
     "spherical": "-x g1,g2 -k 2 --covariance spherical",
     "one": "-x g1 -k 2",
-    "range": "-x g1,g2 -k 1-3 --restarts 3 --seed 5",
     "spooled": "-x g1,g2 -k 2 --memory 1K --tolerance 0 --max-iter 7",
 }
 POSTERIORS = {
@@ -109,6 +108,10 @@ def mixtures() -> Iterator[Case]:
     yield fit.case("fix", {"m": f"{fit.command} density.1.csv"}, [fixed])
     for name, options in MIXTURES.items():
         yield whole(Fit(f"fit/mixture-{name}", f"prml-fit mixture {options}", "density", uses, ITERATIVE))
+    # The release shows the rows of candidate_bic as it does any that it does not know.
+    ranged = "prml-fit mixture -x g1,g2 -k 1-3 --restarts 3 --seed 5 density.csv"
+    show = "grep -v ^candidate_bic m | prml-show --digits 6"
+    yield fit.case("range", {"m": ranged}, [show, "prml-merge m", *uses])
     sampled = "prml-fit mixture -x x,y2 -k 2 --max-iter 20"
     yield whole(Fit("fit/mixture-long", sampled, "long", USES, ITERATIVE))
 
