@@ -25,7 +25,6 @@ DECLARE_OPTIONS(reading, ReadingOptions);
 
 /* Whether a row that lacks variables counts by the cells that it has. */
 bool options_marginalize(const Options *options);
-#define MARGINALIZING OPTION_CASE(options_marginalize, "--missing marginalize")
 
 DECLARE_OPTIONS(writing, Style);
 

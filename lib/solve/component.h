@@ -93,3 +93,10 @@ typedef struct ComponentMethods {
 } ComponentMethods;
 
 static inline bool component_is_free(const bool *fixed, size_t k) { return !fixed || !fixed[k]; }
+
+/* The columns that a mixture is of: its labels, or else its numeric variables. */
+static inline const Names *component_columns(const Component *component)
+{
+    const Names *labels = schema_factors(component->schema);
+    return labels->count ? labels : schema_variables(component->schema);
+}

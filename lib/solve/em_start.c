@@ -8,6 +8,8 @@
 #include <assert.h>
 #include <math.h>
 
+#include "num/order.h"
+
 enum {
     FEWEST_SAMPLE_ROWS = 8192,
     SAMPLE_ROWS_PER_MEAN = 20, /* for each number in the means */
@@ -31,35 +33,23 @@ static const EmSample *whole_rows(const EmStarts *starts)
     return starts->survey->filled ? &starts->filled : &starts->sample;
 }
 
-typedef struct {
-    double value;
-    size_t row;
-} Ranked;
-
-static int compare_ranked(const void *left, const void *right)
-{
-    const Ranked *a = left, *b = right;
-    if (a->value != b->value)
-        return a->value < b->value ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
-}
-
 /* A value's rank is the weight below it and half of the weight at it. Ranks are uniform, of variance 1/12. */
 static void rank_column(const EmStarts *starts, size_t j)
 {
     const Rows rows = em_sample_rows(whole_rows(starts));
     const double unit = sqrt(12 / starts->survey->precision[j]) / starts->sample.store.weight;
-    OWNED Ranked *sorted = NEW(Ranked, rows.count);
+    OWNED double *negated = NEW(double, rows.count);
     for (size_t i = 0; i < rows.count; i++)
-        sorted[i] = (Ranked){rows_at(&rows, i)[j], i};
-    qsort(sorted, rows.count, sizeof *sorted, compare_ranked);
+        negated[i] = -rows_at(&rows, i)[j];
+    size_t count;
+    OWNED size_t *rising = order_above(negated, rows.count, -INFINITY, &count);
     double below = 0;
-    for (size_t first = 0, end = 0; first < rows.count; first = end) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
         double tied = 0;
-        for (; end < rows.count && sorted[end].value == sorted[first].value; end++)
-            tied += rows.weights[sorted[end].row];
+        for (; end < count && negated[rising[end]] == negated[rising[first]]; end++)
+            tied += rows.weights[rising[end]];
         for (size_t i = first; i < end; i++)
-            starts->ranks[sorted[i].row * rows.stride + j] = (below + tied / 2) * unit;
+            starts->ranks[rising[i] * rows.stride + j] = (below + tied / 2) * unit;
         below += tied;
     }
 }

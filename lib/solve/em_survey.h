@@ -20,14 +20,12 @@ bool em_survey_take(EmSurvey *survey, const Store *rows, const Component *compon
                     Error *error);
 void em_survey_free(EmSurvey *survey);
 
-/* The squared distance, with each column in units of its standard deviation. A gap adds nothing. */
+/* The squared distance, with each column in units of its standard deviation. */
 static inline double em_distance(const double *precision, size_t width, const double *a, const double *b)
 {
     double sum = 0;
-    for (size_t j = 0; j < width; j++) {
-        const double square = (a[j] - b[j]) * (a[j] - b[j]) * precision[j];
-        sum += square > 0 ? square : 0;
-    }
+    for (size_t j = 0; j < width; j++)
+        sum += (a[j] - b[j]) * (a[j] - b[j]) * precision[j];
     return sum;
 }
 

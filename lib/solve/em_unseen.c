@@ -57,9 +57,8 @@ static void look_at(void *context, void *part, const Rows *rows)
 bool em_warn_of_unseen(const EmFit *fit, const Store *rows, const Names *names, const Reporter *reporter,
                        Error *error)
 {
-    const Schema *schema = fit->component->schema;
-    const bool of_labels = schema_factors(schema)->count > 0;
-    const Names *columns = of_labels ? schema_factors(schema) : schema_variables(schema);
+    const bool of_labels = schema_factors(fit->component->schema)->count > 0;
+    const Names *columns = component_columns(fit->component);
     OWNED double *seen = NEW(double, columns->count * fit->count);
     const double enough = ENOUGH_OF_A_ROW * rows->weight / (double)rows->count;
     Sightings sightings = {fit, columns, of_labels, enough, seen, true, error};

@@ -6,10 +6,12 @@
 #include "family/component/any.h"
 
 #include <assert.h>
+#include <float.h>
 
 #include "family/distribution/independent.h"
 #include "family/distribution/variables.h"
 #include "family/registry.h"
+#include "num/order.h"
 #include "table/embed.h"
 
 /* What a parameter takes in a table and a model, and what a cell takes in a query, both in doubles. */
@@ -200,12 +202,9 @@ static void free_densities(void *contents)
 /* Loads a part whose table has its estimates, to read the job's rows. */
 static bool load_for_rows(const AnyComponent *any, Part *part, Progress *progress, Error *error)
 {
-    const Schema *schema = any->base.schema;
     table_remove(&part->table, "variable option exposure");
-    variables_put(&part->table, schema);
-    const Names *variables =
-        schema_factors(schema)->count ? schema_factors(schema) : schema_variables(schema);
-    if (!part_load(part, variables, any->job.options, USE_PREDICT, error))
+    variables_put(&part->table, any->base.schema);
+    if (!part_load(part, component_columns(&any->base), any->job.options, USE_PREDICT, error))
         return false;
     assert(part_room(part) <= any->base.scratch);
     independent_tabulate(&part->model);
@@ -301,28 +300,17 @@ static double position_of(const Part *part)
     return isnan(position) ? first.parameters[0] : position;
 }
 
-static int compare_positions(const void *left, const void *right, void *context)
-{
-    const double *positions = context;
-    const size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    if (positions[a] != positions[b])
-        return positions[a] < positions[b] ? -1 : 1;
-    return (a > b) - (a < b);
-}
-
 static void sort(void *contents, double *proportions)
 {
     Densities *densities = contents;
-    OWNED size_t *order = NEW(size_t, densities->count);
-    OWNED double *positions = NEW(double, densities->count);
-    for (size_t k = 0; k < densities->count; k++) {
-        order[k] = k;
-        positions[k] = position_of(&densities->parts[k]);
-    }
-    qsort_r(order, densities->count, sizeof *order, compare_positions, positions);
-    permute(proportions, densities->count, sizeof(double), order);
-    permute(densities->parts, densities->count, sizeof(Part), order);
-    permute(densities->progress, densities->count, sizeof(Progress), order);
+    OWNED double *negated = NEW(double, densities->count);
+    for (size_t k = 0; k < densities->count; k++)
+        negated[k] = -fmin(position_of(&densities->parts[k]), DBL_MAX);
+    size_t count;
+    OWNED size_t *order = order_above(negated, densities->count, -INFINITY, &count);
+    permute(proportions, count, sizeof(double), order);
+    permute(densities->parts, count, sizeof(Part), order);
+    permute(densities->progress, count, sizeof(Progress), order);
 }
 
 /* There is no telling how much of its likelihood a collapsed component deserves, so any other fit is better.
@@ -377,6 +365,7 @@ AnyComponent any_component(const Job *job, const Estimator *estimator)
                             job->schema,
                             TABLE_DOUBLES * size,
                             size + ROOM_PER_CELL * cells,
+                            .has_gaps = options_marginalize(job->options),
                             .starts_filled = estimator->gaps == GAPS_BY_EM,
                             .unbounded = !word_listed(family_find(estimator->name)->vectors, "p"),
                             .inexact = estimator->stepwise};

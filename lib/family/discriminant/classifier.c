@@ -1,15 +1,9 @@
-/*
- * prml-lda's models in use. In general a class's score is ln πₖ + ln p(x | Cₖ), by Bayes' rule. Gaussians
- * that share a covariance are a faster case, because the term that is quadratic in x is the same in every
- * class and can be dropped (PRML 4.2.1). What is left is linear. So that data far from 0 keep their digits,
- * it is evaluated about c = Σ πₖμₖ, as δₖ = (μₖ - c)ᵀΣ⁻¹(x - c) - ½(μₖ - c)ᵀΣ⁻¹(μₖ - c) + ln πₖ. The
- * textbook's discriminant, which --scores writes, is greater by cᵀΣ⁻¹(x - c) + ½cᵀΣ⁻¹c in every class.
- */
+/* Loading prml-lda's models. */
+#include "family/discriminant/classifier.h"
+
 #include <assert.h>
 #include <math.h>
 
-#include "family/component/gaussian.h"
-#include "family/discriminant/decision.h"
 #include "num/matrix.h"
 
 #define INTERCEPT "(intercept)"
@@ -18,20 +12,6 @@
 #define SPREADSHEET_ROUNDING 4e-14
 /* The same, with room for the rounding of a Cholesky factorisation. */
 #define FACTORED_ROUNDING 1e-12
-
-typedef struct {
-    Decision decision;
-    BayesRule rule;
-    Discriminants linear; /* if it has weights, they replace the rule; under --project, Fisher's directions */
-    bool projecting;
-    double shift;           /* what --scores adds to every class's score */
-    const double *gradient; /* optional: it also adds gradient · (x - centre) */
-    const Normal *normals;  /* by class */
-    const double *cumulative_priors;
-    Planes planes;
-    const Normal *at_origin; /* for rows with gaps: the shared covariance, about a mean of 0; or NULL */
-    bool takes_gaps;
-} Classifier;
 
 static double *doubles(Model *model, size_t count) { return ARENA_NEW(&model->arena, double, count); }
 
@@ -381,69 +361,6 @@ static bool load_least_squares(Model *model, const Table *table, const Options *
     return true;
 }
 
-/*
- * The classes are scored by the marginals of the row's cells, and its gaps are filled. Returns what makes
- * those scores the textbook's discriminants for these cells.
- */
-static double score_cells(const Classifier *classifier, const Query *query, double *scores)
-{
-    const size_t count = classifier->decision.classes->count;
-    const Normal *origin = classifier->at_origin ? classifier->at_origin : classifier->normals;
-    Observed seen = {0};
-    if (classifier->decision.scores)
-        seen = normal_complete(origin, query->numbers, query->scratch, query->scratch + origin->shape.width);
-    memcpy(scores, classifier->rule.log_priors, count * sizeof *scores);
-    normals_complete(classifier->normals, count, query->numbers, scores, query->scratch);
-    return -observed_log_density(classifier->at_origin ? seen : (Observed){seen.cells});
-}
-
-/* Such a row has other boundaries than the model's, so it has no margin. */
-static QueryStatus decide_by_cells(const Classifier *classifier, const double *scores, double shift,
-                                   double *out)
-{
-    Decision decision = classifier->decision;
-    decision.planes = NULL;
-    if (decision.scores && classifier->decision.planes)
-        out[1 + 2 * decision.classes->count] = NAN;
-    return decide(&decision, scores, shift, out);
-}
-
-static QueryStatus predict(const Model *model, const Query *query)
-{
-    const Classifier *classifier = model->state;
-    const Discriminants *linear = &classifier->linear;
-    /* The scores take the end of the scratch. */
-    double *scores = query->scratch + model->scratch - classifier->decision.classes->count;
-    if (classifier->takes_gaps && has_gaps(query->numbers, classifier->normals->shape.width)) {
-        const double own_shift = score_cells(classifier, query, scores);
-        if (!classifier->projecting)
-            return decide_by_cells(classifier, scores, own_shift, query->out);
-    }
-    if (classifier->projecting) {
-        discriminants_at(linear, query->numbers, query->scratch, query->out);
-        return QUERY_ANSWERED;
-    }
-    if (linear->weights)
-        discriminants_at(linear, query->numbers, query->scratch, scores);
-    else
-        bayes_rule_at(&classifier->rule, (Observation){query->numbers, query->labels}, query->scratch,
-                      scores);
-    double shift = classifier->shift;
-    if (classifier->gradient && classifier->decision.scores)
-        shift += dot(classifier->gradient, query->scratch, linear->width);
-    return decide(&classifier->decision, scores, shift, query->out);
-}
-
-static QueryStatus draw(const Model *model, const Query *query)
-{
-    const Classifier *classifier = model->state;
-    const size_t k =
-        random_category(query->random, classifier->cumulative_priors, classifier->decision.classes->count);
-    normal_draw(&classifier->normals[k], query->random, query->out);
-    query->out[classifier->normals->shape.width] = (double)k;
-    return QUERY_ANSWERED;
-}
-
 #define GAUSSIAN_CLASS_OPTIONS                                                                  \
     OPTIONS(OPTION(prediction, scores), OPTION(prediction, impute), OPTION(classifier, priors), \
             OPTION(discriminant, project))
@@ -453,17 +370,17 @@ const Family lda_family = {.name = "lda",
                            .accepts_gaps = true,
                            .options = GAUSSIAN_CLASS_OPTIONS,
                            .load = load_gaussians,
-                           .predict = predict,
-                           .draw = draw};
+                           .predict = classifier_predict,
+                           .draw = classifier_draw};
 const Family qda_family = {.name = "qda",
                            .kind = FAMILY_CLASSIFIER,
                            .accepts_gaps = true,
                            .options = GAUSSIAN_CLASS_OPTIONS,
                            .load = load_gaussians,
-                           .predict = predict,
-                           .draw = draw};
+                           .predict = classifier_predict,
+                           .draw = classifier_draw};
 const Family least_squares_family = {.name = "least-squares",
                                      .kind = FAMILY_CLASSIFIER,
                                      .options = OPTION(prediction, scores),
                                      .load = load_least_squares,
-                                     .predict = predict};
+                                     .predict = classifier_predict};

@@ -182,7 +182,6 @@ bool columns_solve(const Job *job, const void *summary, Table *out, Error *error
     const Columns *ours = summary;
     const Family *family = ours->estimator->family;
     double log_likelihood = 0;
-    size_t parameters = 0;
     bool converged = true;
     table_set_family(out, family->name);
     for (size_t j = 0; j < ours->width; j++) {
@@ -192,10 +191,8 @@ bool columns_solve(const Job *job, const void *summary, Table *out, Error *error
         parameters_put_column(out, names_at(schema_variables(job->schema), j), &fit.distribution);
         log_likelihood += ours->columns[j].weight * fit.mean_log_density;
         converged &= fit.converged;
-        for (size_t i = 0; family->column_type->parameters[i].name; i++)
-            parameters++;
     }
-    parameters_put_maximum(out, log_likelihood, parameters);
+    parameters_put_maximum(out, log_likelihood, ours->width * distribution_named_count(family->column_type));
     if (ours->estimator->stepwise)
         table_put_value(out, "converged", converged);
     return true;

@@ -76,6 +76,14 @@ typedef struct DistributionType {
     Interval (*bulk)(const Distribution *distribution); /* else it lies between two quantiles */
 } DistributionType;
 
+static inline size_t distribution_named_count(const DistributionType *type)
+{
+    size_t count = 0;
+    while (type->parameters[count].name)
+        count++;
+    return count;
+}
+
 /* The usual values of `support`. */
 Support distribution_on_reals(const Distribution *distribution);
 Support distribution_on_positives(const Distribution *distribution);

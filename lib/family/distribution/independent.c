@@ -13,31 +13,27 @@ static inline Distribution column_of_type(const Model *model, size_t j)
     return column;
 }
 
-ParameterVectors *independent_load_sharing(Model *model, const Table *table, double shared, Error *error)
+bool independent_load_sharing(Model *model, const Table *table, double shared, Use use, Error *error)
 {
     const DistributionType *type = model->family->column_type;
     ParameterVectors *vectors = parameters_load(model, table, type->parameters, error);
-    size_t named = 0;
-    while (type->parameters[named].name)
-        named++;
-    for (size_t j = 0; vectors && type->prepare && j < vectors->names->count; j++) {
+    if (!vectors)
+        return false;
+    for (size_t j = 0; type->prepare && j < vectors->names->count; j++) {
         Distribution column = column_of_type(model, j);
-        column.parameters[named] = shared;
+        column.parameters[distribution_named_count(type)] = shared;
         type->prepare(&column);
         for (size_t i = 0; i < DISTRIBUTION_PARAMETERS; i++)
             vectors->values[i][j] = column.parameters[i];
     }
-    return vectors;
+    variables_use(model, vectors->names, use);
+    return true;
 }
 
 bool independent_load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     (void)options;
-    const ParameterVectors *vectors = independent_load_sharing(model, table, 0, error);
-    if (!vectors)
-        return false;
-    variables_use(model, vectors->names, use);
-    return true;
+    return independent_load_sharing(model, table, 0, use, error);
 }
 
 Distribution independent_marginal(const Model *model, const MarginalQuery *query)

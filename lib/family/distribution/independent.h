@@ -5,8 +5,8 @@
 
 /* Reads the parameters that the family's `column_type` names, as a ParameterVectors. */
 bool independent_load(Model *model, const Table *table, const Options *options, Use use, Error *error);
-/* The same, where every column shares one more parameter, which follows its own. NULL on failure. */
-ParameterVectors *independent_load_sharing(Model *model, const Table *table, double shared, Error *error);
+/* The same, where every column shares one more parameter, which follows its own. */
+bool independent_load_sharing(Model *model, const Table *table, double shared, Use use, Error *error);
 Distribution independent_marginal(const Model *model, const MarginalQuery *query);
 /* Works out the probabilities of small counts beforehand, for a model that is to score many rows. */
 void independent_tabulate(Model *model);

@@ -116,7 +116,7 @@ void log_means_save(const Job *job, const void *summary, Table *out)
     const LogMeans *ours = summary;
     SCOPED(names_free) Names columns = {0};
     const Axes axes = axes_of(job, ours, &columns);
-    table_put_array(out, "stat_weight", gaps_own_weights(job) ? axes : (Axes){0}, ours->weights);
+    table_put_array(out, "stat_weight", options_marginalize(job->options) ? axes : (Axes){0}, ours->weights);
     table_put_array(out, "stat_mean", axes, ours->means);
     table_put_array(out, "stat_log_gap", axes, ours->gaps);
 }
@@ -126,7 +126,7 @@ bool log_means_restore(const Job *job, void *summary, const Table *table, Error 
     LogMeans *ours = summary;
     SCOPED(names_free) Names columns = {0};
     const Axes axes = axes_of(job, ours, &columns);
-    const bool own = gaps_own_weights(job) != NULL;
+    const bool own = options_marginalize(job->options);
     const bool weighed =
         own ? table_get_array(table, "stat_weight", axes, ours->weights, error)
             : parameters_get(table, "stat_weight", NULL, BOUND_POSITIVE, ours->weights, error);

@@ -7,7 +7,6 @@
 
 #include "family/distribution/columns.h"
 #include "family/distribution/independent.h"
-#include "family/distribution/variables.h"
 #include "num/shapes.h"
 
 /* A shorter mean vector is what rounding leaves of none. */
@@ -31,11 +30,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     double period = 2 * M_PI;
     if (table_has(table, "period") && !parameters_get(table, "period", NULL, BOUND_POSITIVE, &period, error))
         return false;
-    const ParameterVectors *vectors = independent_load_sharing(model, table, period, error);
-    if (!vectors)
-        return false;
-    variables_use(model, vectors->names, use);
-    return true;
+    return independent_load_sharing(model, table, period, use, error);
 }
 
 const Family von_mises_family = {

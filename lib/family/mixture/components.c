@@ -52,7 +52,6 @@ Component *components_new(const Job *job)
         return new_gaussian(job, false);
     AnyComponent *any = NEW(AnyComponent, 1);
     *any = any_component(job, component_estimator(job->options));
-    any->base.has_gaps = options_marginalize(job->options);
     return &any->base;
 }
 

@@ -1,0 +1,68 @@
+/* What a loaded classifier does with a row: it scores the classes, projects the row, or draws one. */
+#include <math.h>
+
+#include "family/discriminant/classifier.h"
+#include "num/matrix.h"
+
+/*
+ * The classes are scored by the marginals of the row's cells, and its gaps are filled. Returns what makes
+ * those scores the textbook's discriminants for these cells.
+ */
+static double score_cells(const Classifier *classifier, const Query *query, double *scores)
+{
+    const size_t count = classifier->decision.classes->count;
+    const Normal *origin = classifier->at_origin ? classifier->at_origin : classifier->normals;
+    Observed seen = {0};
+    if (classifier->decision.scores)
+        seen = normal_complete(origin, query->numbers, query->scratch, query->scratch + origin->shape.width);
+    memcpy(scores, classifier->rule.log_priors, count * sizeof *scores);
+    normals_complete(classifier->normals, count, query->numbers, scores, query->scratch);
+    return -observed_log_density(classifier->at_origin ? seen : (Observed){seen.cells});
+}
+
+/* Such a row has other boundaries than the model's, so it has no margin. */
+static QueryStatus decide_by_cells(const Classifier *classifier, const double *scores, double shift,
+                                   double *out)
+{
+    Decision decision = classifier->decision;
+    decision.planes = NULL;
+    if (decision.scores && classifier->decision.planes)
+        out[1 + 2 * decision.classes->count] = NAN;
+    return decide(&decision, scores, shift, out);
+}
+
+QueryStatus classifier_predict(const Model *model, const Query *query)
+{
+    const Classifier *classifier = model->state;
+    const Discriminants *linear = &classifier->linear;
+    /* The scores take the end of the scratch. */
+    double *scores = query->scratch + model->scratch - classifier->decision.classes->count;
+    if (classifier->takes_gaps && has_gaps(query->numbers, classifier->normals->shape.width)) {
+        const double own_shift = score_cells(classifier, query, scores);
+        if (!classifier->projecting)
+            return decide_by_cells(classifier, scores, own_shift, query->out);
+    }
+    if (classifier->projecting) {
+        discriminants_at(linear, query->numbers, query->scratch, query->out);
+        return QUERY_ANSWERED;
+    }
+    if (linear->weights)
+        discriminants_at(linear, query->numbers, query->scratch, scores);
+    else
+        bayes_rule_at(&classifier->rule, (Observation){query->numbers, query->labels}, query->scratch,
+                      scores);
+    double shift = classifier->shift;
+    if (classifier->gradient && classifier->decision.scores)
+        shift += dot(classifier->gradient, query->scratch, linear->width);
+    return decide(&classifier->decision, scores, shift, query->out);
+}
+
+QueryStatus classifier_draw(const Model *model, const Query *query)
+{
+    const Classifier *classifier = model->state;
+    const size_t k =
+        random_category(query->random, classifier->cumulative_priors, classifier->decision.classes->count);
+    normal_draw(&classifier->normals[k], query->random, query->out);
+    query->out[classifier->normals->shape.width] = (double)k;
+    return QUERY_ANSWERED;
+}
