@@ -10,6 +10,7 @@
 #include "base/system.h"
 #include "diagnostics.h"
 #include "driver/drivers.h"
+#include "driver/loss_file.h"
 #include "family/registry.h"
 #include "help.h"
 
@@ -91,6 +92,31 @@ static const Option *as_family_has_it(TypedOption typed, const Estimator *family
     return typed.option;
 }
 
+/* prml-lda's family is the density of --of, so a second --of is a mixture's. Without one, -k is that of knn.
+ */
+static const Estimator *family_of_classes(const Options *options)
+{
+    const char *density = classifier_options(options)->density;
+    return density ? estimator_find(COMMAND_FIT, density) : estimator_find(COMMAND_LDA, "neighbours");
+}
+
+/* Those that name prml-lda's family come first. */
+static bool set_options(const Command *command, const TypedOption *typed, size_t count, Task *task,
+                        Error *error)
+{
+    const bool of_classes = command->has_families && command->kind == COMMAND_LDA;
+    for (int naming = 1; naming >= 0; naming--) {
+        for (size_t i = 0; i < count; i++) {
+            const Estimator *family =
+                of_classes ? family_of_classes(&task->options) : named_family(command, task);
+            if ((typed[i].option == option_row(OPTION(classifier, density))) == naming &&
+                !options_set(&task->options, as_family_has_it(typed[i], family), typed[i].argument, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool parse(const Command *command, int argc, char **argv, Task *task, const char **operands,
                   Error *error)
 {
@@ -115,10 +141,8 @@ static bool parse(const Command *command, int argc, char **argv, Task *task, con
     }
     while (optind < argc)
         operands[task->operand_count++] = argv[optind++];
-    const Estimator *family = named_family(command, task);
-    for (size_t i = 0; i < count; i++)
-        if (!options_set(&task->options, as_family_has_it(typed[i], family), typed[i].argument, error))
-            return false;
+    if (!set_options(command, typed, count, task, error))
+        return false;
     common_options_settle(&task->options);
     return options_check_exclusions(&task->options, error);
 }
@@ -194,35 +218,69 @@ bool cli_predict(Task *task, Error *error)
     if ((estimator_find(COMMAND_FIT, first) || estimator_find(COMMAND_POSTERIOR, first)) &&
         !system_path_exists(first))
         return fail_usage(error, "--predict takes its family from the model; leave out \"%s\"", first);
-    if (!options_allow(&task->options, PREDICT_MODE_OPTIONS, "--predict", error))
+    if (!options_allow(&task->options, PREDICT_MODE_OPTIONS, "--predict", error) ||
+        !loss_file_read(task, error))
         return false;
-    return run_predict(task, predicting_options(&task->options)->model,
-                       OPTIONS(OPTION_GROUP(predicting), APPENDING_OPTIONS, TAIL_OPTIONS), error);
+    return run_predict(
+        task, predicting_options(&task->options)->model,
+        OPTIONS(OPTION_GROUP(predicting), APPENDING_OPTIONS, TAIL_OPTIONS, OPTION_GROUP(deciding)), error);
 }
 
-/* --cv and --online write predictions in place of a model. */
-static bool fit_and_predict(Task *task, const Estimator *estimator, Error *error)
+/* --permute writes scores, and so takes none of the options that shape predictions. */
+static bool test_by_permutation(Task *task, const Estimator *estimator, const OptionSet *taken, Error *error)
 {
-    const bool online = fitting_options(&task->options)->online;
+    if (estimator->target != TARGET_LABEL)
+        return fail_usage(error, "--permute shuffles classes, and %s has none", estimator->name);
+    if (!options_given(&task->options, OPTION(fitting, cv)))
+        return fail_usage(error, "--permute works only with --cv");
+    return options_allow(&task->options, OPTIONS(taken, OPTION(fitting, permute)), "--permute", error) &&
+           loss_file_read(task, error) && run_cross_validation(task, estimator, error);
+}
+
+/* --cv and --online write predictions in place of a model. `name` is the estimator's, as the user gave it. */
+static bool fit_and_predict(Task *task, const Estimator *estimator, const char *name, Error *error)
+{
+    const bool online = fitting_options(&task->options)->online,
+               has_classes = estimator->target == TARGET_LABEL;
     const OptionSet *of_numbers = OPTIONS(OPTION(prediction, interval), OPTION(prediction, confidence));
     const OptionSet *of_folds = OPTIONS(OPTION(prediction, scores), of_numbers);
     const OptionSet *of_rows = estimator->target == TARGET_NUMBERS ? of_numbers : NULL;
-    const OptionSet *taken = OPTIONS(estimator->options, FITTING_OPTIONS, APPENDING_OPTIONS, TAIL_OPTIONS,
+    const OptionSet *of_classes = OPTIONS(OPTION_GROUP(deciding), OPTION(classifier, priors));
+    const OptionSet *of_fit = OPTIONS(estimator->options, FITTING_OPTIONS, has_classes ? of_classes : NULL);
+    const OptionSet *taken = OPTIONS(of_fit, APPENDING_OPTIONS, TAIL_OPTIONS, OPTION(fitting, permute),
                                      online ? of_rows : of_folds);
     SCOPED(buffer_free) Buffer what = {0};
-    buffer_printf(&what, "%s%s", estimator->name, online ? " with --online" : "");
+    buffer_printf(&what, "%s%s", name, online ? " with --online" : "");
     if (!options_allow(&task->options, taken, buffer_string(&what), error))
         return false;
+    if (fitting_options(&task->options)->permute.given)
+        return test_by_permutation(task, estimator, of_fit, error);
     if (!estimator->target && options_given(&task->options, of_folds))
         return fail_usage(error,
                           "--interval, --confidence and --scores do not apply to a density's predictions; "
                           "use --quantiles");
-    return (online ? run_online : run_cross_validation)(task, estimator, error);
+    return loss_file_read(task, error) &&
+           (online ? run_online : run_cross_validation)(task, estimator, error);
+}
+
+bool cli_run_estimator(Task *task, const Estimator *estimator, const char *name, Error *error)
+{
+    if (options_given(&task->options,
+                      OPTIONS(OPTION(fitting, cv), OPTION(fitting, online), OPTION(fitting, permute))))
+        return fit_and_predict(task, estimator, name, error);
+    const OptionSet *taken = OPTIONS(estimator->options, FITTING_OPTIONS);
+    SCOPED(buffer_free) Buffer what = {0};
+    buffer_printf(&what, "%s%s", estimator->command == COMMAND_LDA ? "fitting a classifier with " : "", name);
+    if (options_given(&task->options, OPTION_GROUP(deciding)))
+        return fail_usage(error,
+                          "--loss, --threshold and --reject are for predictions; add --cv, or use --predict");
+    return options_allow(&task->options, taken, buffer_string(&what), error) &&
+           run_fit(task, estimator, error);
 }
 
 bool cli_fit(Task *task, CommandKind kind, Error *error)
 {
-    const char *name = kind == COMMAND_LDA ? "lda" : task_shift(task, NULL);
+    const char *name = task_shift(task, NULL);
     const Estimator *estimator = name ? estimator_find(kind, name) : NULL;
     const char *otherwise = kind == COMMAND_POSTERIOR
                                 ? ", or use --quantiles, --best, --given, --marginal or --joint on a model"
@@ -231,10 +289,5 @@ bool cli_fit(Task *task, CommandKind kind, Error *error)
         return fail_usage(error, "name a family%s", otherwise);
     if (!estimator)
         return fail_usage(error, "\"%.60s\" is no family; name one%s", name, otherwise);
-    if (options_given(&task->options, OPTIONS(OPTION(fitting, cv), OPTION(fitting, online))))
-        return fit_and_predict(task, estimator, error);
-    const char *what = kind == COMMAND_LDA ? "fitting a classifier" : name;
-    if (!options_allow(&task->options, OPTIONS(estimator->options, FITTING_OPTIONS), what, error))
-        return false;
-    return run_fit(task, estimator, error);
+    return cli_run_estimator(task, estimator, name, error);
 }

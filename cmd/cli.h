@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/task.h"
+#include "family/decision_rule.h"
 #include "family/discriminant/classifier_options.h"
 #include "family/family.h"
 
@@ -19,12 +20,15 @@ typedef struct {
 /* Returns the exit status. */
 int cli_main(const Command *command, int argc, char **argv);
 
-#define PREDICT_MODE_OPTIONS \
-    OPTIONS(OPTION_GROUP(predicting), OPTION_GROUP(prediction), OPTION(classifier, priors), APPENDING_OPTIONS)
+#define PREDICT_MODE_OPTIONS                                                                \
+    OPTIONS(OPTION_GROUP(predicting), OPTION_GROUP(prediction), OPTION(classifier, priors), \
+            OPTION_GROUP(deciding), APPENDING_OPTIONS)
 /* All that a command which fits and predicts can take. */
-#define FILTER_OPTIONS OPTIONS(FITTING_OPTIONS, PREDICT_MODE_OPTIONS)
+#define FILTER_OPTIONS OPTIONS(FITTING_OPTIONS, OPTION(fitting, permute), PREDICT_MODE_OPTIONS)
 
 /* The modes that prml-fit, prml-posterior and prml-lda share. */
 bool cli_predict(Task *task, Error *error);
-/* Except in prml-lda, the first operand names the family. */
+/* `name` is the user's for the estimator. */
+bool cli_run_estimator(Task *task, const Estimator *estimator, const char *name, Error *error);
+/* The same, where the first operand names the family. */
 bool cli_fit(Task *task, CommandKind kind, Error *error);

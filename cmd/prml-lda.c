@@ -30,7 +30,9 @@ static bool run(Task *task, Error *error)
         return project(task, modes->project, error);
     if (modes->boundaries)
         return write_boundaries(task, modes->boundaries, error);
-    return cli_fit(task, COMMAND_LDA, error);
+    SCOPED(buffer_free) Buffer name = {0};
+    const Estimator *estimator = classifier_estimator(&task->options, &name);
+    return cli_run_estimator(task, estimator, buffer_string(&name), error);
 }
 
 static const Command command = {
@@ -39,11 +41,14 @@ static const Command command = {
              "--predict MODEL [OPTION...] [FILE...]\n"
              "--project MODEL [OPTION...] [FILE...]\n"
              "--boundaries MODEL [--priors ...]",
-    .summary = "Fit a linear or quadratic discriminant to labelled CSV data, or classify with one.",
+    .summary =
+        "Fit a classifier to labelled CSV data: a discriminant, Bayes' rule over any density, or neighbours.",
     .options = OPTIONS(FILTER_OPTIONS, OPTION_GROUP(discriminant)),
     .examples = "prml-lda -y Species iris.csv > iris.model\n"
                 "prml-lda --predict iris.model iris.csv\n"
-                "prml-lda --boundaries iris.model --priors uniform",
+                "prml-lda --boundaries iris.model --priors uniform\n"
+                "prml-lda -y Species --of lognormal --cv loo --reject 0.9 iris.csv\n"
+                "prml-lda -y Species --method knn -k 5 --cv 10 --permute 99 iris.csv",
     .has_families = true,
     .kind = COMMAND_LDA,
     .run = run,

@@ -10,15 +10,27 @@ enum { FEWEST_SHARED_ROWS = 1 << 14 };
 
 typedef struct {
     size_t column;
-    bool *seen;
+    LevelTotals *totals;
 } LevelSearch;
 
-static void note_levels(void *context, void *part, const Rows *rows)
+static void total_levels(void *context, void *part, const Rows *rows)
 {
     (void)part;
     const LevelSearch *search = context;
-    for (size_t row = 0; row < rows->count; row++)
-        search->seen[rows->labels[row * rows->label_columns + search->column]] = true;
+    for (size_t row = 0; row < rows->count; row++) {
+        LevelTotals *totals = &search->totals[rows->labels[row * rows->label_columns + search->column]];
+        totals->count++;
+        totals->weight += rows_weight(rows, row);
+    }
+}
+
+LevelTotals *store_total_levels(const Store *store, size_t column, Error *error)
+{
+    LevelTotals *totals = NEW(LevelTotals, store->levels[column].count);
+    if (store->run(store, &(Pass){&(LevelSearch){column, totals}, .commit = total_levels}, error))
+        return totals;
+    free(totals);
+    return NULL;
 }
 
 bool store_list_levels(const Store *store, size_t column, Names *levels, Error *error)
@@ -26,13 +38,11 @@ bool store_list_levels(const Store *store, size_t column, Names *levels, Error *
     if (!store->count)
         return true;
     const Names *stored = &store->levels[column];
-    OWNED bool *seen = NEW(bool, stored->count);
-    if (!store->run(store, &(Pass){&(LevelSearch){column, seen}, .commit = note_levels}, error))
-        return false;
-    for (size_t level = 0; level < stored->count; level++)
-        if (seen[level])
+    OWNED LevelTotals *totals = store_total_levels(store, column, error);
+    for (size_t level = 0; totals && level < stored->count; level++)
+        if (totals[level].count)
             names_add_text(levels, names_text(stored, level));
-    return true;
+    return totals != NULL;
 }
 
 static bool run_sampled(const Store *store, const Pass *pass, Error *error)
@@ -78,63 +88,6 @@ static bool run_reweighted(const Store *store, const Pass *pass, Error *error)
 ReweightedStore reweighted_store(const Store *whole, const Schema *schema, ColumnRole role, double weight)
 {
     return (ReweightedStore){{whole->count, weight, whole->levels, run_reweighted}, whole, schema, role};
-}
-
-typedef struct {
-    const FilledStore *store;
-    const Pass *pass;
-} Filling;
-
-typedef struct {
-    double *numbers;
-    size_t capacity;
-    Rows rows;
-    void *part; /* of the pass over the filled rows */
-} FilledChunk;
-
-static void work_on_filled(void *context, void *part, const Rows *rows)
-{
-    const Filling *filling = context;
-    const Pass *pass = filling->pass;
-    FilledChunk *chunk = part;
-    RESERVE(chunk->numbers, chunk->capacity, rows->count * rows->stride);
-    chunk->rows = rows_fill(rows, filling->store->values, filling->store->width, chunk->numbers);
-    if (!chunk->part)
-        chunk->part = allocate(1, pass->part_size);
-    if (pass->work)
-        pass->work(pass->context, chunk->part, &chunk->rows);
-}
-
-static void commit_filled(void *context, void *part, const Rows *rows)
-{
-    (void)rows;
-    const Pass *pass = ((const Filling *)context)->pass;
-    const FilledChunk *chunk = part;
-    pass->commit(pass->context, chunk->part, &chunk->rows);
-}
-
-static void release_filled(void *context, void *part)
-{
-    const Pass *pass = ((const Filling *)context)->pass;
-    const FilledChunk *chunk = part;
-    if (chunk->part && pass->release)
-        pass->release(pass->context, chunk->part);
-    free(chunk->part);
-    free(chunk->numbers);
-}
-
-static bool run_filled(const Store *store, const Pass *pass, Error *error)
-{
-    Filling filling = {(const FilledStore *)store, pass};
-    const Store *whole = filling.store->whole;
-    const Pass outer = {&filling,      sizeof(FilledChunk), work_on_filled,
-                        commit_filled, release_filled,      pass->skipped};
-    return whole->run(whole, &outer, error);
-}
-
-FilledStore filled_store(const Store *whole, const double *values, size_t width)
-{
-    return (FilledStore){{whole->count, whole->weight, whole->levels, run_filled}, whole, values, width};
 }
 
 typedef struct {

@@ -26,6 +26,13 @@ typedef struct Store {
     size_t spare_bytes; /* of --memory, for what a fit derives from each row */
 } Store;
 
+typedef struct {
+    size_t count;
+    double weight;
+} LevelTotals;
+
+/* By the level of a label column: its rows. The caller frees the result, which is NULL on failure. */
+LevelTotals *store_total_levels(const Store *store, size_t column, Error *error);
 /* Adds the levels that the rows have in one label column. */
 bool store_list_levels(const Store *store, size_t column, Names *levels, Error *error);
 
@@ -50,16 +57,6 @@ typedef struct {
 
 /* `weight` is the total of those. */
 ReweightedStore reweighted_store(const Store *whole, const Schema *schema, ColumnRole role, double weight);
-
-/* The same rows, where each NaN among the first `width` numbers is replaced by its column's value. */
-typedef struct {
-    Store store;
-    const Store *whole;
-    const double *values;
-    size_t width;
-} FilledStore;
-
-FilledStore filled_store(const Store *whole, const double *values, size_t width);
 
 /* Borrowed rows that lie together. */
 typedef struct {

@@ -11,7 +11,8 @@ static bool crosses_factors(const TermOptions *options, const Schema *schema)
 
 bool recipe_needs_formula(const TermOptions *options, const Schema *schema)
 {
-    return crosses_factors(options, schema) || (options->no_intercept && schema_factors(schema)->count);
+    return options->needs_formula || crosses_factors(options, schema) ||
+           (options->no_intercept && schema_factors(schema)->count);
 }
 
 static void begin_term(Buffer *text)

@@ -29,6 +29,7 @@ typedef struct {
     Names factor;
     bool no_intercept;
     size_t variable_count, factor_count; /* no options: the driver sets them once it knows the columns */
+    bool needs_formula;                  /* nor this: the model's family has no terms in format 1 */
 } TermOptions;
 
 DECLARE_OPTIONS(term, TermOptions);

@@ -44,7 +44,7 @@ static bool write_header(Appender *appender, const Layout *layout, Error *error)
 }
 
 /* A model can do without its precision weights, so they are not among its inputs. */
-static void find_precision(Appender *appender, const Layout *layout)
+void appender_bind(Appender *appender, const Layout *layout)
 {
     const Reporter *reporter = &appender->task->reporter;
     const Ensemble *ensemble = &appender->ensemble;
@@ -91,7 +91,7 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
         for (size_t j = 0; j < numbers->count; j++)
             appender->filled[numbers->at[j]] = j;
     }
-    find_precision(appender, layout);
+    appender_bind(appender, layout);
     if (appender->begun)
         return true;
     appender->begun = true;
@@ -170,9 +170,23 @@ static void note_row(SheetCount *rows, size_t row)
     rows->count++;
 }
 
-/* Runs the row's model. NULL if it gives nothing, and then the sheet notes why. */
-static const Member *answer(Appender *appender, const Block *block, size_t row, uint32_t index, Sheet *sheet)
+static HeldOut held_out_row(const Schema *schema, const Rows *rows, size_t row)
 {
+    const double *numbers = rows_at(rows, row);
+    HeldOut held = {rows_weight(rows, row), schema_number_or_one(schema, ROLE_WEIGHT, numbers)};
+    held.copies = held.weight > 0 ? held.copies : 0;
+    if (schema_has_classes(schema))
+        held.label = rows_label(rows, row, schema_place(schema, ROLE_TARGET, COLUMN_LABEL));
+    else
+        held.targets = numbers + schema_place(schema, ROLE_TARGET, COLUMN_NUMBER);
+    return held;
+}
+
+const Member *appender_answer(Appender *appender, const Block *block, size_t row, uint32_t index,
+                              Sheet *sheet)
+{
+    if (index == NO_ANSWER)
+        return NULL;
     const Batch *batch = &block->batch;
     Random random = random_at(appender->generator, appender->draws, 0);
     if (appender->generator)
@@ -188,17 +202,23 @@ static const Member *answer(Appender *appender, const Block *block, size_t row, 
     }
     Query *query = &sheet->workspace.query;
     const BlockRow cells = block_row(task_reading(appender->task), &appender->respelled, block, row);
+    const HeldOut held =
+        appender->held_out ? held_out_row(appender->held_out, &batch->rows, row) : (HeldOut){0};
+    query->held_out = appender->held_out ? &held : NULL;
     query->random = &random;
     query->others = &cells.cells;
     const QueryStatus status =
         model_answer(&member->model, appender->generator ? USE_DRAW : USE_PREDICT, query);
     query->random = NULL;
     query->others = NULL;
+    query->held_out = NULL;
     const Aliases *aliases = status == QUERY_ANSWERED ? member->model.aliases : NULL;
     if (aliases &&
         !aliases_allow(aliases, &(Cells){query->numbers, query->labels}, &cells.cells, query->scratch))
         note_row(&sheet->aliased, row);
-    if (status == QUERY_ANSWERED)
+    if (status == QUERY_ANSWERED_WITHOUT_LEVEL)
+        note_row(&sheet->new_levels, row);
+    if (status == QUERY_ANSWERED || status == QUERY_ANSWERED_WITHOUT_LEVEL)
         return member;
     note_row(status == QUERY_FAILED ? &sheet->failed : &sheet->unknown, row);
     return NULL;
@@ -224,6 +244,7 @@ void appender_begin_sheet(const Appender *appender, const Block *block, Sheet *s
     sheet->lacking = (SheetCount){0};
     sheet->unknown = (SheetCount){0};
     sheet->aliased = (SheetCount){0};
+    sheet->new_levels = (SheetCount){0};
     sheet->failed = (SheetCount){0};
     workspace_query(&sheet->workspace, &appender->ensemble);
 }
@@ -233,7 +254,7 @@ void appender_format_row(Appender *appender, const Block *block, size_t row, uin
     const Batch *batch = &block->batch;
     const Style *style = task_style(appender->task);
     const size_t start = sheet->text.length;
-    const Member *member = index == NO_ANSWER ? NULL : answer(appender, block, row, index, sheet);
+    const Member *member = appender_answer(appender, block, row, index, sheet);
     if (sheet->failed.count)
         return;
     if (sheet->verbatim && !batch->incomplete[row]) {
@@ -262,6 +283,7 @@ bool appender_commit(Appender *appender, const Block *block, Sheet *sheet, Error
     tally_add(&appender->lacking, block, sheet->lacking.first, sheet->lacking.count);
     tally_add(&appender->unknown, block, sheet->unknown.first, sheet->unknown.count);
     tally_add(&appender->aliased, block, sheet->aliased.first, sheet->aliased.count);
+    tally_add(&appender->new_levels, block, sheet->new_levels.first, sheet->new_levels.count);
     if (!output_drain(&appender->task->output, &sheet->text, error))
         return false;
     if (!sheet->failed.count)
@@ -276,6 +298,8 @@ void appender_report(const Appender *appender)
     tally_report(&appender->lacking, "with empty results for a missing cell", &appender->task->reporter);
     tally_report(&appender->unknown,
                  "with empty results for a group, level or value that the model cannot place",
+                 &appender->task->reporter);
+    tally_report(&appender->new_levels, "classified without a level that the model has not seen",
                  &appender->task->reporter);
     tally_report(&appender->aliased,
                  "that cannot be estimated, for terms that the fit left out or levels that no row linked; "

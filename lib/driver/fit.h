@@ -51,8 +51,10 @@ typedef struct {
 /* fit_groups.c: the groups, and their summaries. */
 
 void fit_init(Fit *fit, Task *task, const Estimator *estimator);
-/* Lets the estimator suit itself to the options. */
+/* Lets the estimator suit itself to the options, and to the columns if those are known. */
 void fit_adapt(Fit *fit);
+/* The groups stay, and are empty. */
+void fit_forget_rows(Fit *fit);
 void fit_free(Fit *fit);
 /* Finds the group or adds it. NULL past the limit. */
 Group *fit_group(Fit *fit, Text key, Error *error);
@@ -65,8 +67,8 @@ void *fit_summary(Fit *fit, Group *group, Error *error);
 /* Counts rows, of positive weight, and adds them to that summary. */
 bool fit_add_rows(Fit *fit, Group *group, const Rows *rows, Error *error);
 
-/* Refuses more groups than there is memory to summarise. */
-bool fit_admits_groups(const Fit *fit, Error *error);
+/* Refuses more summaries than there is memory for. */
+bool fit_admits_summaries(const Fit *fit, size_t count, Error *error);
 
 /* grouped_rows.c: adding rows to their groups. */
 

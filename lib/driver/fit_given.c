@@ -185,6 +185,11 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error)
     if (!fit->has_roles)
         return false;
     fit_limit_variables(fit);
+    if (fit->estimator->variables >= VARIABLES_MIXED) {
+        fit_adapt(fit);
+        if (!estimator_check(fit->estimator, fit->job.options, error))
+            return false;
+    }
     if (!fit_settle_formula(fit, given->tables, error) || !settle_passes(fit, error))
         return false;
     options_warn_idle(fit->job.options, fit->estimator->options, fit->job.reporter);

@@ -1,4 +1,5 @@
 #include "base/limits.h"
+#include "design/term_options.h"
 #include "driver/fit.h"
 #include "family/forgetting.h"
 
@@ -16,12 +17,17 @@ void fit_init(Fit *fit, Task *task, const Estimator *estimator)
 
 void fit_adapt(Fit *fit)
 {
+    TermOptions *terms = term_options_edit(&fit->task->options);
+    terms->variable_count = schema_variables(&fit->roles.schema)->count;
+    terms->factor_count = schema_factors(&fit->roles.schema)->count;
+    terms->needs_formula = fit->estimator->command == COMMAND_LDA;
     fit->adapted = estimator_adapted(fit->estimator, fit->job.options);
     fit->estimator = &fit->adapted;
-    fit->job.estimates_only = fitting_options(fit->job.options)->online;
+    fit->job.estimates_only =
+        options_given(fit->job.options, OPTIONS(OPTION(fitting, online), OPTION(fitting, cv)));
 }
 
-void fit_free(Fit *fit)
+void fit_forget_rows(Fit *fit)
 {
     for (size_t i = 0; i < fit->keys.count; i++) {
         Group *group = &fit->groups[i];
@@ -36,15 +42,21 @@ void fit_free(Fit *fit)
             table_free(group->given);
         free(group->spooled);
         free(group->given);
+        *group = (Group){0};
     }
+    spool_clear(&fit->spool);
+    spool_clear(&fit->gap_spool);
+}
+
+void fit_free(Fit *fit)
+{
+    fit_forget_rows(fit);
     free(fit->groups);
     names_free(&fit->keys);
     roles_free(&fit->roles);
     schema_free(&fit->frame);
     names_free(&fit->clusters);
     free(fit->placements);
-    spool_free(&fit->spool);
-    spool_free(&fit->gap_spool);
     model_file_free(&fit->given);
     table_free(&fit->first);
 }
@@ -107,12 +119,12 @@ bool fit_job(const Fit *fit, Text key, const Group *group, Table *scratch, Job *
     return true;
 }
 
-bool fit_admits_groups(const Fit *fit, Error *error)
+bool fit_admits_summaries(const Fit *fit, size_t count, Error *error)
 {
     const Estimator *estimator = fit->estimator;
     const double each = estimator->summary_size ? estimator->summary_size(&fit->job)
                                                 : (double)schema_variables(fit->job.schema)->count;
-    return memory_admits((double)fit->keys.count * each, error);
+    return memory_admits((double)count * each, error);
 }
 
 void *fit_summary(Fit *fit, Group *group, Error *error)
@@ -121,7 +133,7 @@ void *fit_summary(Fit *fit, Group *group, Error *error)
         return group->summary;
     SCOPED(table_free) Table scratch = {0};
     Job job = fit->job;
-    if (!fit_admits_groups(fit, error))
+    if (!fit_admits_summaries(fit, fit->keys.count, error))
         return NULL;
     const bool starts_from_given = fit->passes == PASS_SEQUENTIAL && !fit->estimator->scale;
     if (starts_from_given &&

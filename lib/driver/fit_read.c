@@ -2,6 +2,7 @@
 #include "design/model_frame.h"
 #include "driver/drivers.h"
 #include "driver/fit.h"
+#include "family/terms.h"
 
 static const char *reject_row(const void *context, const double *numbers, size_t *column)
 {
@@ -9,17 +10,15 @@ static const char *reject_row(const void *context, const double *numbers, size_t
     return fit->estimator->reject(fit->job.options, fit->job.schema, numbers, column);
 }
 
-/* A computed target is in no cell of the file, so the error gives its value. The rows end before it. */
+/* The rows end before one whose computed target is outside the support. */
 static bool check_frame(const Fit *fit, const bool *incomplete, Rows *rows, Error *error)
 {
     for (size_t row = 0; fit->estimator->reject && row < rows->count; row++) {
-        size_t column;
-        const char *cause = incomplete[row] ? NULL : reject_row(fit, rows_at(rows, row), &column);
-        if (!cause)
+        if (incomplete[row] || terms_check_support(fit->estimator->reject, fit->job.options, fit->job.schema,
+                                                   rows_at(rows, row), error))
             continue;
         rows->count = row;
-        return fail(error, "%.100s is %.15g, which %s", schema_number_name(fit->job.schema, column),
-                    rows_at(rows, row)[column], cause);
+        return false;
     }
     return true;
 }

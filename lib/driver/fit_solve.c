@@ -6,11 +6,9 @@
 #include "design/placement.h"
 #include "driver/fit.h"
 #include "driver/provenance.h"
-#include "family/ascent.h"
 #include "family/coefficient_tests.h"
 #include "family/criteria.h"
-#include "family/forgetting.h"
-#include "family/stored.h"
+#include "family/solving.h"
 #include "table/embed.h"
 
 /* Passes a group's warnings on with its key. */
@@ -29,29 +27,6 @@ static void warn_of_group(void *context, const char *message)
 static void show_group_progress(void *context, const char *message)
 {
     report_progress(((const GroupReporter *)context)->outer, "%s", message);
-}
-
-static bool solve_stored(const Estimator *estimator, const Job *job, const Store *rows, Table *out,
-                         Error *error)
-{
-    if (estimator->stepwise)
-        return ascent_fit(estimator, job, rows, out, error);
-    if (estimator->iterate)
-        return estimator->iterate(job, rows, out, error);
-    return solve_from_store(estimator, job, rows, out, error);
-}
-
-static bool solve_summary(const Estimator *estimator, const Job *job, const void *summary, Table *out,
-                          Error *error)
-{
-    if (estimator->stepwise)
-        return ascent_step_of_shards(estimator, job, summary, out, error);
-    const bool forgets = estimator_forgets(estimator, job->options);
-    if (!estimator->solve(job, summary, out, error))
-        return forgets ? fail_within(error, "in the rows that --step remembers: ") : false;
-    if (forgets)
-        forgetting_amend(out);
-    return true;
 }
 
 /* The groups share their levels, and one group should not pay for the identifiers of all. */
@@ -73,11 +48,11 @@ static bool solve_placed(Fit *fit, const Job *job, Group *group, const Store *ro
         rows = &own.memory.store;
     }
     if (rows)
-        return solve_stored(fit->estimator, job, rows, out, error);
+        return estimator_solve_rows(fit->estimator, job, rows, out, error);
     if (fitting_options(job->options)->partial)
         return true;
     const void *summary = fit_summary(fit, group, error);
-    if (summary && solve_summary(fit->estimator, job, summary, out, error))
+    if (summary && estimator_solve_summary(fit->estimator, job, summary, out, error))
         return true;
     if (!group->weight)
         error_prefix(error, "no data rows: ");

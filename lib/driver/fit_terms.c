@@ -59,7 +59,7 @@ static bool carry_component_family(Fit *fit, const Table *model, Error *error)
 {
     Options *options = &fit->task->options;
     const Option *option = option_named(fit->estimator->options, "of");
-    const char *family = table_text(model, "of");
+    const char *family = table_is(model, "mixture") ? table_text(model, "of") : NULL;
     if (!option || !family || options_argument(options, option) ||
         options_inherit(options, option, family, error))
         return true;

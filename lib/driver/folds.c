@@ -42,6 +42,17 @@ static size_t next_fold(Folds *folds, Text stratum_name)
 bool folds_assign(Folds *folds, const Schema *schema, const Rows *rows, size_t row, uint32_t group,
                   size_t *fold, Error *error)
 {
+    folds->rows++;
+    if (folds->kind == FOLDS_BY_ROW && folds->rows > MOST_LABELS)
+        return fail(
+            error,
+            "--cv loo has no closed form for this fit, and passes the limit of 100,000 folds; use --cv 10");
+    if (folds->kind != FOLDS_BY_COLUMN) {
+        *fold = folds->kind == FOLDS_BY_ROW ? folds->rows - 1 : 0;
+        if (*fold == folds->names.count)
+            names_add_format(&folds->names, "%zu", *fold + 1);
+        return true;
+    }
     if (!folds->count)
         return label_admit(&folds->names,
                            rows_label(rows, row, schema_place(schema, ROLE_FOLD, COLUMN_LABEL)), fold, error);
@@ -64,6 +75,7 @@ void folds_rewind(Folds *folds)
     for (size_t i = 0; i < folds->strata.count; i++)
         free(folds->permutations[i].folds);
     names_clear(&folds->strata);
+    folds->rows = 0;
 }
 
 void folds_free(Folds *folds)

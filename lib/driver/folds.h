@@ -3,8 +3,13 @@
 
 #include "family/family.h"
 
+/* Where no number of folds is given. */
+typedef enum { FOLDS_BY_COLUMN, FOLDS_BY_ROW, FOLDS_ONE } FoldKind;
+
 typedef struct {
-    size_t count; /* 0 if a column names each row's fold */
+    size_t count; /* or 0 */
+    FoldKind kind;
+    size_t rows; /* that have been assigned */
     Generator generator;
     Names names;                          /* of the folds that have a row */
     Names strata;                         /* each a group's index and a class */

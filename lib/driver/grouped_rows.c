@@ -75,7 +75,7 @@ static bool add_to_group(Fit *fit, Group *group, const Rows *rows, void **summar
     *summary = NULL;
     if (!group->summary) {
         group->summary = own;
-        return fit_admits_groups(fit, error);
+        return fit_admits_summaries(fit, fit->keys.count, error);
     }
     const bool merged = estimator->merge(&fit->job, group->summary, own, error);
     estimator->destroy(own);

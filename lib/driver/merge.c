@@ -71,6 +71,8 @@ static bool is_whole(const Fit *fit)
         return schema_factors(schema)->count == 1;
     if (estimator->variables == VARIABLES_LABELS)
         return schema_factors(schema)->count > 0;
+    if (estimator->variables == VARIABLES_ANY)
+        return schema_has(schema, ROLE_VARIABLE);
     return estimator->variables == VARIABLES_FACTORS || schema_variables(schema)->count;
 }
 
@@ -127,7 +129,7 @@ static bool same_options(const Merge *merge, const Table *table, Error *error)
     option_list_add(&own, SHAPING_OPTIONS_OF(merge->fit.estimator));
     for (size_t i = 0; i < own.count; i++) {
         const char *ours = options_recorded(merge->fit.job.options, own.at[i], &scratch);
-        const char *theirs = table_option(table, own.at[i]->name);
+        const char *theirs = table_option(table, option_recorded_name(own.at[i]));
         if (ours != theirs && (!ours || !theirs || strcmp(ours, theirs) != 0))
             return fail(error,
                         "its option --%s (%.60s) differs from that of %s (%.60s); fit all shards alike",

@@ -9,6 +9,7 @@
 #include "driver/copies.h"
 #include "driver/drivers.h"
 #include "driver/fit.h"
+#include "family/decision_rule.h"
 #include "family/registry.h"
 #include "family/tails.h"
 
@@ -68,6 +69,7 @@ static bool name_columns(Online *online, Error *error)
     else
         outputs_add(&outputs, "", "log_density", NULL);
     tails_name_columns(&outputs, family, subjects, job->options);
+    decision_rule_name_columns(&outputs, job->options);
     names_add_all(&online->appender.ensemble.outputs, &outputs.names);
     return true;
 }

@@ -41,7 +41,7 @@ void provenance_put(Table *out, const Estimator *estimator, const Schema *schema
     for (size_t i = 0; i < own.count; i++) {
         const char *argument = options_recorded(options, own.at[i], &scratch);
         if (argument)
-            table_put(out, "option", argument, own.at[i]->name, NULL, NAN);
+            table_put(out, "option", argument, option_recorded_name(own.at[i]), NULL, NAN);
     }
 }
 

@@ -73,11 +73,17 @@ static bool share(ColumnSelection *selection, const Names *list, Indexes *column
     return true;
 }
 
+/* `--cv loo` names no column, unless the file has one of that name. */
+static bool leaves_one_out(const Names *list, const Layout *layout)
+{
+    return names_find(list, "loo") != NOT_FOUND && names_find(&layout->names, "loo") == NOT_FOUND;
+}
+
 static bool claim_role(ColumnSelection *selection, const Suggestion *suggested, ColumnRole role, Error *error)
 {
     SCOPED(names_free) Names list = {0};
     const Option *option = list_claimed(selection->estimator, selection->options, suggested, role, &list);
-    if (!option)
+    if (!option || (role == ROLE_FOLD && leaves_one_out(&list, selection->layout)))
         return true;
     Names *spelling = arena_names(&selection->arena);
     if (option->letter)
@@ -103,8 +109,8 @@ static void add_variable(ColumnSelection *selection, size_t column, bool named)
     const Layout *layout = selection->layout;
     const VariableKind kind = selection->estimator->variables;
     const bool declared = indexes_have(&selection->factors, column);
-    const bool factor =
-        kind == VARIABLES_FACTORS && (declared || (named && layout_is_textual(layout, column)));
+    const bool factor = variables_may_be_factors(kind) &&
+                        (declared || ((named || kind == VARIABLES_ANY) && layout_is_textual(layout, column)));
     if (factor && !declared && layout->formatted[column])
         report_warning(
             selection->reporter,
@@ -128,7 +134,7 @@ static bool usable_by_default(const ColumnSelection *selection, size_t column)
            (!layout->has_rows || (fitting_options(selection->options)->online && !text) ||
             layout_holds(layout, column, CELL_NUMBER) ||
             (layout_holds(layout, column, CELL_OTHER_MARK) && !text) ||
-            (text && (kind == VARIABLES_BINARY || variables_are_labels(kind))));
+            (text && (kind == VARIABLES_BINARY || kind == VARIABLES_ANY || variables_are_labels(kind))));
 }
 
 static void choose_by_default(ColumnSelection *selection, Indexes *left_out)
@@ -242,7 +248,7 @@ static bool choose_variables(ColumnSelection *selection, const Schema *suggested
             : &term_options(options)->factor;
     if (!columns_select(layout, &named->exclude, &selection->excluded, selection->reporter, error))
         return false;
-    if (selection->estimator->variables == VARIABLES_FACTORS &&
+    if (variables_may_be_factors(selection->estimator->variables) &&
         !columns_select(layout, factors, &selection->factors, selection->reporter, error))
         return false;
     for (size_t i = 0; i < selection->excluded.count; i++)

@@ -179,7 +179,7 @@ bool spool_add(Spool *spool, SpooledRows *spooled, const Rows *rows, Error *erro
     return add_rows(spool, spooled, &relabelled, error);
 }
 
-void spool_free(Spool *spool)
+void spool_clear(Spool *spool)
 {
     for (size_t j = 0; j < spool->label_columns; j++)
         names_free(&spool->levels[j]);
@@ -187,6 +187,12 @@ void spool_free(Spool *spool)
     arena_free(&spool->slabs);
     if (spool->descriptor >= 0)
         close(spool->descriptor);
+    *spool = (Spool){spool->budget,
+                     spool->threads,
+                     spool->reserved,
+                     -1,
+                     .first_identifier = spool->first_identifier,
+                     .identifier_count = spool->identifier_count};
 }
 
 void spooled_rows_free(SpooledRows *spooled)

@@ -28,7 +28,8 @@ typedef struct {
 } Spool;
 
 bool spool_add(Spool *spool, SpooledRows *spooled, const Rows *rows, Error *error);
-void spool_free(Spool *spool);
+/* Frees all that it holds, and keeps its settings. */
+void spool_clear(Spool *spool);
 void spooled_rows_free(SpooledRows *spooled);
 
 #define HOLD_OUT_NONE UINT32_MAX

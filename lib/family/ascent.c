@@ -1,5 +1,6 @@
 #include "family/ascent.h"
 
+#include "base/mapped_store.h"
 #include "family/gaps.h"
 #include "family/stored.h"
 
@@ -55,7 +56,7 @@ static bool prepare(const Estimator *estimator, const Job *job, const Store *row
     if (job->given)
         return true;
     const FilledStore filled = filled_store(rows, means, schema_variables(job->schema)->count);
-    return take_step(estimator, job, NULL, fills ? &filled.store : rows, guess, error);
+    return take_step(estimator, job, NULL, fills ? &filled.mapped.store : rows, guess, error);
 }
 
 bool ascent_fit(const Estimator *estimator, const Job *job, const Store *rows, Table *out, Error *error)

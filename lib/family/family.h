@@ -46,8 +46,12 @@ typedef enum {
     VARIABLES_BINARY,  /* any column, as outcomes */
     VARIABLES_LABEL,   /* one column, as text */
     VARIABLES_LABELS,  /* any number of those */
-    VARIABLES_FACTORS, /* numeric, or text where -x or --factor says so; there may be none */
+    VARIABLES_FACTORS, /* a formula's: numeric, or text where -x or --factor says so; there may be none */
+    VARIABLES_MIXED,   /* the same columns with no formula. `adapt` is asked again once they are known */
+    VARIABLES_ANY,     /* like those, but text need not be named */
 } VariableKind;
+
+static inline bool variables_may_be_factors(VariableKind kind) { return kind >= VARIABLES_FACTORS; }
 
 static inline bool variables_are_labels(VariableKind kind)
 {
@@ -90,6 +94,7 @@ typedef struct Estimator {
     bool stepwise; /* it has no sufficient statistics, and climbs to the maximum as ascent.h describes */
     bool absorbs;  /* its formula may have effects after a | */
     bool init_has_terms; /* an --init model brings its terms, so no option can change them */
+    double pseudo_count; /* what `smooth` gets by default */
 
     /* Optional. */
     void (*adapt)(struct Estimator *copy, const Options *options); /* swaps in the verbs that they call for */
@@ -99,6 +104,7 @@ typedef struct Estimator {
     const char *(*unmergeable)(const Options *options);            /* the reason, or NULL */
     double (*summary_size)(const Job *job);                        /* in doubles; otherwise one a variable */
     Rejection *reject;
+    bool (*holds_out)(const Job *job); /* its model of all the rows can answer a Query with `held_out` */
     /* For --online, which needs them before there is a model. Without this, there is just `log_density`. */
     void (*name_predictions)(const Job *job, const Names *classes, struct Outputs *outputs);
     /*
@@ -113,6 +119,9 @@ typedef struct Estimator {
     bool (*merge)(const Job *job, void *summary, const void *other, Error *error);
     /* Multiplies the weight of all its rows. An exponential family has this, and so can take --step. */
     void (*scale)(const Job *job, void *summary, double factor);
+    /* Adds so many pseudo-counts for --smooth. `pooled` has the rows of all the classes, and so every level.
+     */
+    void (*smooth)(const Job *job, void *summary, const void *pooled, double count);
     void (*destroy)(void *summary);
     /* Sets the table's family and puts the estimates. The driver adds n, dropped, target and the options. */
     bool (*solve)(const Job *job, const void *summary, Table *out, Error *error);
@@ -224,11 +233,19 @@ typedef struct {
     const char *unknowns[MOST_UNKNOWNS];
     size_t unknown_count;
     DensityView view;
-    Rejection *reject;         /* its family's, or that of a mixture's components */
-    const struct Tails *tails; /* the columns of --tail and --quantiles, or NULL */
+    Rejection *reject;               /* its family's, or that of a mixture's components */
+    const struct Tails *tails;       /* the columns of --tail and --quantiles, or NULL */
+    const struct DecisionRule *rule; /* of --loss, --threshold and --reject, or NULL */
     const void *state;
     Arena arena; /* owns the state */
 } Model;
+
+/* A row that the model was fitted to, and is to be answered as if it had not been. */
+typedef struct {
+    double weight, copies; /* the weight is the copies times their precision */
+    Text label;            /* its class */
+    const double *targets; /* or these, as the formula transforms them */
+} HeldOut;
 
 /* One row in, one row out. */
 typedef struct {
@@ -239,7 +256,8 @@ typedef struct {
     Random *random;        /* for draws */
     const double *targets; /* the row's numeric targets, under --cv or if they are inputs; else NULL */
     Error *error;
-    const RowCells *others; /* if the row comes from a file */
+    const RowCells *others;  /* if the row comes from a file */
+    const HeldOut *held_out; /* or NULL */
 } Query;
 
 /* 1 unless the model and the data have the column; NaN if the cell is missing or negative. */
@@ -252,10 +270,10 @@ static inline double query_precision(const Query *query, const Model *model)
 
 typedef enum {
     QUERY_ANSWERED,
-    QUERY_PARTLY_ANSWERED, /* it is answered although its first output is empty; model_answer never gives this
-                            */
-    QUERY_UNKNOWN,         /* the model cannot place the row: it gets empty cells, and counts for a warning */
-    QUERY_FAILED,          /* the row is bad input, and the query's `error` says why */
+    QUERY_PARTLY_ANSWERED, /* it is answered, with an empty first output; model_answer never gives this */
+    QUERY_ANSWERED_WITHOUT_LEVEL, /* by its other cells, since the model has not seen some level */
+    QUERY_UNKNOWN, /* the model cannot place the row: it gets empty cells, and counts for a warning */
+    QUERY_FAILED,  /* the row is bad input, and the query's `error` says why */
 } QueryStatus;
 
 /* Chooses one of a model's marginals. */
@@ -322,20 +340,8 @@ Distribution model_marginal(const Model *model, const MarginalQuery *query);
 /* The column of a model's draws that a marginal describes. */
 size_t model_column_of(const Model *model, const MarginalQuery *query);
 
-/* Fills the columns of Model.tails. It leaves the row as it is, so it comes before `predict`. */
-bool tails_answer(const Model *model, const Query *query);
-
-/* Asks the family. If its arithmetic has broken down, so that the first cell is NaN, the row is unknown. */
-static inline QueryStatus model_answer(const Model *model, Use use, const Query *query)
-{
-    const Family *family = model->family;
-    if (model->tails && !tails_answer(model, query))
-        return QUERY_FAILED;
-    const QueryStatus status = use == USE_DRAW ? family->draw(model, query) : family->predict(model, query);
-    if (status == QUERY_PARTLY_ANSWERED)
-        return QUERY_ANSWERED;
-    return status == QUERY_ANSWERED && isnan(query->out[0]) ? QUERY_UNKNOWN : status;
-}
+/* Asks the family, and adds what the options ask of any model. */
+QueryStatus model_answer(const Model *model, Use use, const Query *query);
 
 /* Probabilities typed to two places, such as three of 0.33, are off by this much. */
 #define ROUNDING_SLACK 0.0201

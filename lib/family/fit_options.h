@@ -7,8 +7,11 @@ typedef struct {
     OptionalCount every;
     bool partial, online;
     ColumnOrCount cv;
+    OptionalCount permute;
     size_t memory;
-    bool one_pass; /* no option: the driver sets it once it knows the columns */
+    /* No options: the driver sets these once it knows the columns. */
+    bool one_pass;
+    bool holds_out; /* the model is to answer its own rows as HeldOut */
 } FittingOptions;
 
 DECLARE_OPTIONS(fitting, FittingOptions);

@@ -1,6 +1,7 @@
 #include "family/registry.h"
 
 #include "base/limits.h"
+#include "family/decision_rule.h"
 #include "family/tails.h"
 #include "family/terms.h"
 
@@ -51,7 +52,10 @@
     PARAMETERS(low_rank_spread) PARAMETERS(held_rows) \
     ESTIMATOR(logistic_posterior) FAMILY(logistic_posterior) \
     /* Discriminants */ \
-    ESTIMATOR(lda) FAMILY(lda) FAMILY(qda) FAMILY(least_squares) PARAMETERS(lda)
+    ESTIMATOR(lda) FAMILY(lda) FAMILY(qda) FAMILY(least_squares) PARAMETERS(lda) \
+    ESTIMATOR(bayes) FAMILY(bayes) ESTIMATOR(naive) FAMILY(naive) PARAMETERS(class_tables) \
+    ESTIMATOR(neighbours) FAMILY(neighbours) PARAMETERS(neighbours) \
+    ESTIMATOR(perceptron) FAMILY(perceptron)
 /* clang-format on */
 
 #define DECLARE_ESTIMATOR(name) extern const Estimator name##_estimator;
@@ -101,10 +105,23 @@ const Family *family_of(const Table *table)
     return has_posteriors ? NULL : family_find(table->family);
 }
 
-bool family_is_parametric(const char *name)
+bool family_is_fitted_density(const char *name)
 {
     const Family *family = family_find(name);
-    return family && family->kind == FAMILY_DENSITY && family->vectors && estimator_find(COMMAND_FIT, name);
+    return family && family->kind == FAMILY_DENSITY && estimator_find(COMMAND_FIT, name);
+}
+
+bool family_is_parametric(const char *name)
+{
+    return family_is_fitted_density(name) && family_find(name)->vectors;
+}
+
+const OptionSet *density_options_at(size_t index)
+{
+    const Estimator *estimator = estimators[index];
+    if (!estimator)
+        return &option_set_end;
+    return estimator->command == COMMAND_FIT && estimator->target == TARGET_NONE ? estimator->options : NULL;
 }
 
 bool family_was_updated(const Table *table) { return table_has(table, "likelihood"); }
@@ -164,11 +181,14 @@ bool model_finish_loading(Model *model, const Table *table, const Options *optio
     if (!check_gaps(model, table, options, error) || !model->family->load(model, table, options, use, error))
         return false;
     const bool needs_terms = use == USE_PREDICT && !model->formula && table_has(table, "formula");
-    if (needs_terms && !model_put_over_terms(model, table, error))
+    if (needs_terms && !model_put_over_terms(model, table, options, error))
         return false;
     if (model->formula && model->formula->absorbed.count && !table_is(table, "linear"))
         return fail(error, "only a linear model has effects after a |; correct its formula");
-    if (!load_aliases(model, table, error) || (use == USE_PREDICT && !tails_load(model, options, error)))
+    if (!load_aliases(model, table, error))
+        return false;
+    if (use == USE_PREDICT &&
+        !(tails_load(model, options, error) && decision_rule_load(model, options, error)))
         return false;
     if (schema_variables(&model->inputs)->count > MOST_VARIABLES)
         return fail(error, "the model passes the limit of 10,000 variables");

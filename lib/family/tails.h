@@ -10,3 +10,5 @@ bool tails_load(Model *model, const Options *options, Error *error);
 /* The subjects are a density's variables or a regression's targets. */
 void tails_name_columns(Outputs *outputs, const Family *family, const Names *subjects,
                         const Options *options);
+/* Fills the columns of Model.tails. It leaves the row as it is, so it comes before `predict`. */
+bool tails_answer(const Model *model, const Query *query);

@@ -88,11 +88,23 @@ QueryStatus chosen_terms_evaluate(const ChosenTerms *terms, const Query *query, 
     return QUERY_ANSWERED;
 }
 
+bool terms_check_support(Rejection *reject, const Options *options, const Schema *schema,
+                         const double *numbers, Error *error)
+{
+    size_t column;
+    const char *cause = reject ? reject(options, schema, numbers, &column) : NULL;
+    if (cause)
+        return fail(error, "%.100s is %.15g, which %s", schema_number_name(schema, column), numbers[column],
+                    cause);
+    return true;
+}
+
 typedef struct {
     ChosenTerms terms;
     Model inner; /* it borrows all that it has from the outer one, but for its inputs */
     Family family;
     ClassGaussians gaussians;
+    const Options *options;
 } OverTerms;
 
 static void release_over_terms(void *state) { schema_free(&((OverTerms *)state)->inner.inputs); }
@@ -104,14 +116,21 @@ static QueryStatus predict_over_terms(const Model *model, const Query *query)
     inner.numbers = query->scratch + chosen_terms_scratch(&over->terms);
     inner.scratch = inner.numbers + over->terms.count;
     const QueryStatus status = chosen_terms_evaluate(&over->terms, query, inner.numbers);
-    return status == QUERY_ANSWERED ? over->inner.family->predict(&over->inner, &inner) : status;
+    if (status != QUERY_ANSWERED)
+        return status;
+    if (!terms_check_support(over->inner.reject, over->options, &over->inner.inputs, inner.numbers,
+                             query->error))
+        return QUERY_FAILED;
+    return over->inner.family->predict(&over->inner, &inner);
 }
 
-bool model_put_over_terms(Model *model, const Table *table, Error *error)
+bool model_put_over_terms(Model *model, const Table *table, const Options *options, Error *error)
 {
     OverTerms *over = arena_object(&model->arena, sizeof *over, release_over_terms);
     over->inner = *model;
+    over->options = options;
     model->inputs = (Schema){0};
+    model->reject = NULL;
     const Names *variables = schema_variables(&over->inner.inputs);
     const Design *design = model_load_design(model, table, error);
     if (!design)

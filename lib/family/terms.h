@@ -29,4 +29,9 @@ size_t chosen_terms_scratch(const ChosenTerms *terms);
 QueryStatus chosen_terms_evaluate(const ChosenTerms *terms, const Query *query, double *out);
 
 /* Turns a loaded model whose variables are a formula's terms into one that reads the formula's inputs. */
-bool model_put_over_terms(Model *model, const Table *table, Error *error);
+bool model_put_over_terms(Model *model, const Table *table, const Options *options, Error *error);
+
+/* Applies a rejection, which may be NULL, to numbers that are in no cell of a file. So the error gives the
+ * value. */
+bool terms_check_support(Rejection *reject, const Options *options, const Schema *schema,
+                         const double *numbers, Error *error);

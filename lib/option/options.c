@@ -14,12 +14,19 @@ static bool covers(const OptionSet *leaf, const Option *option)
     return leaf->group == option->group && (leaf->offset == WHOLE_GROUP || leaf->offset == option->offset);
 }
 
+const OptionSet *option_set_member(const OptionSet *set, size_t index)
+{
+    if (set->member_at)
+        return set->member_at(index);
+    return set->members ? set->members[index] : &option_set_end;
+}
+
 bool option_set_has(const OptionSet *set, const Option *option)
 {
     if (!set)
         return false;
-    for (size_t i = 0; set->members && set->members[i] != &option_set_end; i++)
-        if (option_set_has(set->members[i], option))
+    for (size_t i = 0; option_set_member(set, i) != &option_set_end; i++)
+        if (option_set_has(option_set_member(set, i), option))
             return true;
     return covers(set, option);
 }
@@ -37,8 +44,8 @@ void option_list_add(OptionList *list, const OptionSet *set)
 {
     if (!set)
         return;
-    for (size_t i = 0; set->members && set->members[i] != &option_set_end; i++)
-        option_list_add(list, set->members[i]);
+    for (size_t i = 0; option_set_member(set, i) != &option_set_end; i++)
+        option_list_add(list, option_set_member(set, i));
     for (size_t row = 0; set->group && row < set->group->count; row++)
         if (covers(set, &set->group->rows[row]))
             add_once(list, &set->group->rows[row]);
@@ -55,7 +62,7 @@ const Option *option_named(const OptionSet *set, const char *name)
     SCOPED(option_list_free) OptionList list = {0};
     option_list_add(&list, set);
     for (size_t i = 0; i < list.count; i++)
-        if (strcmp(list.at[i]->name, name) == 0)
+        if (strcmp(option_recorded_name(list.at[i]), name) == 0)
             return list.at[i];
     return NULL;
 }
@@ -188,8 +195,8 @@ bool options_given(const Options *options, const OptionSet *set)
 {
     if (!set)
         return false;
-    for (size_t i = 0; set->members && set->members[i] != &option_set_end; i++)
-        if (options_given(options, set->members[i]))
+    for (size_t i = 0; option_set_member(set, i) != &option_set_end; i++)
+        if (options_given(options, option_set_member(set, i)))
             return true;
     for (size_t row = 0; set->group && row < set->group->count; row++)
         if (covers(set, &set->group->rows[row]) && options_argument(options, &set->group->rows[row]))

@@ -35,6 +35,7 @@ typedef struct OptionSet {
     const struct OptionSet *const *members; /* up to &option_set_end */
     bool (*holds)(const Options *options);
     const char *phrase;
+    const struct OptionSet *(*member_at)(size_t index); /* in place of `members` */
 } OptionSet;
 
 #define WHOLE_GROUP SIZE_MAX
@@ -44,6 +45,8 @@ extern const OptionSet option_set_end;
     (&(const OptionSet){&name##_option_group, offsetof(name##_option_values, member)})
 #define OPTION_GROUP(name) (&(const OptionSet){&name##_option_group, WHOLE_GROUP})
 #define OPTIONS(...) (&(const OptionSet){.members = (const OptionSet *const[]){__VA_ARGS__, &option_set_end}})
+/* A union that a function lists, such as that of a registry's rows. */
+#define OPTIONS_LISTED_BY(function) (&(const OptionSet){.member_at = (function)})
 /* For a rule that turns on a value: a test, and the words for it, such as "--basis fourier". */
 #define OPTION_CASE(test, words) (&(const OptionSet){.holds = (test), .phrase = (words)})
 
@@ -65,7 +68,8 @@ struct Option {
     size_t offset, size;
 
     OptionRecord record;
-    ColumnRole claims; /* the role of the columns that it names; 0, that of variables, is none */
+    const char *recorded_as; /* if a model may record another option of its name */
+    ColumnRole claims;       /* the role of the columns that it names; 0, that of variables, is none */
 
     /*
      * Rules, which count once the option is given. A set is met by any of its members. `requires` and
@@ -146,8 +150,14 @@ typedef struct {
 void option_list_add(OptionList *list, const OptionSet *set);
 void option_list_free(OptionList *list);
 
+/* &option_set_end past the last. */
+const OptionSet *option_set_member(const OptionSet *set, size_t index);
 bool option_set_has(const OptionSet *set, const Option *option);
-/* The set's option of that long name, or NULL. */
+static inline const char *option_recorded_name(const Option *option)
+{
+    return option->recorded_as ? option->recorded_as : option->name;
+}
+/* The set's option that a model records under that name, or NULL. */
 const Option *option_named(const OptionSet *set, const char *name);
 /* The row of an OPTION(...). */
 const Option *option_row(const OptionSet *single);

@@ -25,9 +25,9 @@ static Witness find_witness(const Options *options, const OptionSet *set)
 {
     if (!options_given(options, set))
         return (Witness){0};
-    for (size_t i = 0; set->members && set->members[i] != &option_set_end; i++)
-        if (options_given(options, set->members[i]))
-            return find_witness(options, set->members[i]);
+    for (size_t i = 0; option_set_member(set, i) != &option_set_end; i++)
+        if (options_given(options, option_set_member(set, i)))
+            return find_witness(options, option_set_member(set, i));
     for (size_t row = 0; set->group && row < set->group->count; row++) {
         const Option *option = &set->group->rows[row];
         if (option_set_has(set, option) && options_argument(options, option))
@@ -39,8 +39,8 @@ static Witness find_witness(const Options *options, const OptionSet *set)
 /* Adds the words for each way in which a mode could meet the set. */
 static void list_ways(const OptionSet *set, const OptionSet *taken, Names *ways)
 {
-    for (size_t i = 0; set->members && set->members[i] != &option_set_end; i++)
-        list_ways(set->members[i], taken, ways);
+    for (size_t i = 0; option_set_member(set, i) != &option_set_end; i++)
+        list_ways(option_set_member(set, i), taken, ways);
     for (size_t row = 0; set->group && row < set->group->count; row++) {
         const Option *option = &set->group->rows[row];
         if (option_set_has(set, option) && option_set_has(taken, option))

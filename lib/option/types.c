@@ -283,6 +283,15 @@ static bool parse_level(const Option *option, const char *text, void *value, Err
     return true;
 }
 
+static bool parse_share(const Option *option, const char *text, void *value, Error *error)
+{
+    const double real = real_of(text);
+    if (!(real >= 0 && real <= 1))
+        return argument_refuse(option, text, "a probability from 0 to 1", error);
+    *(OptionalReal *)value = (OptionalReal){real, true};
+    return true;
+}
+
 static void spell_real(const void *value, Buffer *out)
 {
     spell_reals(&((const OptionalReal *)value)->value, 1, out);
@@ -290,6 +299,7 @@ static void spell_real(const void *value, Buffer *out)
 
 const OptionType option_positive = {sizeof(OptionalReal), parse_positive, .spell = spell_real};
 const OptionType option_nonnegative = {sizeof(OptionalReal), parse_nonnegative, .spell = spell_real};
+const OptionType option_share = {sizeof(OptionalReal), parse_share, .spell = spell_real};
 const OptionType option_level = {sizeof(OptionalReal), parse_level, .spell = spell_real};
 
 /* False unless the text is the word, or a number from 0 to `most`. */

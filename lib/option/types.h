@@ -57,6 +57,7 @@ extern const OptionType option_optional_count;                             /* Op
 extern const OptionType option_seed;                                       /* uint64_t */
 extern const OptionType option_choice;                                     /* an enum, whose 0 is implied */
 extern const OptionType option_positive, option_nonnegative, option_level; /* OptionalReal */
+extern const OptionType option_share;                                      /* OptionalReal, from 0 to 1 */
 extern const OptionType option_nonnegative_or_cv, option_share_or_auto;    /* Tunable */
 extern const OptionType option_numbers, option_range, option_levels;       /* Numbers */
 extern const OptionType option_assignments;                                /* Assignments */

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <float.h>
 
+#include "base/mapped_store.h"
 #include "num/matrix.h"
 #include "solve/scatter.h"
 
@@ -82,7 +83,7 @@ bool em_survey_take(EmSurvey *survey, const Store *rows, const Component *compon
                          .filled = component->means != NULL};
     const FilledStore filled = filled_store(rows, component->means, shape.width);
     if (survey->filled)
-        rows = &filled.store;
+        rows = &filled.mapped.store;
     OWNED double *scatter = NEW(double, shape.width);
     SCOPED(names_free) Names seen = {0};
     SurveyPass state = {survey, shape, scatter, wanted, &seen};

@@ -45,6 +45,7 @@ static const AnyComponent *any_of(const Component *component) { return (const An
 static Job job_of(const AnyComponent *any, const Densities *densities, size_t k)
 {
     Job job = any->job;
+    job.given = any->givens ? &any->givens[k] : NULL;
     if (densities && densities->progress[k].sibling) {
         job.given = &densities->parts[k].table;
         job.sibling = densities->progress[k].sibling;
@@ -120,11 +121,33 @@ static bool merge(void *contents, const void *other, const size_t *places, Error
 
 static double weight(const void *summaries, size_t k) { return ((const Summaries *)summaries)->weights[k]; }
 
+const void *any_summary(const void *summaries, size_t k)
+{
+    return ((const Summaries *)summaries)->summaries[k];
+}
+
+void any_scale(void *contents, double factor)
+{
+    Summaries *summaries = contents;
+    const AnyComponent *any = summaries->component;
+    for (size_t k = 0; k < summaries->count; k++) {
+        summaries->weights[k] *= factor;
+        if (summaries->summaries[k])
+            any->estimator.scale(&any->job, summaries->summaries[k], factor);
+    }
+}
+
 /* The statistics of the component at position K are named stat_K_stat_*. */
 static const char *prefix_of(size_t k, Buffer *into)
 {
     buffer_printf(into, "stat_%zu_", k + 1);
     return buffer_string(into);
+}
+
+void any_put_saved(Table *out, size_t k, const Table *saved)
+{
+    SCOPED(buffer_free) Buffer prefix = {0};
+    table_put_prefixed(out, prefix_of(k, &prefix), saved);
 }
 
 static void save(const Component *component, const void *contents, const Names *names, Table *out)
@@ -134,10 +157,9 @@ static void save(const Component *component, const void *contents, const Names *
     table_put_array(out, "stat_weight", (Axes){names}, summaries->weights);
     for (size_t k = 0; k < summaries->count; k++) {
         SCOPED(table_free) Table own = {0};
-        SCOPED(buffer_free) Buffer prefix = {0};
         if (summaries->summaries[k])
             any->estimator.save(&any->job, summaries->summaries[k], &own);
-        table_put_prefixed(out, prefix_of(k, &prefix), &own);
+        any_put_saved(out, k, &own);
     }
 }
 
@@ -155,7 +177,8 @@ static bool restore(const Component *component, void *contents, const Names *nam
             continue;
         table_extract(table, prefix_of(k, &prefix), &own);
         void *summary = summary_of(summaries, k, error);
-        if (!summary || !any->estimator.restore(&any->job, summary, &own, error))
+        const Job job = job_of(any, NULL, k);
+        if (!summary || !any->estimator.restore(&job, summary, &own, error))
             return false;
     }
     return true;

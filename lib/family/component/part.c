@@ -55,7 +55,9 @@ const Names *part_variables(const Part *part)
     const Model *model = &part->model;
     if (model->variables)
         return model->variables;
-    return part->labels ? schema_factors(&model->inputs) : &model->outputs.names;
+    if (part->density == NOT_FOUND)
+        return &model->outputs.names;
+    return part->labels ? schema_factors(&model->inputs) : schema_variables(&model->inputs);
 }
 
 bool part_load(Part *part, const Names *variables, const Options *options, Use use, Error *error)
@@ -68,6 +70,7 @@ bool part_load(Part *part, const Names *variables, const Options *options, Use u
         return false;
     part->numbers = schema_width(&model->inputs, COLUMN_NUMBER);
     part->labels = schema_width(&model->inputs, COLUMN_LABEL);
+    part->density = use == USE_PREDICT ? names_find(&model->outputs.names, "log_density") : NOT_FOUND;
     const Names *own = part_variables(part), *all = variables ? variables : own;
     OWNED size_t *index = NEW(size_t, all->count);
     if (!bind_names(own, !model->unnamed, all, "variables", index, error))
@@ -83,8 +86,6 @@ void part_free(Part *part)
     model_free(&part->model);
     table_free(&part->table);
 }
-
-enum { DOUBLES_IN_TEXT = (sizeof(Text) + sizeof(double) - 1) / sizeof(double) };
 
 size_t part_room(const Part *part)
 {
@@ -105,5 +106,47 @@ Query part_query(const Part *part, Observation row, double *room)
 
 double part_log_density(const Part *part, const Query *query)
 {
-    return part->model.family->predict(&part->model, query) == QUERY_ANSWERED ? query->out[0] : NAN;
+    const QueryStatus status = part->model.family->predict(&part->model, query);
+    return status == QUERY_ANSWERED || status == QUERY_PARTLY_ANSWERED ? query->out[part->density] : NAN;
+}
+
+bool parts_check_use(const Family *family, const char *whole, const Options *options, Error *error)
+{
+    if (predictions_take_gaps(options) && !family->accepts_gaps)
+        return fail_usage(error, "%s of %s components needs whole rows; leave out --%s", whole, family->name,
+                          options_marginalize(options) ? "missing marginalize" : "impute");
+    if (drawing_options(options)->at && !option_set_has(family->options, option_row(OPTION(drawing, at))))
+        return fail_usage(error, "--at does not apply to drawing from %s of %s components", whole,
+                          family->name);
+    return true;
+}
+
+void parts_name_draws(Model *model, const Part *parts, size_t count)
+{
+    const Outputs *first = &parts->model.outputs;
+    const size_t width = part_variables(parts)->count;
+    OWNED Names **labels = NEW(Names *, width);
+    for (size_t j = 0; j < width; j++) {
+        labels[j] = first->labels[j] ? arena_names(&model->arena) : NULL;
+        outputs_add(&model->outputs, "", names_at(&first->names, j), labels[j]);
+    }
+    for (const Part *part = parts; labels[0] && part < parts + count; part++)
+        for (size_t j = 0; j < width; j++)
+            names_add_all(labels[part->places[j]], part->model.outputs.labels[j]);
+}
+
+QueryStatus part_draw(const Part *part, const Model *whole, size_t first, const Query *query)
+{
+    Query own = part_query(part, (Observation){query->numbers}, query->scratch);
+    own.random = query->random;
+    own.error = query->error;
+    const QueryStatus status = part->model.family->draw(&part->model, &own);
+    for (size_t j = 0; j < part_variables(part)->count; j++) {
+        const size_t place = first + part->places[j];
+        const Names *labels = part->model.outputs.labels[j];
+        query->out[place] = labels ? (double)names_find_text(whole->outputs.labels[place],
+                                                             names_text(labels, (size_t)own.out[j]))
+                                   : own.out[j];
+    }
+    return status;
 }

@@ -13,6 +13,14 @@ Classes *classes_new(Component *component, Error *error)
     return classes;
 }
 
+bool classes_check_several(const Job *job, const Names *labels, Error *error)
+{
+    if (labels->count < 2)
+        return fail(error, "column \"%.60s\": every row has one class; a classifier needs two or more",
+                    names_at(schema_targets(job->schema), 0));
+    return true;
+}
+
 /* Gives each label that has been added a summary. */
 static bool make_room(Classes *classes, Error *error)
 {

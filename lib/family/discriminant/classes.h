@@ -13,6 +13,8 @@ typedef struct {
 /* Takes over the component, which it will free. NULL on failure. */
 Classes *classes_new(Component *component, Error *error);
 
+bool classes_check_several(const Job *job, const Names *labels, Error *error);
+
 /* Adds some rows, all of class k, to its summary. */
 typedef bool ClassAdder(void *context, size_t k, const Rows *rows, const uint32_t *chosen, size_t count,
                         Error *error);

@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <math.h>
 
+#include "family/discriminant/fisher.h"
 #include "num/matrix.h"
 
 #define INTERCEPT "(intercept)"
@@ -32,39 +33,33 @@ static void expose_planes(Model *model, Classifier *classifier)
     model->planes = &classifier->planes;
 }
 
-/* Sets the discriminants' centre to c, and returns the rows L⁻¹(μₖ - c), for a covariance LLᵀ. */
-static double *whitened_means(Model *model, Classifier *classifier, const Normal *within,
-                              const double *priors)
+static ClassMeans class_means(Model *model, const Classifier *classifier, const double *priors)
 {
-    const size_t d = within->shape.width, count = classifier->decision.classes->count;
-    double *centre = doubles(model, d), *rows = doubles(model, count * d);
+    const size_t d = classifier->normals->shape.width, count = classifier->decision.classes->count;
+    double *means = doubles(model, count * d);
     for (size_t k = 0; k < count; k++)
-        add_scaled(centre, priors[k], classifier->normals[k].mean, d);
-    for (size_t k = 0; k < count; k++) {
-        for (size_t j = 0; j < d; j++)
-            rows[k * d + j] = classifier->normals[k].mean[j] - centre[j];
-        normal_whiten(within, rows + k * d);
-    }
-    classifier->linear = (Discriminants){count, d, centre, rows, NULL};
-    return rows;
+        memcpy(means + k * d, classifier->normals[k].mean, d * sizeof *means);
+    return (ClassMeans){count, priors, means};
 }
 
 static void prepare_linear(Model *model, Classifier *classifier, const double *priors)
 {
     const Normal *shared = classifier->normals;
     const size_t d = shared->shape.width, count = classifier->decision.classes->count;
-    double *weights = whitened_means(model, classifier, shared, priors);
+    const ClassMeans means = class_means(model, classifier, priors);
+    const double *centre;
+    double *weights = class_means_whiten(&means, shared, &centre, &model->arena);
     double *offsets = doubles(model, count), *gradient = doubles(model, d);
     for (size_t k = 0; k < count; k++) {
         offsets[k] = classifier->rule.log_priors[k] - dot(weights + k * d, weights + k * d, d) / 2;
         normal_whiten_transposed(shared, weights + k * d);
     }
-    memcpy(gradient, classifier->linear.centre, d * sizeof *gradient);
+    memcpy(gradient, centre, d * sizeof *gradient);
     normal_whiten(shared, gradient);
     classifier->shift = dot(gradient, gradient, d) / 2;
     normal_whiten_transposed(shared, gradient);
     classifier->gradient = gradient;
-    classifier->linear.offsets = offsets;
+    classifier->linear = (Discriminants){count, d, centre, weights, offsets};
     expose_planes(model, classifier);
 }
 
@@ -99,41 +94,15 @@ static Normal pool(Model *model, const Normal *normals, const double *priors, si
     return pooled;
 }
 
-/*
- * Whitening by the covariance within classes turns Fisher's criterion into the variance of the class means,
- * so his directions are the principal axes of the whitened means (PRML 4.1.6). They are found from the K
- * weighted means themselves or, if the classes outnumber the variables, from their smaller scatter. Each axis
- * is signed so that the first class lies below 0, and is then taken back to the data's coordinates.
- */
 static void prepare_projection(Model *model, Classifier *classifier, const Normal *within,
                                const double *priors)
 {
-    const size_t d = within->shape.width, count = classifier->decision.classes->count;
-    const double *means = whitened_means(model, classifier, within, priors);
-    const size_t rows = smaller(count, d), wanted = smaller(count - 1, d);
-    double *axes = doubles(model, rows * d);
-    OWNED double *lengths = NEW(double, rows);
-    for (size_t k = 0; k < count; k++) {
-        if (count > d)
-            scatter_add_outer((Shape){d, false}, axes, priors[k], means + k * d);
-        else
-            add_scaled(axes + k * d, sqrt(priors[k]), means + k * d, d);
-    }
-    if (count > d)
-        mirror_upper(axes, d);
-    orthogonalise_rows(axes, rows, d, lengths);
-    size_t rank = 0;
-    for (; rank < wanted && lengths[rank] > 1e-12 * lengths[0]; rank++) {
-        double *axis = axes + rank * d;
-        const double scale = (dot(axis, means, d) > 0 ? -1 : 1) / lengths[rank];
-        for (size_t j = 0; j < d; j++)
-            axis[j] *= scale;
-        normal_whiten_transposed(within, axis);
-        SCOPED(buffer_free) Buffer number = {0};
-        buffer_printf(&number, "%zu", rank + 1);
-        outputs_add(&model->outputs, "ld", buffer_string(&number), NULL);
-    }
-    classifier->linear = (Discriminants){rank, d, classifier->linear.centre, axes, doubles(model, rank)};
+    const ClassMeans means = class_means(model, classifier, priors);
+    const FisherAxes fisher = fisher_axes(within, &means, &model->arena);
+    const size_t rank = fisher.names->count;
+    outputs_add_each(&model->outputs, "", fisher.names);
+    classifier->linear =
+        (Discriminants){rank, within->shape.width, fisher.centre, fisher.directions, doubles(model, rank)};
     classifier->projecting = true;
 }
 
@@ -141,15 +110,10 @@ static Classifier *begin_loading(Model *model, const Table *table, const char *p
                                  const Options *options, Error *error)
 {
     Classifier *classifier = ARENA_NEW(&model->arena, Classifier, 1);
-    Names *classes = arena_names(&model->arena);
-    table_names(table, parameter, FIELD_COMPONENT, classes);
+    const Names *classes = classes_load(table, parameter, &model->arena, error);
     classifier->decision = (Decision){.classes = classes, .scores = prediction_options(options)->scores};
     model->state = classifier;
-    if (classes->count >= 2)
-        return classifier;
-    error_set(error, STATUS_FAILED, "the model needs a \"%s\" for each of two or more classes; add them",
-              parameter);
-    return NULL;
+    return classes ? classifier : NULL;
 }
 
 /*
@@ -206,18 +170,6 @@ static bool coefficients_agree(const Table *table, const Names *classes, const N
     return true;
 }
 
-static void set_priors(Model *model, Classifier *classifier, const double *priors)
-{
-    const size_t count = classifier->decision.classes->count;
-    double *logs = doubles(model, count), *totals = doubles(model, count);
-    for (size_t k = 0; k < count; k++) {
-        logs[k] = log(priors[k]);
-        totals[k] = priors[k] + (k ? totals[k - 1] : 0);
-    }
-    classifier->rule = (BayesRule){.classes = count, .log_priors = logs};
-    classifier->cumulative_priors = totals;
-}
-
 static bool expose_gaussians(Model *model, const Classifier *classifier, const Names *variables,
                              const Table *table, Error *error)
 {
@@ -272,14 +224,16 @@ static bool load_gaussians(Model *model, const Table *table, const Options *opti
             "which are the ones that predictions use; edit those, and delete the \"coefficient\" rows";
     if (!priors_apply(options, classes, priors, error))
         return false;
-    set_priors(model, classifier, priors);
+    classifier->rule = bayes_rule_of(priors, count, &model->arena);
+    if (fitting_options(options)->holds_out &&
+        !classifier_prepare_holding_out(model, classifier, table, options, error))
+        return false;
     if (predictions_take_gaps(options) && !prepare_for_gaps(model, classifier, normals, error))
         return false;
     const bool shared = normals[0].factor == normals[1].factor;
     if (use == USE_DRAW) {
-        const char *target = table_text(table, "target");
         outputs_add_each(&model->outputs, "", variables);
-        outputs_add(&model->outputs, "", target && *target ? target : "label", classes);
+        classes_name_draws(&model->outputs, table, classes);
     } else if (discriminant_options(options)->project) {
         const Normal within = shared ? normals[0] : pool(model, normals, priors, count);
         prepare_projection(model, classifier, &within, priors);
@@ -324,8 +278,7 @@ static bool read_centre(const Table *table, const Names *classes, const Names *v
     return true;
 }
 
-static bool load_least_squares(Model *model, const Table *table, const Options *options, Use use,
-                               Error *error)
+static bool load_coefficients(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     (void)use;
     Classifier *classifier = begin_loading(model, table, "coefficient", options, error);
@@ -382,5 +335,10 @@ const Family qda_family = {.name = "qda",
 const Family least_squares_family = {.name = "least-squares",
                                      .kind = FAMILY_CLASSIFIER,
                                      .options = OPTION(prediction, scores),
-                                     .load = load_least_squares,
+                                     .load = load_coefficients,
                                      .predict = classifier_predict};
+const Family perceptron_family = {.name = "perceptron",
+                                  .kind = FAMILY_CLASSIFIER,
+                                  .options = OPTION(prediction, scores),
+                                  .load = load_coefficients,
+                                  .predict = classifier_predict};

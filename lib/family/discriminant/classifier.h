@@ -18,11 +18,17 @@ typedef struct {
     double shift;           /* what --scores adds to every class's score */
     const double *gradient; /* optional: it also adds gradient · (x - centre) */
     const Normal *normals;  /* by class */
-    const double *cumulative_priors;
     Planes planes;
     const Normal *at_origin; /* for rows with gaps: the shared covariance, about a mean of 0; or NULL */
     bool takes_gaps;
+    const struct ClassWeights *class_weights; /* for rows that are held out */
 } Classifier;
+
+/* held_out.c */
+bool classifier_prepare_holding_out(Model *model, Classifier *classifier, const Table *table,
+                                    const Options *options, Error *error);
+/* False if the other rows would give no such model. */
+bool classifier_score_held_out(const Classifier *classifier, const Query *query, double *scores);
 
 /* classifier_use.c */
 QueryStatus classifier_predict(const Model *model, const Query *query);

@@ -37,6 +37,10 @@ QueryStatus classifier_predict(const Model *model, const Query *query)
     const Discriminants *linear = &classifier->linear;
     /* The scores take the end of the scratch. */
     double *scores = query->scratch + model->scratch - classifier->decision.classes->count;
+    if (query->held_out)
+        return classifier_score_held_out(classifier, query, scores)
+                   ? decide(&classifier->decision, scores, 0, query->out)
+                   : QUERY_UNKNOWN;
     if (classifier->takes_gaps && has_gaps(query->numbers, classifier->normals->shape.width)) {
         const double own_shift = score_cells(classifier, query, scores);
         if (!classifier->projecting)
@@ -60,8 +64,7 @@ QueryStatus classifier_predict(const Model *model, const Query *query)
 QueryStatus classifier_draw(const Model *model, const Query *query)
 {
     const Classifier *classifier = model->state;
-    const size_t k =
-        random_category(query->random, classifier->cumulative_priors, classifier->decision.classes->count);
+    const size_t k = bayes_rule_draw(&classifier->rule, query->random);
     normal_draw(&classifier->normals[k], query->random, query->out);
     query->out[classifier->normals->shape.width] = (double)k;
     return QUERY_ANSWERED;

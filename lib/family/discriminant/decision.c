@@ -2,8 +2,47 @@
 
 #include <math.h>
 
+#include "num/densities.h"
 #include "num/matrix.h"
 #include "num/normal.h"
+
+const Names *classes_load(const Table *table, const char *parameter, Arena *arena, Error *error)
+{
+    Names *classes = arena_names(arena);
+    table_names(table, parameter, FIELD_COMPONENT, classes);
+    if (classes->count >= 2)
+        return classes;
+    error_set(error, STATUS_FAILED, "the model needs a \"%s\" for each of two or more classes; add them",
+              parameter);
+    return NULL;
+}
+
+void classes_name_draws(Outputs *outputs, const Table *table, const Names *classes)
+{
+    const char *target = table_text(table, "target");
+    outputs_add(outputs, "", target && *target ? target : "label", classes);
+}
+
+bool priors_put(const Options *options, const Names *classes, const double *weights, Table *out, Error *error)
+{
+    OWNED double *priors = NEW(double, classes->count);
+    const double total = sum_of(weights, classes->count);
+    for (size_t k = 0; k < classes->count; k++)
+        priors[k] = weights[k] / total;
+    if (!priors_apply(options, classes, priors, error))
+        return false;
+    table_put_array(out, "prior", (Axes){classes}, priors);
+    return true;
+}
+
+double *priors_load(const Table *table, const Options *options, const Names *classes, Arena *arena,
+                    Error *error)
+{
+    double *priors = ARENA_NEW(arena, double, classes->count);
+    const bool ok = table_get_probabilities(table, "prior", (Axes){classes}, classes->count, priors, error) &&
+                    priors_apply(options, classes, priors, error);
+    return ok ? priors : NULL;
+}
 
 bool priors_apply(const Options *options, const Names *classes, double *priors, Error *error)
 {
@@ -34,6 +73,16 @@ void discriminants_at(const Discriminants *linear, const double *x, double *scra
         scores[k] += linear->offsets[k];
 }
 
+BayesRule bayes_rule_of(const double *priors, size_t count, Arena *arena)
+{
+    double *logs = ARENA_NEW(arena, double, count), *totals = ARENA_NEW(arena, double, count);
+    for (size_t k = 0; k < count; k++) {
+        logs[k] = log(priors[k]);
+        totals[k] = priors[k] + (k ? totals[k - 1] : 0);
+    }
+    return (BayesRule){.classes = count, .log_priors = logs, .cumulative_priors = totals};
+}
+
 void bayes_rule_at(const BayesRule *rule, Observation row, double *scratch, double *scores)
 {
     const ComponentMethods *methods = rule->component->methods;
@@ -56,6 +105,12 @@ void decision_columns(const Decision *decision, Outputs *outputs)
         add_series(outputs, OUTPUT_SCORE, "score_", decision->classes);
     if (decision->scores && decision->planes)
         outputs_add(outputs, "", "margin", NULL);
+}
+
+void decision_name_predictions(const Job *job, const Names *classes, Outputs *outputs)
+{
+    const bool least_squares = classifier_options(job->options)->method == METHOD_LEAST_SQUARES;
+    decision_columns(&(Decision){classes, .probabilities = !least_squares, .scores = least_squares}, outputs);
 }
 
 /* The distance to the nearest boundary of the best class: the least of (δ_best - δₖ) / ‖w_best - wₖ‖. */

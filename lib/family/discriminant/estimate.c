@@ -12,12 +12,15 @@
 #include "family/discriminant/decision.h"
 #include "family/discriminant/dependency.h"
 #include "family/discriminant/estimate.h"
+#include "family/discriminant/fisher.h"
 #include "num/matrix.h"
 
 /* clang-format off */
 const Parameter lda_parameters[] = {
     {"prior", PARAMETER_ESTIMATE, 1},
     {"shrinkage", PARAMETER_ESTIMATE, 1},
+    {"scaling", PARAMETER_ESTIMATE, 1},
+    {"trace_share", PARAMETER_ESTIMATE, 1},
     {"centre", PARAMETER_INTERNAL, 1},
     {"score_at_centre", PARAMETER_INTERNAL, 1},
     {NULL},
@@ -148,7 +151,7 @@ static void choose_columns(Problem *problem)
     const Options *options = problem->job->options;
     const Shape all = problem->shape;
     const size_t d = all.width, count = problem->labels->count;
-    const bool full = covariance_options(options)->form == COVARIANCE_FULL;
+    const bool full = classifier_covariance_form(options) == COVARIANCE_FULL;
     OWNED bool *dependent = NEW(bool, d);
     if (!all.diagonal && !shrinking(options) && (full || problem->n > (double)d))
         find_dependent(problem, dependent);
@@ -210,14 +213,31 @@ static void finish_covariance(const Problem *problem, double scale, double poole
         matrix[at] += problem->shrinkage *
                       (varies_within(problem, j) ? pooled_scale * problem->within[at] : problem->total[at]);
     }
-    covariance_constrain(covariance_options(problem->job->options)->form, shape, matrix);
+    covariance_constrain(classifier_covariance_form(problem->job->options), shape, matrix);
 }
 
-/* Factors a covariance, or names the column that makes it singular. */
-static bool factor(const Problem *problem, const char *label, double *matrix, Normal *normal, Error *error)
+/* Rows about their means span no more dimensions than their number less that of the means. */
+static bool refuse_few_rows(const Problem *problem, const char *label, double rows, Error *error)
+{
+    const size_t columns = schema_variables(problem->job->schema)->count;
+    if (label)
+        return fail(
+            error,
+            "class \"%.60s\": %.15g rows are too few for the covariance of %zu columns; use --shrink, "
+            "--covariance diagonal or fewer columns",
+            label, rows, columns);
+    return fail(error,
+                "%.15g rows in %zu classes are too few for the covariance of %zu columns; use --shrink auto, "
+                "--covariance diagonal or fewer columns",
+                rows, problem->labels->count, columns);
+}
+
+/* Factors the covariance of so many rows, or says what makes it singular. */
+static bool factor(const Problem *problem, const char *label, double rows, double *matrix, Normal *normal,
+                   Error *error)
 {
     const Shape shape = problem->shape;
-    const bool spherical = covariance_options(problem->job->options)->form == COVARIANCE_SPHERICAL;
+    const bool spherical = classifier_covariance_form(problem->job->options) == COVARIANCE_SPHERICAL;
     OWNED double *floors = NEW(double, shape.width);
     size_t culprit = shape.width;
     for (size_t j = 0; j < shape.width; j++) {
@@ -230,6 +250,9 @@ static bool factor(const Problem *problem, const char *label, double *matrix, No
         culprit = cholesky_revealing(trial, shape.width, DEPENDENCE_TOLERANCE, floors);
     if (culprit == shape.width && normal_init(normal, shape, NULL, matrix))
         return true;
+    const bool full = classifier_covariance_form(problem->job->options) == COVARIANCE_FULL;
+    if (full && rows >= 1 && rows < (double)(shape.width + (label ? 1 : problem->labels->count)))
+        return refuse_few_rows(problem, label, rows, error);
     return fail(
         error,
         "column \"%.60s\": constant, or a combination of others, within %s%.60s%s, so the covariance is "
@@ -277,6 +300,23 @@ static void put_linear(const Problem *problem, const Normal *normal, const doubl
     }
 }
 
+/* They are what --project finds from the model's priors, means and covariances. */
+static void put_loadings(const Problem *problem, const double *priors, const double *covariances, Table *out)
+{
+    const size_t count = problem->labels->count, size = shape_size(problem->shape);
+    const bool pooled = problem->summary->pooled;
+    OWNED double *covariance = NEW(double, size);
+    for (size_t k = 0; k < (pooled ? 1 : count); k++)
+        add_scaled(covariance, pooled ? 1 : priors[k], covariances + k * size, size);
+    Normal within;
+    SCOPED(arena_free) Arena arena = {0};
+    if (!normal_init(&within, problem->shape, NULL, covariance))
+        return;
+    const FisherAxes fisher = fisher_axes(&within, &(ClassMeans){count, priors, problem->means}, &arena);
+    table_put_array(out, "scaling", (Axes){fisher.names, problem->variables}, fisher.directions);
+    table_put_array(out, "trace_share", (Axes){fisher.names}, fisher.shares);
+}
+
 /* What --unbiased multiplies the covariance by, of rows of this weight about so many means. */
 static double unbiasing(const Problem *problem, double weight, double means)
 {
@@ -290,7 +330,7 @@ static double parameter_count(const Problem *problem)
 {
     const Job *job = problem->job;
     const GaussianComponent gaussian =
-        gaussian_component(job->schema, covariance_options(job->options)->form, problem->shape, false);
+        gaussian_component(job->schema, classifier_covariance_form(job->options), problem->shape, false);
     const size_t classes = problem->labels->count, whole = problem->summary->pooled ? 1 : classes;
     const size_t priors = options_given(job->options, OPTION(classifier, priors)) ? 0 : classes - 1;
     return gaussian.base.methods->parameter_count(&gaussian.base, NULL, whole) +
@@ -323,7 +363,7 @@ static bool solve_gaussians(Problem *problem, Table *out, Error *error)
         memcpy(covariance, scatter, size * sizeof(double));
         finish_covariance(problem, scale / weight, pooled_scale, covariance);
         memcpy(factored, covariance, size * sizeof(double));
-        if (!factor(problem, label, factored, &normal, error))
+        if (!factor(problem, label, weight, factored, &normal, error))
             return false;
         log_likelihood += weight * normal_log_density(&normal, trace_of_ratio(&normal, scatter) / weight);
     }
@@ -339,6 +379,10 @@ static bool solve_gaussians(Problem *problem, Table *out, Error *error)
         covariances);
     if (summary->pooled)
         put_linear(problem, &normal, priors, out);
+    if (!problem->job->estimates_only && classifier_options(options)->method != METHOD_NAIVE)
+        put_loadings(problem, priors, covariances, out);
+    if (fitting_options(options)->holds_out)
+        table_put_array(out, "stat_weight", (Axes){problem->labels}, problem->weights);
     if (shrink.tuning != TUNING_NONE)
         table_put_value(out, "shrinkage", problem->shrinkage);
     table_put_value(out, "log_likelihood", log_likelihood);
@@ -387,9 +431,8 @@ bool lda_solve(const Job *job, const void *summary, Table *out, Error *error)
     problem.dependent = arena_names(&problem.arena);
     problem.involved = arena_names(&problem.arena);
     problem.order = labels_sort(&classes->labels, problem.labels, job->reporter);
-    if (problem.labels->count < 2)
-        return fail(error, "column \"%.60s\": every row has one class; a classifier needs two or more",
-                    names_at(schema_targets(job->schema), 0));
+    if (!classes_check_several(job, problem.labels, error))
+        return false;
     pool_classes(&problem);
     if (!scatter_is_finite(problem.shape, problem.total, schema_variables(job->schema), error))
         return false;

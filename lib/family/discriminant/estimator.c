@@ -1,6 +1,5 @@
 /* prml-lda's estimator: its options, and the summaries that plain variables, a formula and gaps each call
  * for. */
-#include "design/term_options.h"
 #include "family/ascent.h"
 #include "family/component/gaussian.h"
 #include "family/discriminant/classes.h"
@@ -12,11 +11,10 @@
 
 static void *start(const Job *job, Error *error)
 {
-    const CovarianceForm form = covariance_options(job->options)->form;
+    const CovarianceForm form = classifier_covariance_form(job->options);
     const Shape shape = covariance_shape(form, schema_variables(job->schema)->count);
-    const bool pooled = classifier_options(job->options)->method != METHOD_QDA;
     GaussianComponent *gaussian = NEW(GaussianComponent, 1);
-    *gaussian = gaussian_component(job->schema, form, shape, pooled);
+    *gaussian = gaussian_component(job->schema, form, shape, classifier_is_pooled(job->options));
     return classes_new(&gaussian->base, error);
 }
 
@@ -26,9 +24,9 @@ static bool check(const Options *options, Error *error)
     if (covariance->form == COVARIANCE_TIED)
         return fail_usage(error,
                           "--covariance tied is for mixtures; --method lda ties the classes' covariances");
-    if (options_marginalize(options) && formula_options(options)->text)
-        return fail_usage(error,
-                          "--missing marginalize needs Gaussian columns, and not a formula's terms; use -x");
+    if (options_marginalize(options) && classifier_has_terms(options))
+        return fail_usage(error, "--missing marginalize needs Gaussian columns, and not a formula's terms or "
+                                 "factors; use -x with numbers, or --method naive");
     if (!elliptical_check_options(options, error))
         return false;
     if (classifier_options(options)->method != METHOD_LEAST_SQUARES)
@@ -49,23 +47,27 @@ static void adapt(Estimator *estimator, const Options *options)
     lda_adapt_to_gaps(estimator, options);
 }
 
-static void name_predictions(const Job *job, const Names *classes, Outputs *outputs)
+/* Leaving a row out changes a whole covariance by rank one, which is not so for its other forms. */
+static bool holds_out(const Job *job)
 {
-    const bool least_squares = classifier_options(job->options)->method == METHOD_LEAST_SQUARES;
-    decision_columns(&(Decision){classes, .probabilities = !least_squares, .scores = least_squares}, outputs);
+    return classifier_options(job->options)->method != METHOD_LEAST_SQUARES &&
+           covariance_options(job->options)->form == COVARIANCE_FULL && !options_marginalize(job->options) &&
+           !options_given(job->options, OPTIONS(OPTION(classifier, shrink), OPTION(prediction, scores)));
 }
 
 const Estimator lda_estimator = {
     .command = COMMAND_LDA,
     .name = "lda",
-    .options = OPTIONS(OPTION(column, target), OPTION(classifier, method), OPTION_GROUP(covariance),
-                       OPTION_GROUP(classifier), OPTION_GROUP(formula), STEPWISE_OPTIONS),
+    .options = OPTIONS(CLASSIFIER_OPTIONS, OPTION_GROUP(covariance), OPTION(classifier, shrink),
+                       OPTION(classifier, priors), CLASSIFIER_TERM_OPTIONS, STEPWISE_OPTIONS),
+    .variables = VARIABLES_MIXED,
     .target = TARGET_LABEL,
     .gaps = GAPS_BY_EM,
     .adapt = adapt,
     .check = check,
     .summary_size = covariance_summary_size,
-    .name_predictions = name_predictions,
+    .holds_out = holds_out,
+    .name_predictions = decision_name_predictions,
     .start = start,
     .add = classes_add,
     .merge = classes_merge,

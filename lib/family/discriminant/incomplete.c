@@ -31,7 +31,7 @@ static void release_model(void *model) { schema_free(&((StepModel *)model)->sche
 /* NULL on failure. */
 static StepModel *read_model(const Job *job, const Table *table, Arena *arena, Error *error)
 {
-    if (!word_listed("lda qda", table->family) || table_has(table, "formula")) {
+    if (!word_listed("lda qda naive", table->family) || table_has(table, "formula")) {
         error_set(error, STATUS_FAILED, "this is a %s model; give an lda or qda model without a formula",
                   table->family);
         return NULL;
@@ -61,7 +61,8 @@ static StepModel *read_model(const Job *job, const Table *table, Arena *arena, E
 /* The job of the plain estimator. */
 static Job plain_job(const Job *job, const Summary *summary)
 {
-    return (Job){job->options, summary->from ? &summary->from->schema : job->schema, job->reporter};
+    return (Job){job->options, summary->from ? &summary->from->schema : job->schema, job->reporter,
+                 .estimates_only = job->estimates_only};
 }
 
 static void destroy(void *contents)

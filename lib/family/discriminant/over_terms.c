@@ -6,9 +6,9 @@
 #include "family/discriminant/over_terms.h"
 
 #include "design/design_table.h"
-#include "design/term_options.h"
 #include "family/covariance.h"
 #include "family/discriminant/classifier_options.h"
+#include "family/discriminant/stored_terms.h"
 #include "solve/system.h"
 
 typedef struct {
@@ -19,10 +19,9 @@ typedef struct {
 
 static void *start(const Job *job, Error *error)
 {
-    if (!job->formula->offsets.count)
-        return NEW(ClassGrams, 1);
-    error_set(error, STATUS_USAGE, "a discriminant has no use for an offset; leave it out");
-    return NULL;
+    (void)job;
+    (void)error;
+    return NEW(ClassGrams, 1);
 }
 
 static void destroy(void *summary)
@@ -130,7 +129,7 @@ static bool put_moments(const Job *job, const ClassGrams *classes, const Design 
                         Table *out, Error *error)
 {
     const Shape shape = covariance_shape(covariance_options(job->options)->form, terms->count);
-    const bool separate = classifier_options(job->options)->method == METHOD_QDA;
+    const bool separate = !classifier_is_pooled(job->options);
     const size_t count = classes->labels.count, scatter_count = separate ? count : 1;
     /* An entry of a table is three doubles. */
     if (!memory_admits(4 * (double)scatter_count * (double)shape_size(shape), error))
@@ -172,17 +171,13 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
     SCOPED(design_free) Design design = {0};
     if (!all || !gram_design(all, &design, job->reporter, error))
         return false;
-    if (design_width(&design) == 1)
-        return fail(error, "the formula gives no term that varies; a discriminant needs one");
-    design_set_frame(&design, NULL);
-
     SCOPED(schema_free) Schema schema = {0};
-    for (size_t j = 1; j < design_width(&design); j++)
-        schema_add(&schema, names_at(&design.names, j), ROLE_VARIABLE, COLUMN_NUMBER);
-    schema_add_names(&schema, schema_targets(job->schema), ROLE_TARGET, COLUMN_LABEL);
+    if (!classifier_terms_schema(job, &design, &schema, error))
+        return false;
+    const Job plain = {job->options, &schema, job->reporter, .estimates_only = job->estimates_only};
     SCOPED(table_free) Table moments = {0};
     if (!put_moments(job, classes, &design, schema_variables(&schema), &moments, error) ||
-        !solve_plainly(&(Job){job->options, &schema, job->reporter}, &moments, out, error))
+        !solve_plainly(&plain, &moments, out, error))
         return false;
     design_save(&design, NULL, out);
     return true;
@@ -190,9 +185,10 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
 
 void lda_adapt_to_formula(Estimator *estimator, const Options *options)
 {
-    if (!formula_options(options)->text)
+    if (!classifier_has_terms(options))
         return;
     estimator->variables = VARIABLES_FACTORS;
+    estimator->check_formula = classifier_check_formula;
     estimator->start = start;
     estimator->add = add;
     estimator->merge = merge;

@@ -26,6 +26,7 @@ const Estimator bernoulli_estimator = {
     .variables = VARIABLES_BINARY,
     .reject = support_reject_non_outcome,
     .start = counts_start_bernoulli,
+    .pseudo_count = 1,
     COUNTS_SUMMARY,
     .solve = solve,
 };

@@ -28,7 +28,9 @@ const Estimator categorical_estimator = {
     .summary = "the share of each label in one column",
     .example = "prml-fit categorical -x Species iris.csv",
     .options = OPTION(stepping, step),
+    .pseudo_count = 1,
     CATEGORIES_SUMMARY,
+    .smooth = categories_smooth,
     .solve = solve,
 };
 

@@ -83,6 +83,20 @@ void categories_scale(const Job *job, void *summary, double factor)
             ours->columns[j].counts[k] *= factor;
 }
 
+void categories_smooth(const Job *job, void *summary, const void *pooled, double count)
+{
+    (void)job;
+    LabelColumns *ours = summary;
+    for (size_t j = 0; j < ours->count; j++) {
+        Categories *categories = &ours->columns[j];
+        const size_t known = categories->labels.count;
+        names_add_all(&categories->labels, &((const LabelColumns *)pooled)->columns[j].labels);
+        extend_counts(categories, known);
+        for (size_t k = 0; k < categories->labels.count; k++)
+            categories->counts[k] += count;
+    }
+}
+
 double *categories_sorted(const Categories *categories, Names *sorted, const Reporter *reporter)
 {
     SCOPED(names_free) Names present = {0};

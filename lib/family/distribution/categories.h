@@ -9,7 +9,7 @@ typedef struct {
     size_t capacity;
 } Categories;
 
-/* The summary. Only a mixture's components have more than one column. */
+/* The summary. Only classes and a mixture's components have more than one column. */
 typedef struct {
     size_t count;
     Categories columns[];
@@ -19,6 +19,7 @@ void *categories_start(const Job *job, Error *error);
 bool categories_add(const Job *job, void *summary, const Rows *rows, Error *error);
 bool categories_merge(const Job *job, void *summary, const void *other, Error *error);
 void categories_scale(const Job *job, void *summary, double factor);
+void categories_smooth(const Job *job, void *summary, const void *pooled, double count);
 void categories_destroy(void *summary);
 void categories_save(const Job *job, const void *summary, Table *out);
 bool categories_restore(const Job *job, void *summary, const Table *table, Error *error);

@@ -163,6 +163,18 @@ void counts_scale(const Job *job, void *summary, double factor)
     counts->log_likelihood *= factor;
 }
 
+/* A chance gets as many failures as successes. */
+void counts_smooth(const Job *job, void *summary, const void *pooled, double count)
+{
+    (void)pooled;
+    Counts *counts = summary;
+    const bool has_failures = counts->kind == COUNTS_BERNOULLI || counts->kind == COUNTS_BINOMIAL;
+    for (size_t j = 0; j < schema_variables(job->schema)->count; j++) {
+        counts->totals[j] += count;
+        counts->exposures[j] += has_failures ? 2 * count : 0;
+    }
+}
+
 void counts_save(const Job *job, const void *summary, Table *out)
 {
     const Counts *counts = summary;

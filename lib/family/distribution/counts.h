@@ -21,13 +21,14 @@ void *counts_start_poisson(const Job *job, Error *error);
 bool counts_add(const Job *job, void *summary, const Rows *rows, Error *error);
 bool counts_merge(const Job *job, void *summary, const void *other, Error *error);
 void counts_scale(const Job *job, void *summary, double factor);
+void counts_smooth(const Job *job, void *summary, const void *pooled, double count);
 void counts_save(const Job *job, const void *summary, Table *out);
 bool counts_restore(const Job *job, void *summary, const Table *table, Error *error);
 
 /* An Estimator's slots, but for `start`. */
-#define COUNTS_SUMMARY                                                                                     \
-    .add = counts_add, .merge = counts_merge, .scale = counts_scale, .destroy = free, .save = counts_save, \
-    .restore = counts_restore
+#define COUNTS_SUMMARY                                                                        \
+    .add = counts_add, .merge = counts_merge, .scale = counts_scale, .smooth = counts_smooth, \
+    .destroy = free, .save = counts_save, .restore = counts_restore
 
 /* The log likelihood at its maximum. */
 double counts_log_likelihood(const Job *job, const Counts *counts);

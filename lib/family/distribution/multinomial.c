@@ -30,6 +30,7 @@ const Estimator multinomial_estimator = {
     .options = OPTION(stepping, step),
     .reject = support_reject_non_count,
     .start = counts_start_multinomial,
+    .pseudo_count = 1,
     COUNTS_SUMMARY,
     .solve = solve,
 };

@@ -37,6 +37,7 @@ const Estimator poisson_estimator = {
     .gaps = GAPS_BY_COLUMN,
     .reject = support_reject_non_events,
     .start = counts_start_poisson,
+    .pseudo_count = 0.5,
     COUNTS_SUMMARY,
     .solve = solve,
 };

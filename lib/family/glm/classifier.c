@@ -10,12 +10,43 @@ static void release(void *contents)
     names_free(&classifier->terms);
 }
 
+/* The log odds include those of the classes' shares of the rows, so other priors shift them (PRML 1.5.4). */
+static bool move_intercepts(Glm *glm, const Table *table, const Options *options, Error *error)
+{
+    const size_t count = glm->classes.count;
+    if (!likelihood_is_softmax(&glm->likelihood))
+        return fail_usage(error,
+                          "--priors moves log odds, and so needs the logit link; use --threshold or --loss");
+    if (!table_has(table, "share"))
+        return fail(error,
+                    "--priors needs each class's \"share\" of the rows, which the model lacks; fit it again");
+    OWNED double *shares = NEW(double, count);
+    OWNED double *priors = NEW(double, count);
+    if (!table_get_probabilities(table, "share", (Axes){&glm->classes}, count, shares, error) ||
+        !priors_apply(options, &glm->classes, priors, error))
+        return false;
+    for (size_t k = 0; k < count; k++) {
+        if (!(priors[k] > 0 && shares[k] > 0))
+            return fail(error,
+                        "the class \"%.60s\" has a %s of 0, which no intercept can express; give it some %s",
+                        names_at(&glm->classes, k), priors[k] > 0 ? "share" : "prior",
+                        priors[k] > 0 ? "rows" : "more");
+        if (k > 0)
+            glm->weights[(k - 1) * design_width(&glm->design)] +=
+                log(priors[k] / shares[k]) - log(priors[0] / shares[0]);
+    }
+    return true;
+}
+
 GlmClassifier *glm_classifier_load(Model *model, const Table *table, const Options *options, Error *error)
 {
     GlmClassifier *classifier = arena_object(&model->arena, sizeof *classifier, release);
     const Glm *glm = &classifier->glm;
     const Design *design = &glm->design;
     if (!glm_load(&classifier->glm, table, model->sibling, error))
+        return NULL;
+    if (options_given(options, OPTION(classifier, priors)) &&
+        !move_intercepts(&classifier->glm, table, options, error))
         return NULL;
     model_adopt_design(model, design);
     const size_t n = design_width(design), count = glm->classes.count;
@@ -37,11 +68,10 @@ GlmClassifier *glm_classifier_load(Model *model, const Table *table, const Optio
 void glm_classifier_open(Model *model, const GlmClassifier *classifier, const Table *table, Use use)
 {
     const Glm *glm = &classifier->glm;
-    const char *target = table_text(table, "target");
     model_read_inputs(model, &glm->design);
     model->scratch = glm->classes.count + design_scratch(&glm->design);
     if (use == USE_DRAW)
-        outputs_add(&model->outputs, "", target && *target ? target : "label", &glm->classes);
+        classes_name_draws(&model->outputs, table, &glm->classes);
     else
         decision_columns(&classifier->decision, &model->outputs);
 }
@@ -117,10 +147,10 @@ static QueryStatus draw(const Model *model, const Query *query)
     return glm_classifier_draw(classifier, classifier->glm.weights, query);
 }
 
-const Family logistic_family = {
-    .name = "logistic",
-    .kind = FAMILY_CLASSIFIER,
-    .options = OPTIONS(OPTION(prediction, scores), DIAGNOSTIC_OPTIONS, OPTION(drawing, at)),
-    .load = load,
-    .predict = predict,
-    .draw = draw};
+const Family logistic_family = {.name = "logistic",
+                                .kind = FAMILY_CLASSIFIER,
+                                .options = OPTIONS(OPTION(prediction, scores), OPTION(classifier, priors),
+                                                   DIAGNOSTIC_OPTIONS, OPTION(drawing, at)),
+                                .load = load,
+                                .predict = predict,
+                                .draw = draw};

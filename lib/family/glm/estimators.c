@@ -69,7 +69,7 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
     SCOPED(glm_fit_free) GlmFit fit;
     Figures figures = {0};
     glm_fit_init(&fit, job, rows, likelihood_asked(job->options));
-    if (!begin(&fit, error))
+    if (!begin(&fit, error) || !glm_weigh_classes(&fit, error))
         return false;
     /* The best penalty depends on θ, so it is chosen for the Poisson fit, and again for the θ which that
      * gives. */

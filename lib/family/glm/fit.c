@@ -31,6 +31,7 @@ void glm_fit_free(GlmFit *fit)
     free(fit->dormant);
     free(fit->scatters);
     free(fit->units);
+    free(fit->class_weights);
     free(fit->frame);
     glm_free(&fit->model);
 }

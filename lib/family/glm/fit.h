@@ -17,14 +17,15 @@ typedef struct {
     size_t target;          /* among the job's */
     Penalty asked, penalty; /* the second has the value that cross-validation chose */
 
-    Glm model;         /* its weights are in `frame`. They are the start, and then the result */
-    Frame *frame;      /* by feature */
-    double *units;     /* by column: see system_penalty_units */
-    double *scatters;  /* by raw column: its sum of squares about its mean, if the survey took that */
-    bool *dormant;     /* by column: --init left it out, and these rows may need it. NULL if none is */
-    Names regained;    /* the variables that the --init model had no terms for */
-    Table aliases;     /* the rows that tell of the columns left out */
-    double null_score; /* the intercept of the model without terms */
+    Glm model;             /* its weights are in `frame`. They are the start, and then the result */
+    Frame *frame;          /* by feature */
+    double *units;         /* by column: see system_penalty_units */
+    double *scatters;      /* by raw column: its sum of squares about its mean, if the survey took that */
+    bool *dormant;         /* by column: --init left it out, and these rows may need it. NULL if none is */
+    Names regained;        /* the variables that the --init model had no terms for */
+    Table aliases;         /* the rows that tell of the columns left out */
+    double *class_weights; /* of the rows, once they are weighed */
+    double null_score;     /* the intercept of the model without terms */
 
     DesignPanels panels;
     Precision precision;
@@ -83,6 +84,8 @@ bool glm_fit_check(const GlmFit *fit, Error *error);
 
 /* Adds the rows' classes, in order, to any that the model has. */
 bool glm_survey_classes(GlmFit *fit, Error *error);
+/* Sets `class_weights`, if the model has classes. */
+bool glm_weigh_classes(GlmFit *fit, Error *error);
 /* Makes the design, with `known` levels by factor before the rows' own, and its frame. `known` may be NULL.
  */
 bool glm_survey_design(GlmFit *fit, const Names *known, Error *error);

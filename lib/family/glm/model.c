@@ -10,6 +10,7 @@ const Parameter glm_parameters[] = {
     {"baseline", PARAMETER_HEADING, 1},
     {"response", PARAMETER_HEADING, 2},
     {"link", PARAMETER_HEADING, 2},
+    {"share", PARAMETER_INTERNAL, 1},
     {"separated", PARAMETER_ESTIMATE, 1},
     {"dispersion", PARAMETER_ESTIMATE, 2},
     {"theta", PARAMETER_ESTIMATE, 2},

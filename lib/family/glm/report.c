@@ -2,6 +2,7 @@
 
 #include "design/design_table.h"
 #include "design/weights.h"
+#include "num/densities.h"
 #include "solve/irls/limit.h"
 #include "solve/spread.h"
 
@@ -138,6 +139,15 @@ static void warn_unconverged(const GlmFit *fit)
                    may_touch_edge ? ", or use another --link if some mean is at the edge of its range" : "");
 }
 
+/* --priors needs them. */
+static void put_shares(const GlmFit *fit, Table *out)
+{
+    const Names *classes = &fit->model.classes;
+    const double total = sum_of(fit->class_weights, classes->count);
+    for (size_t k = 0; total > 0 && k < classes->count; k++)
+        table_put(out, "share", names_at(classes, k), NULL, NULL, fit->class_weights[k] / total);
+}
+
 void glm_put(const GlmFit *fit, const Figures *figures, Table *out)
 {
     const Glm *model = &fit->model;
@@ -161,6 +171,7 @@ void glm_put(const GlmFit *fit, const Figures *figures, Table *out)
     table_put_value(out, "converged", irls->converged);
     if (irls_is_penalised(irls))
         table_put_value(out, "effective_dof", dof);
+    put_shares(fit, out);
     penalty_path_put(&fit->path, &model->components, &model->design.names, out);
     design_save(&model->design, model->active, out);
     if (!irls_is_penalised(irls) && model->components.count == 1)

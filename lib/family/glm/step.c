@@ -25,7 +25,8 @@ static GlmStep *step_new(const Job *job, const Store *rows, Error *error)
 {
     GlmStep *step = NEW(GlmStep, 1);
     glm_fit_init(&step->fit, job, rows, likelihood_asked(job->options));
-    if (!glm_resume(&step->fit, error) || !glm_fit_begin(&step->fit, error)) {
+    if (!glm_resume(&step->fit, error) || !glm_fit_begin(&step->fit, error) ||
+        !glm_weigh_classes(&step->fit, error)) {
         glm_step_destroy(step);
         return NULL;
     }
@@ -109,6 +110,7 @@ bool glm_step_merge(const Job *job, void *summary, const void *other, Error *err
         add_scaled(step->hessians[kind].values, 1, theirs->hessians[kind].values,
                    symmetric_length(&step->hessians[kind]));
     add_scaled(step->figures.sums, 1, theirs->figures.sums, FIGURE_COUNT);
+    add_scaled(step->fit.class_weights, 1, theirs->fit.class_weights, step->fit.model.classes.count);
     table_copy(&step->lone_levels, &theirs->lone_levels, NULL);
     return glm_check_lone_levels(&step->lone_levels, error) &&
            (!step->robust.sums || robust_sums_merge(&step->robust, &theirs->robust, error));

@@ -62,6 +62,9 @@ void glm_step_save(const Job *job, const void *summary, Table *out)
     table_put_value(out, "stat_ruled_out", irls->totals.ruled_out);
     for (size_t figure = 0; figure < FIGURE_COUNT; figure++)
         put_sum(out, table_entry(out, "stat_figure"), figure, step->figures.sums[figure]);
+    for (size_t k = 0; k < step->fit.model.classes.count; k++)
+        table_put(out, "stat_class_weight", names_at(&step->fit.model.classes, k), NULL, NULL,
+                  step->fit.class_weights[k]);
     table_copy(out, &step->lone_levels, NULL);
     if (step->robust.sums)
         robust_sums_save(&step->robust, job, out);
@@ -141,6 +144,13 @@ bool glm_step_restore(const Job *job, void *summary, const Table *table, Error *
             return refuse_damaged("stat_figure", error);
         step->figures.sums[figure] = table->entries[entry].value;
     }
+    /* An earlier release's shard has none, and then the model has no shares. */
+    const Names *classes = &step->fit.model.classes;
+    if (classes->count && !table_has(table, "stat_class_weight"))
+        step->fit.class_weights[0] = NAN;
+    else if (classes->count &&
+             !table_get_array(table, "stat_class_weight", (Axes){classes}, step->fit.class_weights, error))
+        return false;
     table_copy(&step->lone_levels, table, "stat_lone_level");
     return !errors_are_robust(job->options) ||
            (glm_step_begin_robust(step, error) && robust_sums_restore(&step->robust, job, table, error));

@@ -53,6 +53,21 @@ bool glm_survey_classes(GlmFit *fit, Error *error)
     return true;
 }
 
+bool glm_weigh_classes(GlmFit *fit, Error *error)
+{
+    const Names *classes = &fit->model.classes;
+    fit->class_weights = NEW(double, classes->count);
+    if (!classes->count || !fit->rows->count)
+        return true;
+    const size_t column = schema_place(fit->job->schema, ROLE_TARGET, COLUMN_LABEL);
+    OWNED LevelTotals *totals = store_total_levels(fit->rows, column, error);
+    for (size_t k = 0; totals && k < classes->count; k++) {
+        const size_t level = names_find_text(&fit->rows->levels[column], names_text(classes, k));
+        fit->class_weights[k] = level == NOT_FOUND ? 0 : totals[level].weight;
+    }
+    return totals != NULL;
+}
+
 /* Means and scatters of some numbers. */
 typedef struct {
     Shape shape;

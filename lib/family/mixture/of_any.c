@@ -4,17 +4,6 @@
 #include "family/mixture/parameters.h"
 #include "family/registry.h"
 
-static bool check_use(const Family *family, const Options *options, Error *error)
-{
-    if (predictions_take_gaps(options) && !family->accepts_gaps)
-        return fail_usage(error, "a mixture of %s components needs whole rows; leave out --%s", family->name,
-                          options_marginalize(options) ? "missing marginalize" : "impute");
-    if (drawing_options(options)->at && !option_set_has(family->options, option_row(OPTION(drawing, at))))
-        return fail_usage(error, "--at does not apply to drawing from a mixture of %s components",
-                          family->name);
-    return true;
-}
-
 static Distribution marginal(const MixtureModel *mixture, size_t k, const MarginalQuery *query)
 {
     const Part *part = &mixture->parts[k];
@@ -50,20 +39,6 @@ static bool load_part(MixtureModel *mixture, size_t k, const Options *options, U
     return true;
 }
 
-/* A column of labels has those of all the components. */
-static void name_draws(Model *model, const MixtureModel *mixture)
-{
-    const Outputs *first = &mixture->parts->model.outputs;
-    OWNED Names **labels = NEW(Names *, mixture->width);
-    for (size_t j = 0; j < mixture->width; j++) {
-        labels[j] = first->labels[j] ? arena_names(&model->arena) : NULL;
-        outputs_add(&model->outputs, "", names_at(&first->names, j), labels[j]);
-    }
-    for (const Part *part = mixture->parts; labels[0] && part < mixture->parts + mixture->count; part++)
-        for (size_t j = 0; j < mixture->width; j++)
-            names_add_all(labels[part->places[j]], part->model.outputs.labels[j]);
-}
-
 static bool load(Model *model, MixtureModel *mixture, const Table *table, const Options *options, Use use,
                  Error *error)
 {
@@ -71,7 +46,7 @@ static bool load(Model *model, MixtureModel *mixture, const Table *table, const 
     if (!family_is_parametric(of))
         return fail(error, "a mixture cannot be of \"%.60s\"; prml-fit(1) lists the distributions", of);
     mixture->parts = NEW(Part, mixture->count);
-    if (!check_use(family_find(of), options, error) ||
+    if (!parts_check_use(family_find(of), "a mixture", options, error) ||
         !parts_split(table, of, mixture->components, mixture->parts, error))
         return false;
     for (size_t k = 0; k < mixture->count; k++) {
@@ -93,7 +68,7 @@ static bool load(Model *model, MixtureModel *mixture, const Table *table, const 
     if (mixture->imputes)
         model->scratch += mixture->count * (mixture->width + 1);
     if (use == USE_DRAW)
-        name_draws(model, mixture);
+        parts_name_draws(model, mixture->parts, mixture->count);
     return true;
 }
 
@@ -127,19 +102,7 @@ static void score(const MixtureModel *mixture, const Query *query, double *score
 static QueryStatus draw(const Model *model, size_t k, const Query *query)
 {
     const MixtureModel *mixture = model->state;
-    const Part *part = &mixture->parts[k];
-    Query own = part_query(part, (Observation){query->numbers}, query->scratch);
-    own.random = query->random;
-    own.error = query->error;
-    const QueryStatus status = part->model.family->draw(&part->model, &own);
-    for (size_t j = 0; j < mixture->width; j++) {
-        const size_t place = part->places[j];
-        const Names *labels = part->model.outputs.labels[j];
-        query->out[place] = labels ? (double)names_find_text(model->outputs.labels[place],
-                                                             names_text(labels, (size_t)own.out[j]))
-                                   : own.out[j];
-    }
-    return status;
+    return part_draw(&mixture->parts[k], model, 0, query);
 }
 
 const ComponentVerbs any_component_verbs = {load, score, draw, marginal};

@@ -40,9 +40,7 @@ static bool iterate(const Job *job, const Store *rows, Table *out, Error *error)
     SCOPED(points_free) Points points = {0};
     if (!points_gather(&points, rows, variables->count, error))
         return false;
-    const OptionalCount given = nonparametric_options(job->options)->neighbours;
-    const double total = points_total_weight(&points);
-    const double neighbours = given.given ? (double)given.value : fmax(round(sqrt(total)), 1);
+    const double total = points_total_weight(&points), neighbours = neighbours_wanted(job->options, total);
     if (!weight_reaches(total, neighbours))
         return fail(error, "no sphere holds K = %.15g rows, since n is %.15g; give %s", neighbours, total,
                     total < 1 ? "larger weights" : "a smaller -k");

@@ -1,5 +1,7 @@
 #include "family/nonparametric/nonparametric_options.h"
 
+#include <math.h>
+
 static bool parse_bandwidth(const Option *option, const char *text, void *value, Error *error)
 {
     BandwidthChoice *choice = value;
@@ -35,9 +37,15 @@ static const Option nonparametric_rows[] = {
      OPTION_AT(nonparametric, range), .record = OPTION_RECORDED},
     {"bandwidth", 0, "H,...|cv", &option_bandwidth, "the kernels' standard deviations (a rule of thumb)",
      OPTION_AT(nonparametric, bandwidth), .record = OPTION_RECORDED},
-    {"neighbours", 'k', "K", &option_optional_count, "the rows in each sphere (the square root of N)",
+    {"neighbours", 'k', "K", &option_optional_count, "the number of neighbours (the square root of N)",
      OPTION_AT(nonparametric, neighbours), .record = OPTION_RECORDED},
 };
 /* clang-format on */
 
 const OptionGroup nonparametric_option_group = {OPTION_TABLE(nonparametric, nonparametric_rows)};
+
+double neighbours_wanted(const Options *options, double weight)
+{
+    const OptionalCount given = nonparametric_options(options)->neighbours;
+    return given.given ? (double)given.value : fmax(round(sqrt(weight)), 1);
+}

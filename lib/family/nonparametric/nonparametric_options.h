@@ -28,3 +28,6 @@ static inline bool bandwidth_is_usable(double bandwidth)
 {
     return bandwidth >= LEAST_BANDWIDTH && bandwidth <= GREATEST_BANDWIDTH;
 }
+
+/* The K of -k, or its default for rows of this weight. */
+double neighbours_wanted(const Options *options, double weight);

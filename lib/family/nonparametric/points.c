@@ -154,11 +154,11 @@ static bool load_remainders(Points *points, const Table *table, const Names *num
     return true;
 }
 
-bool points_load(Points *points, const Table *table, const Names *variables, Error *error)
+bool points_load_places(Points *points, Names *numbers, const Table *table, const Names *variables,
+                        Error *error)
 {
-    SCOPED(names_free) Names numbers = {0};
-    table_names(table, "point", FIELD_COMPONENT, &numbers);
-    const size_t count = numbers.count, width = variables->count;
+    table_names(table, "point", FIELD_COMPONENT, numbers);
+    const size_t count = numbers->count, width = variables->count;
     if (!count)
         return fail(error, "the model has no numbered \"point\" rows, such as \"point,1,x,,2.5\"; add them");
     if (table_has(table, "points") && table_value(table, "points") != (double)count)
@@ -168,7 +168,13 @@ bool points_load(Points *points, const Table *table, const Names *variables, Err
     if (!memory_admits((double)count * (double)width, error))
         return false;
     *points = (Points){count, width, NEW(double, count *width), NEW(double, count)};
-    if (!table_get_array(table, "point", (Axes){&numbers, variables}, points->numbers, error) ||
+    return table_get_array(table, "point", (Axes){numbers, variables}, points->numbers, error);
+}
+
+bool points_load(Points *points, const Table *table, const Names *variables, Error *error)
+{
+    SCOPED(names_free) Names numbers = {0};
+    if (!points_load_places(points, &numbers, table, variables, error) ||
         !load_weights(points, table, &numbers, error) || !load_remainders(points, table, &numbers, error))
         return false;
     points_sort(points);

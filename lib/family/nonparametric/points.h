@@ -25,3 +25,6 @@ Points points_column(const Points *points, size_t variable);
 void points_put(const Points *points, const Names *variables, Table *out);
 /* They come back sorted. Call points_free even if this fails. */
 bool points_load(Points *points, const Table *table, const Names *variables, Error *error);
+/* The same without their weights, and in the model's order. `numbers` gets their names. */
+bool points_load_places(Points *points, Names *numbers, const Table *table, const Names *variables,
+                        Error *error);

@@ -223,13 +223,13 @@ void effects_put(const Job *job, const Absorption *absorption, const Wide *weigh
                  const Dependencies *dependencies, Table *out)
 {
     const Names *targets = schema_targets(job->schema);
-    const bool merged = table_has(out, "shards");
+    const bool detailed = table_has(out, "shards") || fitting_options(job->options)->holds_out;
     SCOPED(writer_free) EffectWriter writer = {absorption, NEW(WrittenLevels, absorption->count), out};
     for (size_t f = 0; f < absorption->count; f++)
         order_levels(&writer, f, job->reporter);
     for (size_t t = 0; t < targets->count; t++)
         put_target(&writer, names_at(targets, t), t, weights + t * design_width(absorption->design));
     put_aliases(&writer, dependencies);
-    if (absorption->count == 1 && (merged || writer.factors->count <= MOST_DETAILED_LEVELS))
+    if (absorption->count == 1 && (detailed || writer.factors->count <= MOST_DETAILED_LEVELS))
         put_means(&writer);
 }

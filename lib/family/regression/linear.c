@@ -72,6 +72,12 @@ static const char *unmergeable(const Options *options)
     return penalty_of(options).open ? "a cv penalty is chosen within one run; give a number" : NULL;
 }
 
+static bool holds_out(const Job *job)
+{
+    return penalty_is_zero(penalty_of(job->options)) && !stepping_options(job->options)->lms &&
+           passes(job) == PASS_PARALLEL;
+}
+
 const Estimator linear_estimator = {
     .command = COMMAND_FIT,
     .name = "linear",
@@ -89,6 +95,7 @@ const Estimator linear_estimator = {
     .check_formula = absorbed_check,
     .passes = passes,
     .unmergeable = unmergeable,
+    .holds_out = holds_out,
     .name_predictions = linear_name_predictions,
     .start = grams_start,
     GRAM_VERBS,

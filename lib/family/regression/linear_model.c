@@ -53,8 +53,8 @@ static bool settle_variances(Model *model, LinearModel *regression, const Table 
         model->warning = arena_text(&model->arena, buffer_text(&warning));
     }
     regression->has_leverage =
-        !no_leverage &&
-        (regression->intervals || options_given(options, OPTIONS(DIAGNOSTIC_OPTIONS, TAIL_OPTIONS)));
+        !no_leverage && (regression->intervals || fitting_options(options)->holds_out ||
+                         options_given(options, OPTIONS(DIAGNOSTIC_OPTIONS, TAIL_OPTIONS)));
     return true;
 }
 
@@ -160,6 +160,11 @@ static bool load_parameters(Model *model, LinearModel *regression, const Table *
                         regression->weights, error);
 }
 
+static Reach interval_reach(double level, double dof)
+{
+    return (Reach){level, linear_reach(level, dof), linear_reach(level, dof - 1)};
+}
+
 static bool load(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     LinearModel *regression = arena_object(&model->arena, sizeof *regression, release);
@@ -180,10 +185,12 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     regression->has_leverage |= regression->posterior;
     if (regression->has_leverage && !load_uncertainty(model, regression, table, error))
         return false;
-    regression->quantile = regression->intervals ? coefficient_tests_quantile(table, interval.value) : NAN;
     regression->dof = coefficient_tests_dof(table);
-    model->scratch = regression->uncertainty.spread.rank + design_width(regression->design) + targets->count +
-                     design_scratch(regression->design);
+    regression->interval = interval_reach(regression->intervals ? interval.value : NAN, regression->dof);
+    const OptionalReal confidence = prediction_options(options)->confidence;
+    regression->confidence = interval_reach(confidence.given ? confidence.value : NAN, regression->dof);
+    model->scratch = regression->uncertainty.spread.rank + design_width(regression->design) +
+                     2 * targets->count + design_scratch(regression->design);
     if (regression->draws_weights) {
         name_drawn_weights(model, regression);
         if (!model->outputs.names.count)

@@ -8,13 +8,16 @@
 #include "family/regression/linear_model.h"
 #include "family/terms.h"
 #include "num/matrix.h"
+#include "num/special.h"
 
 /* What the targets of one row share. */
 typedef struct {
     DesignRow terms;
-    double *means;       /* by target */
-    double classical;    /* their variance, in units of the noise's unless this is a posterior */
-    const double *image; /* of the terms, under the spread */
+    double *means;            /* by target */
+    const double *deviations; /* of their noise */
+    double lost_dof;          /* with a row that is held out */
+    double classical;         /* the means' variance, in units of the noise's unless this is a posterior */
+    const double *image;      /* of the terms, under the spread */
     double precision;
 } LinearRow;
 
@@ -33,7 +36,39 @@ static double classical_variance(const LinearModel *regression, const DesignRow 
 }
 
 /*
- * The scratch has the spread's image of a row, the row within its level, the means, and then the row itself.
+ * Least squares without a row of weight w, leverage h and residual e misses it by e/(1 - h), and has a sum of
+ * squares that is less by we²/(1 - h). The variance of its mean there is greater by 1/(1 - h). At a leverage
+ * of 1 the row alone sets some coefficient.
+ */
+static bool hold_out(const LinearModel *regression, const HeldOut *held, LinearRow *row, double *deviations)
+{
+    const double kept = 1 - held->weight * row->classical, dof = regression->dof - held->copies;
+    for (size_t t = 0; t < regression->targets->count; t++) {
+        const double residual = held->targets[t] - row->means[t], noise = regression->deviations[t];
+        const double squares = noise * noise * regression->dof - held->weight * residual * residual / kept;
+        row->means[t] -= residual * (1 - kept) / kept;
+        deviations[t] = dof > 0 ? sqrt(fmax(squares, 0) / dof) : NAN;
+    }
+    row->deviations = deviations;
+    row->lost_dof = held->copies;
+    row->classical /= kept;
+    return kept > 1e-9;
+}
+
+double linear_reach(double level, double dof)
+{
+    return dof > 0 && !isnan(level) ? student_quantile((1 - level) / 2, dof, TAIL_UPPER) : NAN;
+}
+
+static double reach_at(const LinearModel *regression, const Reach *reach, const LinearRow *row)
+{
+    if (row->lost_dof == 0)
+        return reach->quantile;
+    return row->lost_dof == 1 ? reach->without_row
+                              : linear_reach(reach->level, regression->dof - row->lost_dof);
+}
+
+/* The scratch has the spread's image of a row, the row within its level, the means, deviations, and the row.
  */
 static QueryStatus expand(const Model *model, const Query *query, LinearRow *row)
 {
@@ -42,7 +77,7 @@ static QueryStatus expand(const Model *model, const Query *query, LinearRow *row
     const size_t width = design_width(design), count = regression->targets->count;
     double *within = query->scratch + regression->uncertainty.spread.rank;
     row->means = within + width;
-    QueryStatus status = query_expand(query, design, design->frame, row->means + count, &row->terms);
+    QueryStatus status = query_expand(query, design, design->frame, row->means + 2 * count, &row->terms);
     if (status != QUERY_ANSWERED)
         return status;
     for (size_t t = 0; t < count; t++)
@@ -54,6 +89,11 @@ static QueryStatus expand(const Model *model, const Query *query, LinearRow *row
                          : 0;
     row->image = query->scratch;
     row->precision = query_precision(query, model);
+    row->deviations = regression->deviations;
+    row->lost_dof = 0;
+    if (status == QUERY_ANSWERED && query->held_out &&
+        !hold_out(regression, query->held_out, row, row->means + count))
+        return QUERY_UNKNOWN;
     return status;
 }
 
@@ -64,7 +104,7 @@ static double variance_of_mean(const LinearModel *regression, const LinearRow *r
 
 static double predictive_deviation(const LinearModel *regression, const LinearRow *row, size_t t)
 {
-    const double variance = variance_of_mean(regression, row, t), noise = regression->deviations[t];
+    const double variance = variance_of_mean(regression, row, t), noise = row->deviations[t];
     if (regression->posterior)
         return sqrt(noise * noise + variance);
     return row->precision > 0 ? noise * sqrt(1 / row->precision + variance) : NAN;
@@ -74,10 +114,10 @@ static bool diagnose(const Model *model, const Query *query, const LinearRow *ro
 {
     const LinearModel *regression = model->state;
     const Diagnostics *diagnostics = &regression->diagnostics;
-    const double mean = row->means[t], noise = regression->deviations[t];
+    const double mean = row->means[t], noise = row->deviations[t];
     if (diagnostics->confidence) {
-        const double reach = diagnostics->quantile * (regression->posterior ? 1 : noise) *
-                             sqrt(variance_of_mean(regression, row, t));
+        const double reach = reach_at(regression, &regression->confidence, row) *
+                             (regression->posterior ? 1 : noise) * sqrt(variance_of_mean(regression, row, t));
         diagnostics_put_bounds(diagnostics, t, mean - reach, mean + reach, query->out);
     }
     double observed;
@@ -107,8 +147,9 @@ QueryStatus linear_predict(const Model *model, const Query *query)
             continue;
         const double deviation = predictive_deviation(regression, &row, t);
         *out++ = deviation;
-        *out++ = mean - regression->quantile * deviation;
-        *out++ = mean + regression->quantile * deviation;
+        const double reach = reach_at(regression, &regression->interval, &row) * deviation;
+        *out++ = mean - reach;
+        *out++ = mean + reach;
     }
     return status;
 }
@@ -121,8 +162,8 @@ bool linear_conditional(const Model *model, const Query *query, size_t target, D
     if (expand(model, query, &row) != QUERY_ANSWERED)
         return false;
     const double deviation = predictive_deviation(regression, &row, target);
-    *distribution = student_distribution(row.means[target], deviation, regression->dof);
-    return deviation > 0 && regression->dof > 0;
+    *distribution = student_distribution(row.means[target], deviation, regression->dof - row.lost_dof);
+    return deviation > 0 && regression->dof > row.lost_dof;
 }
 
 static void draw_weights(const LinearModel *regression, const Query *query)
