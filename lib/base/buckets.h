@@ -40,6 +40,11 @@ static inline void *buckets_extend(Buckets *buckets, size_t index, size_t size)
     return room;
 }
 
+/* Fails if a write has. */
+bool buckets_check(const Buckets *buckets, Error *error);
+/* Copies `size` of a bucket's bytes, from `start` on. */
+bool buckets_read_part(const Buckets *buckets, size_t index, size_t start, size_t size, void *into,
+                       Error *error);
 /* Sets `bytes` to all of a bucket's, which may come to lie in `scratch`. Threads may read together. */
 bool buckets_read(const Buckets *buckets, size_t index, Buffer *scratch, Text *bytes, Error *error);
 void buckets_empty(Buckets *buckets, size_t index);

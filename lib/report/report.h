@@ -20,6 +20,13 @@ typedef struct {
 
 DECLARE_OPTIONS(show, ShowOptions);
 
+typedef struct {
+    bool classes, roc;
+    size_t memory;
+} ScoringOptions;
+
+DECLARE_OPTIONS(scoring, ScoringOptions);
+
 bool run_score(Task *task, Error *error);
 bool run_show(Task *task, const char *model, Error *error);
 bool run_compare(Task *task, Error *error);

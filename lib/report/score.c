@@ -1,124 +1,34 @@
-/* prml-score: adds each row of predictions to a scorecard, in the file's order, and writes its figures. */
-#include <assert.h>
-#include <math.h>
-
+/* prml-score: reads the predictions, says what their figures leave out, and writes those. */
 #include "base/labels.h"
 #include "report/report.h"
-#include "report/score_columns.h"
-#include "table/model_file.h"
+#include "report/score_rows.h"
 
-typedef struct {
-    ScoreColumns columns;
-    Scorecard card;
-    Tally dropped, impossible;
-} Scorer;
+/* clang-format off */
+static const Option scoring_rows[] = {
+    {"classes", 0, NULL, &option_flag, "the labels are classes, though they look like numbers",
+     OPTION_AT(scoring, classes), .requires = OPTION(column, target)},
+    {"roc", 0, NULL, &option_flag, "add the ROC curves, for prml-plot",
+     OPTION_AT(scoring, roc), .requires = OPTION(column, target)},
+    {"memory", 0, "SIZE", &option_bytes, "the sort for auc spools to TMPDIR past this size (64M)",
+     OPTION_AT(scoring, memory)},
+};
+/* clang-format on */
 
-static void scorer_free(Scorer *scorer)
+const OptionGroup scoring_option_group = {OPTION_TABLE(scoring, scoring_rows, .memory = 64 << 20)};
+
+static bool lacks_ranking(const char *file, Error *error)
 {
-    score_columns_free(&scorer->columns);
-    scorecard_free(&scorer->card);
+    return fail(
+        error,
+        "%s: --roc needs classes with p_LABEL or score_LABEL columns; give a classifier's predictions, "
+        "made with --scores if it has no probabilities",
+        file);
 }
 
-/* What a block's own keys and labels stand for. Each is NOT_FOUND until a row first needs it. */
-typedef struct {
-    size_t *groups;        /* by key */
-    size_t *classes[2];    /* by the level of the true class, and of the predicted one */
-    size_t *probabilities; /* by the level of the true class: the column, which stays NOT_FOUND if there is
-                              none */
-} Lookup;
-
-static bool add_outcome(Scorer *scorer, const Block *block, size_t row, size_t group, const Lookup *lookup,
-                        Error *error)
+static bool read_predictions(Task *task, Scorer *scorer, Error *error)
 {
-    const Rows *rows = &block->batch.rows;
-    assert(rows->label_columns == 2);
-    const uint32_t *levels = rows->labels + 2 * row;
-    Scorecard *card = &scorer->card;
-    uint32_t classes[2];
-    for (size_t side = 0; side < 2; side++) {
-        size_t *class = &lookup->classes[side][levels[side]];
-        if (*class == NOT_FOUND) {
-            if (!label_admit(&card->classes, rows_label(rows, row, side), class, error))
-                return false;
-            const size_t column = names_find_text(&scorer->columns.probable, rows_label(rows, row, side));
-            card->has_probabilities |= column != NOT_FOUND;
-            if (!side)
-                lookup->probabilities[levels[0]] = column;
-        }
-        classes[side] = (uint32_t) * class;
-    }
-    const size_t column = lookup->probabilities[levels[0]];
-    const double probability = column == NOT_FOUND ? 0 : rows_at(rows, row)[column];
-    tally_add(&scorer->impossible, block, row, probability == 0);
-    /* Infinite long doubles are slow to add, so the sum stops at the first. */
-    if (isfinite(card->groups[group].logs))
-        card->groups[group].logs += rows_weight(rows, row) * log(probability);
-    scorecard_add_outcome(card, (Outcome){(uint32_t)group, classes[0], classes[1]}, rows_weight(rows, row));
-    return true;
-}
-
-static bool add_row(Scorer *scorer, const Block *block, size_t row, const Lookup *lookup, Error *error)
-{
-    const Batch *batch = &block->batch;
-    Scorecard *card = &scorer->card;
-    const size_t key = batch->groups ? batch->groups[row] : 0;
-    if (lookup->groups[key] == NOT_FOUND) {
-        const Text name = batch->groups ? names_text(&batch->keys, key) : text_of("");
-        if (!scorecard_group(card, name, &lookup->groups[key], error))
-            return false;
-    }
-    const size_t group = lookup->groups[key];
-    const double weight = rows_weight(&batch->rows, row);
-    card->groups[group].weight += weight;
-    if (card->kind == SCORE_DENSITY) {
-        tally_add(&scorer->impossible, block, row, batch->incomplete[row]);
-        card->groups[group].logs += (long double)weight * rows_at(&batch->rows, row)[0];
-    }
-    if (card->kind == SCORE_REGRESSION)
-        scorecard_add_residuals(card, group, rows_at(&batch->rows, row), weight);
-    if (card->kind == SCORE_CLASSES)
-        return add_outcome(scorer, block, row, group, lookup, error);
-    return true;
-}
-
-/* The reader takes a log density of -inf as missing, so as not to refuse it. Its NaN empties the mean. */
-static bool has_zero_density(const Scorer *scorer, const Block *block, size_t row)
-{
-    const Batch *batch = &block->batch;
-    return scorer->card.kind == SCORE_DENSITY && !(batch->groups && batch->groups[row] == NO_LABEL) &&
-           text_equal(text_trim(grid_cell(&block->grid, batch->records[row], scorer->columns.density_column)),
-                      text_of("-inf"));
-}
-
-static bool add_block(void *context, Block *block, Error *error)
-{
-    Scorer *scorer = context;
-    const Batch *batch = &block->batch;
-    const size_t levels =
-        batch->rows.label_columns ? larger(batch->levels[0].count, batch->levels[1].count) : 0;
-    const size_t size = 3 * levels + batch->keys.count + 1;
-    OWNED size_t *room = NEW(size_t, size);
-    for (size_t i = 0; i < size; i++)
-        room[i] = NOT_FOUND;
-    const Lookup lookup = {room + 3 * levels, {room, room + levels}, room + 2 * levels};
-    for (size_t row = 0; row < batch->rows.count; row++) {
-        if (batch->incomplete[row] && !has_zero_density(scorer, block, row))
-            tally_add(&scorer->dropped, block, row, 1);
-        else if (rows_weight(&batch->rows, row) > 0 && !add_row(scorer, block, row, &lookup, error))
-            return fail_within(error, "%s: ", block->layout->file);
-    }
-    return true;
-}
-
-static bool write_group(void *context, Text key, const Table *table, Error *error)
-{
-    return model_write_rows(context, key, table, error);
-}
-
-bool run_score(Task *task, Error *error)
-{
-    SCOPED(scorer_free) Scorer scorer = {.columns = {task, &scorer.card}};
-    const Consumer consumer = {&scorer, task_threads(task), .commit = add_block};
+    const ScoringOptions *options = scoring_options(&task->options);
+    const Consumer consumer = {scorer, task_threads(task), .commit = scorer_add_block};
     const char *file = "stdin";
     if (!column_options(&task->options)->target.count)
         names_add(&reading_options_edit(&task->options)->dialect.missing, "-inf");
@@ -130,24 +40,124 @@ bool run_score(Task *task, Error *error)
         file = reader.layout.file;
         if (!reader.layout.has_rows)
             continue;
-        if (!score_columns_plan(&scorer.columns, &reader.layout, &plan, error) ||
-            !reader_run(&reader, &plan, &consumer, error))
+        if (!score_columns_plan(&scorer->columns, &reader.layout, &plan, error))
+            return false;
+        ranking_begin_file(&scorer->ranking, &scorer->columns, file, options->memory);
+        if (options->roc && !scorer->columns.rated.count)
+            return lacks_ranking(file, error);
+        if (options->roc && scorer->ranking.other_file)
+            return fail(error,
+                        "%s: --roc needs columns for the same classes as in the first file; score it apart",
+                        file);
+        if (!reader_run(&reader, &plan, &consumer, error))
             return false;
     }
-    if (!scorer.card.keys.count)
+    if (!scorer->has_rows)
         return fail(error, "%s: no data rows%s; give some", file,
-                    scorer.dropped.count ? " that have a prediction and every used cell" : "");
-    tally_report(&scorer.dropped, "left out for an empty prediction or a missing cell", &task->reporter);
-    if (scorer.card.kind == SCORE_DENSITY)
-        tally_report(&scorer.impossible, "with density 0, which leaves mean_log_density undefined",
-                     &task->reporter);
-    if (scorer.card.has_probabilities)
-        tally_report(&scorer.impossible,
-                     "with probability 0 for the true class, which leaves log_loss undefined",
-                     &task->reporter);
-    labels_review(&scorer.card.classes, &task->reporter);
-    SCOPED(model_writer_free) ModelWriter writer = {&task->output, &scorer.columns.key_names};
+                    scorer->incomplete.count || scorer->unpredicted.count
+                        ? " that have a prediction and every used cell"
+                        : "");
+    if (options->roc && !ranking_applies(&scorer->ranking, &scorer->card))
+        return lacks_ranking(file, error);
+    return true;
+}
+
+/* Groups are scored in order to be compared, which misleads if they have lost different rows. */
+static void warn_of_partial_groups(const Scorecard *card, const Reporter *reporter)
+{
+    size_t count = 0, worst = 0;
+    long double least = 0;
+    for (size_t group = 0; group < card->keys.count; group++) {
+        const GroupScore *score = &card->groups[group];
+        const long double share = group_predicted(score) / (group_predicted(score) + score->unpredicted);
+        if (score->unpredicted == 0)
+            continue;
+        if (!count || share < least) {
+            least = share;
+            worst = group;
+        }
+        count++;
+    }
+    if (!count)
+        return;
+    const GroupScore *score = &card->groups[worst];
+    SCOPED(buffer_free) Buffer key = {0};
+    report_warning(
+        reporter,
+        "the scores of %zu of %zu groups rest on only part of their rows, as few as %.15Lg of %.15Lg in "
+        "group \"%.60s\"; \"unpredicted\" counts the others",
+        count, card->keys.count, group_predicted(score), group_predicted(score) + score->unpredicted,
+        key_shown(names_text(&card->keys, worst), &key));
+}
+
+static void warn_of_rows(const Scorer *scorer, const Reporter *reporter)
+{
+    tally_report(&scorer->incomplete, "left out for a missing true value, key or weight", reporter);
+    tally_report(&scorer->unpredicted, "left out for an empty prediction", reporter);
+    tally_report(&scorer->rejected, "rejected, and so left out of n, accuracy and the confusion matrix",
+                 reporter);
+    if (scorer->columns.key_names.count)
+        warn_of_partial_groups(&scorer->card, reporter);
+    if (scorer->card.kind == SCORE_DENSITY)
+        tally_report(&scorer->impossible, "with density 0, which leaves mean_log_density undefined",
+                     reporter);
+    if (scorer->card.has_probabilities) {
+        tally_report(&scorer->impossible,
+                     "with probability 0 for the true class, which leaves log_loss undefined", reporter);
+        tally_report(&scorer->unnormalised, "whose p_ columns do not sum to 1, so brier is left out",
+                     reporter);
+    }
+}
+
+static void warn_of_options(const Task *task, const Scorer *scorer)
+{
+    const Scorecard *card = &scorer->card;
+    const Reporter *reporter = &task->reporter;
+    if (card->kind == SCORE_REGRESSION && card->targets.count == 1 && !scorer->fractional)
+        report_warning(reporter,
+                       "column \"%.60s\" and its predictions are all whole numbers, and are scored as a "
+                       "regression's; if they are labels, use --classes",
+                       names_at(&card->targets, 0));
+    const bool disjoint = card->classes.count == card->truths.count + card->decisions.count;
+    if (scoring_options(&task->options)->classes && card->decisions.count && disjoint)
+        report_warning(reporter,
+                       "no predicted label is among the true ones; for a regression, leave out --classes");
+    if (options_given(&task->options, OPTION(scoring, memory)) && !ranking_applies(&scorer->ranking, card))
+        report_warning(reporter,
+                       "--memory has no effect without p_ or score_ columns, which alone are sorted");
+}
+
+static bool write_scores(Task *task, const Scorer *scorer, Error *error)
+{
+    const Scorecard *card = &scorer->card;
+    SCOPED(model_writer_free) ModelWriter writer = {&task->output, &scorer->columns.key_names};
+    SCOPED(table_free) Table table = {0};
+    SCOPED(outcome_index_free) OutcomeIndex outcomes = scorecard_index(card);
+    OWNED size_t *order = labels_order(&card->keys);
     model_write_header(&writer);
-    return scorecard_report(&scorer.card, write_group, &writer, error) &&
-           output_drain(&task->output, &writer.text, error);
+    for (size_t i = 0; i < card->keys.count; i++) {
+        const size_t group = order[i];
+        const Text key = names_text(&card->keys, group);
+        table_clear(&table);
+        scorecard_put_means(card, &outcomes, group, &table);
+        ranking_put_areas(&scorer->ranking, group, &table);
+        scorecard_put_counts(card, &outcomes, group, &table);
+        if (!model_write_rows(&writer, key, &table, error) ||
+            !ranking_write_curves(&scorer->ranking, group, key, &writer, error))
+            return false;
+    }
+    return output_drain(&task->output, &writer.text, error);
+}
+
+bool run_score(Task *task, Error *error)
+{
+    const ScoringOptions *options = scoring_options(&task->options);
+    SCOPED(scorer_free) Scorer scorer = {.columns = {task, &scorer.card, options->classes}};
+    if (!read_predictions(task, &scorer, error))
+        return false;
+    warn_of_rows(&scorer, &task->reporter);
+    warn_of_options(task, &scorer);
+    labels_review(&scorer.card.classes, &task->reporter);
+    return ranking_finish(&scorer.ranking, &scorer.card, options->roc, &task->reporter, error) &&
+           write_scores(task, &scorer, error);
 }

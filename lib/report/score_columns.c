@@ -37,17 +37,23 @@ static const char *label_after(const ScoreColumns *found, const Layout *layout, 
     return name.length > length && text_starts_with(name, buffer_string(&start)) ? name.bytes + length : NULL;
 }
 
-/*
- * Columns before `predicted` are the data's own, so a variable called score_1 does not make classes. Nor do a
- * mixture's p_1, ..., which follow its `component`.
- */
-static bool predicts_classes(const ScoreColumns *found, const Layout *layout, size_t target, size_t predicted)
+/* A classifier's columns end where a mixture's begin, whose p_1, ... follow its `component`. */
+static size_t end_of_classifier(const ScoreColumns *found, const Layout *layout, size_t predicted)
 {
     SCOPED(buffer_free) Buffer name = {0};
     const Text component = name_of(found, "component", "", &name);
     size_t end = predicted + 1;
     while (end < layout->names.count && !text_equal(names_text(&layout->names, end), component))
         end++;
+    return end;
+}
+
+/* Columns before `predicted` are the data's own, so a variable called score_1 does not make classes. */
+static bool predicts_classes(const ScoreColumns *found, const Layout *layout, size_t target, size_t predicted)
+{
+    if (found->classes)
+        return true;
+    const size_t end = end_of_classifier(found, layout, predicted);
     for (size_t column = predicted + 1; column < end; column++) {
         const char *label = label_after(found, layout, column, "p_");
         if (!label)
@@ -66,13 +72,14 @@ static bool predicts_classes(const ScoreColumns *found, const Layout *layout, si
     return layout_is_textual(layout, telling);
 }
 
-static void plan_probabilities(ScoreColumns *found, const Layout *layout, size_t target, size_t first,
-                               Plan *plan)
+/* Takes the columns STEM + LABEL from `first` up to `end`. */
+static void plan_rated(ScoreColumns *found, const Layout *layout, const char *stem, size_t first, size_t end,
+                       Plan *plan)
 {
-    for (size_t column = first; column < layout->names.count; column++) {
-        const char *label = label_after(found, layout, column, "p_");
-        if (label && column != target && !layout_is_textual(layout, column)) {
-            names_append(&found->probable, text_of(label));
+    for (size_t column = first; column < end; column++) {
+        const char *label = label_after(found, layout, column, stem);
+        if (label && column != plan->labels.at[SIDE_TRUTH] && !layout_is_textual(layout, column)) {
+            names_append(&found->rated, text_of(label));
             indexes_add(&plan->numbers, column);
         }
     }
@@ -81,7 +88,7 @@ static void plan_probabilities(ScoreColumns *found, const Layout *layout, size_t
 static const char *reject_probability(const void *context, const double *numbers, size_t *column)
 {
     const ScoreColumns *found = context;
-    for (size_t j = 0; j < found->probable.count; j++) {
+    for (size_t j = 0; j < score_columns_probabilities(found); j++) {
         if (numbers[j] < 0 || numbers[j] > 1 + 1e-9) {
             *column = j;
             return "is no probability, which lies between 0 and 1; correct it, or rename the column";
@@ -93,12 +100,24 @@ static const char *reject_probability(const void *context, const double *numbers
 static void plan_classes(ScoreColumns *found, const Layout *layout, size_t target, size_t predicted,
                          Plan *plan)
 {
-    indexes_add(&plan->labels, target);
     indexes_add(&plan->labels, predicted);
-    names_clear(&found->probable);
-    plan_probabilities(found, layout, target, predicted, plan);
-    if (!found->probable.count && find_column(found, layout, "predicted", "") + 1 == layout->names.count)
-        plan_probabilities(found, layout, target, 0, plan);
+    indexes_add(&plan->labels, target);
+    plan->optional_labels = 1;
+    names_clear(&found->rated);
+    const size_t end = end_of_classifier(found, layout, predicted);
+    plan_rated(found, layout, "p_", predicted, end, plan);
+    if (!found->rated.count && find_column(found, layout, "predicted", "") + 1 == layout->names.count)
+        plan_rated(found, layout, "p_", 0, end, plan);
+    found->discriminants = !found->rated.count;
+    if (found->discriminants) {
+        plan_rated(found, layout, "score_", predicted, end, plan);
+        /* A lone discriminant has no rival to be compared with. */
+        if (found->rated.count == 1) {
+            names_clear(&found->rated);
+            plan->numbers.count = 0;
+        }
+        plan->optional_numbers = found->rated.count;
+    }
     plan->reject = reject_probability;
     plan->context = found;
 }
@@ -120,6 +139,8 @@ static bool plan_targets(ScoreColumns *found, const Layout *layout, const Indexe
 {
     Scorecard *card = found->card;
     const bool single = targets->count == 1;
+    if (found->classes && !single)
+        return fail_usage(error, "--classes takes one column of true values; give -y one at a time");
     for (size_t t = 0; t < targets->count; t++) {
         const char *name = names_at(&card->targets, t);
         size_t predicted = single ? find_column(found, layout, "predicted", "") : NOT_FOUND;
@@ -183,5 +204,5 @@ void score_columns_free(ScoreColumns *found)
 {
     names_free(&found->key_names);
     names_free(&found->weight_name);
-    names_free(&found->probable);
+    names_free(&found->rated);
 }

@@ -94,8 +94,7 @@ static void put_confusion(const Scorecard *card, const Names *classes, const uin
         table_put_array(out, "confusion", (Axes){NULL, classes, classes}, matrix);
 }
 
-static void put_classes(const Scorecard *card, const GroupScore *score, const uint32_t *outcomes,
-                        size_t count, Table *out)
+static void put_by_class(const Scorecard *card, const uint32_t *outcomes, size_t count, Table *out)
 {
     SCOPED(names_free) Names seen = {0}, classes = {0};
     for (size_t i = 0; i < count; i++) {
@@ -105,55 +104,84 @@ static void put_classes(const Scorecard *card, const GroupScore *score, const ui
     free(labels_sort(&seen, &classes, &(Reporter){0}));
     const size_t k = classes.count;
     OWNED double *right = NEW(double, k), *precision = NEW(double, k), *recall = NEW(double, k);
-    double all_right = 0, all = 0;
     for (size_t i = 0; i < count; i++) {
         const Outcome outcome = outcome_at(card, outcomes[i]);
         const size_t truth = class_place(card, &classes, outcome.truth);
         const double weight = card->counts[outcomes[i]];
         recall[truth] += weight;
         precision[class_place(card, &classes, outcome.predicted)] += weight;
-        all += weight;
-        if (outcome.truth == outcome.predicted) {
+        if (outcome.truth == outcome.predicted)
             right[truth] = weight;
-            all_right += weight;
-        }
     }
     for (size_t c = 0; c < k; c++) {
         precision[c] = right[c] / precision[c];
         recall[c] = right[c] / recall[c];
     }
-    table_put_value(out, "accuracy", all_right / all);
-    if (card->has_probabilities)
-        table_put_value(out, "log_loss", (double)((0 - score->logs) / score->weight));
     table_put_array(out, "precision", (Axes){&classes}, precision);
     table_put_array(out, "recall", (Axes){&classes}, recall);
     put_confusion(card, &classes, outcomes, count, out);
 }
 
-bool scorecard_report(const Scorecard *card, bool (*take)(void *context, Text key, const Table *, Error *),
-                      void *context, Error *error)
+static void put_class_means(const Scorecard *card, const GroupScore *score, const uint32_t *outcomes,
+                            size_t count, Table *out)
+{
+    SCOPED(names_free) Names truths = {0};
+    OWNED double *weights = NEW(double, count); /* by true class */
+    double right = 0, all = 0, commonest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Outcome outcome = outcome_at(card, outcomes[i]);
+        const double weight = card->counts[outcomes[i]];
+        const size_t truth = names_add_text(&truths, names_text(&card->classes, outcome.truth));
+        weights[truth] += weight;
+        commonest = fmax(commonest, weights[truth]);
+        right += outcome.truth == outcome.predicted ? weight : 0;
+        all += weight;
+    }
+    table_put_value(out, "accuracy", right / all);
+    if (card->has_probabilities)
+        table_put_value(out, "log_loss", (double)((0 - score->logs) / group_predicted(score)));
+    table_put_value(out, "baseline", commonest / all);
+    if (card->has_probabilities && !score->unnormalised)
+        table_put_value(out, "brier", (double)(score->squares / group_predicted(score)));
+}
+
+OutcomeIndex scorecard_index(const Scorecard *card)
 {
     OWNED uint32_t *owners = NEW(uint32_t, card->outcomes.count);
     for (size_t i = 0; i < card->outcomes.count; i++)
         owners[i] = outcome_at(card, i).group;
-    OWNED size_t *starts = NEW(size_t, card->keys.count + 2), *order = labels_order(&card->keys);
-    OWNED uint32_t *outcomes = order_by_id(owners, card->outcomes.count, card->keys.count, starts);
-    SCOPED(table_free) Table table = {0};
-    for (size_t i = 0; i < card->keys.count; i++) {
-        const size_t group = order[i];
-        const GroupScore *score = &card->groups[group];
-        table_clear(&table);
-        table_put_value(&table, "n", (double)score->weight);
-        if (card->kind == SCORE_DENSITY)
-            table_put_value(&table, "mean_log_density", (double)(score->logs / score->weight));
-        else if (card->kind == SCORE_REGRESSION)
-            put_residuals(card, score, &table);
-        else
-            put_classes(card, score, outcomes + starts[group], starts[group + 1] - starts[group], &table);
-        if (!take(context, names_text(&card->keys, group), &table, error))
-            return false;
-    }
-    return true;
+    size_t *starts = NEW(size_t, card->keys.count + 2);
+    return (OutcomeIndex){order_by_id(owners, card->outcomes.count, card->keys.count, starts), starts};
+}
+
+void outcome_index_free(OutcomeIndex *index)
+{
+    free(index->outcomes);
+    free(index->starts);
+}
+
+void scorecard_put_means(const Scorecard *card, const OutcomeIndex *index, size_t group, Table *out)
+{
+    const GroupScore *score = &card->groups[group];
+    const size_t start = index->starts[group], count = index->starts[group + 1] - start;
+    table_put_value(out, "n", (double)score->weight);
+    if (card->kind == SCORE_DENSITY)
+        table_put_value(out, "mean_log_density", (double)(score->logs / score->weight));
+    else if (card->kind == SCORE_REGRESSION)
+        put_residuals(card, score, out);
+    else
+        put_class_means(card, score, index->outcomes + start, count, out);
+}
+
+void scorecard_put_counts(const Scorecard *card, const OutcomeIndex *index, size_t group, Table *out)
+{
+    const GroupScore *score = &card->groups[group];
+    const size_t start = index->starts[group], count = index->starts[group + 1] - start;
+    if (card->kind == SCORE_CLASSES)
+        table_put_value(out, "rejected", (double)score->rejected);
+    table_put_value(out, "unpredicted", (double)score->unpredicted);
+    if (count)
+        put_by_class(card, index->outcomes + start, count, out);
 }
 
 void scorecard_free(Scorecard *card)
@@ -162,6 +190,8 @@ void scorecard_free(Scorecard *card)
         free(card->groups[group].residuals);
     names_free(&card->targets);
     names_free(&card->classes);
+    names_free(&card->truths);
+    names_free(&card->decisions);
     names_free(&card->keys);
     names_free(&card->outcomes);
     free(card->groups);

@@ -49,7 +49,7 @@ static void write_title(const Page *page, const ModelFile *file, size_t group, B
     buffer_printf(&line, "%s%s%s", partial ? "partial " : "", model->family, noun_of(model));
     for (size_t first = 0; first < model->count; first = table_run_end(model, first)) {
         const char *parameter = table_field(model, first, FIELD_PARAMETER);
-        if (shown_role(parameter) == PARAMETER_HEADING && !word_listed("formula errors", parameter))
+        if (shown_role(model, parameter) == PARAMETER_HEADING && !word_listed("formula errors", parameter))
             spell_run(page, first, &line);
     }
     const Text key = names_text(&file->keys, group);
@@ -144,4 +144,6 @@ void page_write_heading(const Page *page, const ModelFile *file, size_t group, B
     }
     if (!page->whole && table_has(page->model, "effect"))
         buffer_printf(out, "(--all prints the absorbed effects)\n");
+    if (!page->whole && scorecard_is_table(page->model) && table_has(page->model, "roc"))
+        buffer_printf(out, "(--all prints the ROC curve, and prml-plot --kind roc draws it)\n");
 }

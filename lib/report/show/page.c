@@ -2,9 +2,12 @@
 
 #include "driver/provenance.h"
 #include "io/number.h"
+#include "report/scorecard.h"
 
-ParameterRole shown_role(const char *parameter)
+ParameterRole shown_role(const Table *model, const char *parameter)
 {
+    if (scorecard_is_table(model))
+        return strcmp(parameter, "roc") == 0 ? PARAMETER_CURVE : PARAMETER_FIGURE;
     const Parameter *declared = provenance_parameter(parameter);
     return declared ? declared->role : PARAMETER_FIGURE;
 }

@@ -17,12 +17,12 @@ void page_write_figures(const Page *page, Buffer *out);
 /* Whether page_write_figures has this parameter, so that no table needs it. */
 bool page_has_figure(const Page *page, const char *parameter);
 
-/* Scores, and rows that a user has added, have no declaration. They count as figures. */
-ParameterRole shown_role(const char *parameter);
+/* Rows that a user has added have no declaration, and count as figures. So do all scores but `roc`. */
+ParameterRole shown_role(const Table *model, const char *parameter);
 
-static inline bool is_shown_number(const char *parameter)
+static inline bool is_shown_number(const Table *model, const char *parameter)
 {
-    const ParameterRole role = shown_role(parameter);
+    const ParameterRole role = shown_role(model, parameter);
     return role == PARAMETER_ESTIMATE || role == PARAMETER_FIGURE;
 }
 

@@ -110,6 +110,19 @@ static void place_confusion(Sections *sections, const Item *item)
     put_in_matrix(sections, "confusion (rows true, columns predicted)", item);
 }
 
+static void place_auc(Sections *sections, const Item *item)
+{
+    if (*item->component)
+        put(section(sections, "auc (each class against the rest)", ""), item->component, "", item);
+    else
+        place_by_cells(sections, item);
+}
+
+static void place_roc(Sections *sections, const Item *item)
+{
+    put(section(sections, "roc", item->component), item->row, item->column, item);
+}
+
 static void place_coefficient(Sections *sections, const Item *item)
 {
     const char *column = strcmp(item->parameter, "coefficient") == 0 ? "Estimate" : "Std. Error";
@@ -161,7 +174,9 @@ static void place_posterior(Sections *sections, const Item *item)
 static Placer *placer_of(const Sections *sections, const char *parameter)
 {
     const Page *page = sections->page;
-    if (!is_shown_number(parameter) || word_listed("levels clusters test_dof", parameter) ||
+    if (strcmp(parameter, "roc") == 0)
+        return page->whole ? place_roc : NULL;
+    if (!is_shown_number(page->model, parameter) || word_listed("levels clusters test_dof", parameter) ||
         page_has_figure(page, parameter))
         return NULL;
     if (sections->has_posterior && word_listed(POSTERIOR_FIGURES " coefficient", parameter))
@@ -172,6 +187,8 @@ static Placer *placer_of(const Sections *sections, const char *parameter)
         return page->whole ? place_effect : NULL;
     if (word_listed("candidate_bic p", parameter))
         return strcmp(parameter, "p") == 0 ? place_label : place_candidate;
+    if (strcmp(parameter, "auc") == 0)
+        return place_auc;
     if (strcmp(parameter, "natural") == 0)
         return place_natural;
     return strcmp(parameter, "confusion") == 0 ? place_confusion : place_by_cells;

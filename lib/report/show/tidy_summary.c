@@ -1,7 +1,7 @@
 /*
  * --table summary: a row for each group, and a column for each single figure. A figure is single if its
  * parameter has one entry, and that names nothing but the model's lone target or variable. A figure that each
- * of several targets, absorbed factors or penalties has is called NAME_WHICH.
+ * of several targets, absorbed factors, penalties or classes has is called NAME_WHICH.
  */
 #include "report/listing.h"
 #include "report/scorecard.h"
@@ -10,7 +10,7 @@
 
 /* They belong to terms or levels, however few those are and whatever they are called. */
 #define NEVER_SINGLE "coefficient std_error separated effect confusion precision recall"
-#define ALWAYS_NAMED "lambda levels clusters"
+#define ALWAYS_NAMED "lambda levels clusters auc"
 
 typedef struct {
     double value;
@@ -97,7 +97,7 @@ static Summary summary_of(const Table *model)
     find_subjects(&summary);
     for (size_t first = 0; first < model->count; first = table_run_end(model, first)) {
         const char *parameter = table_field(model, first, FIELD_PARAMETER);
-        if (is_shown_number(parameter) && !word_listed(NEVER_SINGLE, parameter))
+        if (is_shown_number(model, parameter) && !word_listed(NEVER_SINGLE, parameter))
             add_run(&summary, first);
     }
     return summary;

@@ -1,0 +1,123 @@
+/*
+ * Each curve's rows are swept from the highest score down. Rows that tie make one step, which is diagonal if
+ * they are of both kinds, so the trapezoids under the steps count a tied pair as half. The end of a step is a
+ * corner unless the next step has the same direction.
+ */
+#include "report/roc.h"
+
+#include <math.h>
+
+enum { BUCKET_ROWS, BUCKET_POINTS, BUCKET_COUNT };
+
+typedef struct {
+    long double negatives, positives;
+} RocWeights;
+
+typedef struct {
+    RocWeights passed, last_step;
+    double threshold; /* of the last step */
+    long double area; /* the weight of the pairs that are in the right order */
+} Trace;
+
+typedef struct {
+    Roc *roc;
+    bool keep_points;
+    size_t point_count;
+    RocCurve *curve; /* the open one, or NULL */
+    Trace trace;
+    uint64_t key; /* of the open step */
+    RocWeights step;
+} Sweep;
+
+void roc_open(Roc *roc, size_t budget)
+{
+    roc->store = buckets_new(BUCKET_COUNT, budget);
+    roc->sorter = sorter_new(&roc->store, BUCKET_ROWS);
+}
+
+void roc_free(Roc *roc)
+{
+    sorter_free(&roc->sorter);
+    buckets_free(&roc->store);
+    free(roc->curves);
+}
+
+static void keep_point(Sweep *sweep)
+{
+    const Trace *trace = &sweep->trace;
+    const RocPoint point = {trace->threshold, (double)trace->passed.negatives,
+                            (double)trace->passed.positives};
+    memcpy(buckets_extend(&sweep->roc->store, BUCKET_POINTS, sizeof point), &point, sizeof point);
+    sweep->point_count++;
+    sweep->curve->point_count++;
+}
+
+static bool are_parallel(RocWeights a, RocWeights b)
+{
+    return a.negatives * b.positives == a.positives * b.negatives;
+}
+
+static void close_step(Sweep *sweep)
+{
+    Trace *trace = &sweep->trace;
+    const RocWeights step = sweep->step;
+    if (sweep->keep_points && (!sweep->curve->point_count || !are_parallel(trace->last_step, step)))
+        keep_point(sweep);
+    trace->area += step.negatives * (trace->passed.positives + step.positives / 2);
+    trace->passed.negatives += step.negatives;
+    trace->passed.positives += step.positives;
+    trace->last_step = step;
+    trace->threshold = sortable_value(~sweep->key);
+    sweep->step = (RocWeights){0};
+}
+
+static void close_curve(Sweep *sweep)
+{
+    if (!sweep->curve)
+        return;
+    close_step(sweep);
+    if (sweep->keep_points)
+        keep_point(sweep);
+    const long double pairs = sweep->trace.passed.negatives * sweep->trace.passed.positives;
+    if (pairs > 0)
+        sweep->curve->area = (double)(sweep->trace.area / pairs);
+}
+
+static void sweep_rows(void *context, const SortItem *rows, size_t count)
+{
+    Sweep *sweep = context;
+    for (size_t i = 0; i < count; i++) {
+        RocCurve *curve = &sweep->roc->curves[rows[i].major];
+        if (curve != sweep->curve) {
+            close_curve(sweep);
+            sweep->curve = curve;
+            sweep->trace = (Trace){.threshold = INFINITY};
+            curve->first_point = sweep->point_count;
+        } else if (rows[i].minor != sweep->key) {
+            close_step(sweep);
+        }
+        sweep->key = rows[i].minor;
+        const double weight = fabs(rows[i].value), if_positive = weight * (rows[i].value > 0);
+        sweep->step.positives += if_positive;
+        sweep->step.negatives += weight - if_positive;
+    }
+}
+
+bool roc_finish(Roc *roc, size_t curve_count, bool keep_points, Error *error)
+{
+    roc->curves = NEW(RocCurve, curve_count);
+    for (size_t i = 0; i < curve_count; i++)
+        roc->curves[i].area = NAN;
+    Sweep sweep = {roc, keep_points};
+    if (!sorter_merge(&roc->sorter, sweep_rows, &sweep, error))
+        return false;
+    close_curve(&sweep);
+    return buckets_check(&roc->store, error);
+}
+
+bool roc_read_points(const Roc *roc, const RocCurve *curve, size_t first, size_t count, RocPoint *points,
+                     Error *error)
+{
+    return buckets_read_part(&roc->store, BUCKET_POINTS, (curve->first_point + first) * sizeof *points,
+                             count * sizeof *points, points, error);
+}
