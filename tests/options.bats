@@ -91,11 +91,13 @@ exempt_in() {
     # It promises that a run can be repeated, which a run that draws nothing keeps as well.
     seed) [[ $2 != @(prml-sample *|*--cv 3*|*--ridge cv*|*-k 4*) ]] ;;
     # Stored rows give the same result in memory and in a file.
-    memory) [[ $2 == @(* mixture *|* @(negative-binomial|weibull|student|histogram|kernel|knn|logistic|glm) *|*marginalize*|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*|*--errors*|*\|*+*) ]] ;;
+    memory) [[ $2 == @(*classified.csv|* mixture *|* @(negative-binomial|weibull|student|histogram|kernel|knn|logistic|glm) *|*marginalize*|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*|*--errors*|*\|*+*) ]] ;;
     # One component is fitted in one step, so no limit is reached.
     max-iter) [[ $2 == *'-k 1' ]] ;;
     # Labels and small counts have no digits to lose.
     digits) [[ $2 == prml-sample*@(bernoulli|binomial|categorical|multinomial|poisson|logistic|glm)* ]] ;;
+    # It says what the labels are, and text is taken so already.
+    classes) [[ $2 == *classified.csv ]] ;;
     # A small model has nothing to cut short.
     all) [[ $2 == 'prml-show gaussian.model' ]] ;;
     *) false ;;
@@ -194,6 +196,7 @@ prml-terms ~log(count)
 prml-terms ~. --bare --prefix =
 prml-terms --model curve.model
 prml-score -y c predicted.csv
+prml-score -y class classified.csv
 prml-merge gaussian.model
 prml-show gaussian.model
 prml-show many.model
@@ -343,6 +346,7 @@ sweep() (
     prml-lda -y class -x a,b -g site data.csv >lda.model
     prml-lda -y class -x a,b data.csv >other-lda.model
     prml-fit --predict line.model data.csv | prml-fit --predict penalised.model --prefix new_ >predicted.csv
+    prml-lda --predict other-lda.model data.csv | prml-lda --predict lda.model --prefix new_ >classified.csv
     sweep | sort -u >verdicts
     run grep -Ev '^(acted|refused|warned) ' verdicts
     assert_output ''

@@ -283,7 +283,7 @@ wide() {
     csv x,y,k 1,1,a 1,2,a 1,1,b 2,3,b 3,2,b | prml-fit linear -q -y y -g k | prml-show --table summary >t
     assert_equal "$(column f_dof t | paste -sd,)" ,1
     csv y,predicted,k a,a,1 b,a,1 a,a,2 | prml-score -y y -g k | prml-show --table summary >t
-    assert_equal "$(xargs <t)" 'k,n,accuracy 1,2,0.5 2,1,1'
+    assert_equal "$(xargs <t)" 'k,n,accuracy,baseline,rejected,unpredicted 1,2,0.5,0.5,0,0 2,1,1,1,0,0'
 }
 
 @test "a table takes the options of writing, and keeps its headers distinct" {

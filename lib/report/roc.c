@@ -9,12 +9,14 @@
 
 enum { BUCKET_ROWS, BUCKET_POINTS, BUCKET_COUNT };
 
+/* The weights of the rows that have one score. */
 typedef struct {
-    long double negatives, positives;
-} RocWeights;
+    double negatives, positives;
+} RocStep;
 
 typedef struct {
-    RocWeights passed, last_step;
+    long double negatives, positives; /* of the closed steps */
+    RocStep last_step;
     double threshold; /* of the last step */
     long double area; /* the weight of the pairs that are in the right order */
 } Trace;
@@ -26,7 +28,7 @@ typedef struct {
     RocCurve *curve; /* the open one, or NULL */
     Trace trace;
     uint64_t key; /* of the open step */
-    RocWeights step;
+    RocStep step;
 } Sweep;
 
 void roc_open(Roc *roc, size_t budget)
@@ -45,30 +47,29 @@ void roc_free(Roc *roc)
 static void keep_point(Sweep *sweep)
 {
     const Trace *trace = &sweep->trace;
-    const RocPoint point = {trace->threshold, (double)trace->passed.negatives,
-                            (double)trace->passed.positives};
+    const RocPoint point = {trace->threshold, (double)trace->negatives, (double)trace->positives};
     memcpy(buckets_extend(&sweep->roc->store, BUCKET_POINTS, sizeof point), &point, sizeof point);
     sweep->point_count++;
     sweep->curve->point_count++;
 }
 
-static bool are_parallel(RocWeights a, RocWeights b)
+static bool are_parallel(RocStep a, RocStep b)
 {
-    return a.negatives * b.positives == a.positives * b.negatives;
+    return (long double)a.negatives * b.positives == (long double)a.positives * b.negatives;
 }
 
 static void close_step(Sweep *sweep)
 {
     Trace *trace = &sweep->trace;
-    const RocWeights step = sweep->step;
+    const RocStep step = sweep->step;
     if (sweep->keep_points && (!sweep->curve->point_count || !are_parallel(trace->last_step, step)))
         keep_point(sweep);
-    trace->area += step.negatives * (trace->passed.positives + step.positives / 2);
-    trace->passed.negatives += step.negatives;
-    trace->passed.positives += step.positives;
+    trace->area += step.negatives * (trace->positives + step.positives / 2);
+    trace->negatives += step.negatives;
+    trace->positives += step.positives;
     trace->last_step = step;
     trace->threshold = sortable_value(~sweep->key);
-    sweep->step = (RocWeights){0};
+    sweep->step = (RocStep){0};
 }
 
 static void close_curve(Sweep *sweep)
@@ -78,7 +79,7 @@ static void close_curve(Sweep *sweep)
     close_step(sweep);
     if (sweep->keep_points)
         keep_point(sweep);
-    const long double pairs = sweep->trace.passed.negatives * sweep->trace.passed.positives;
+    const long double pairs = sweep->trace.negatives * sweep->trace.positives;
     if (pairs > 0)
         sweep->curve->area = (double)(sweep->trace.area / pairs);
 }

@@ -153,7 +153,8 @@ bool run_score(Task *task, Error *error)
 {
     const ScoringOptions *options = scoring_options(&task->options);
     SCOPED(scorer_free) Scorer scorer = {.columns = {task, &scorer.card, options->classes}};
-    if (!read_predictions(task, &scorer, error))
+    if (!options_check(&task->options, OPTIONS(OPTION_GROUP(scoring), OPTION(column, target)), error) ||
+        !read_predictions(task, &scorer, error))
         return false;
     warn_of_rows(&scorer, &task->reporter);
     warn_of_options(task, &scorer);

@@ -35,23 +35,24 @@ static uint32_t level_of(const Rows *rows, size_t row, Side side)
     return rows->labels[SIDE_COUNT * row + side];
 }
 
-static bool find_class(Scorer *scorer, const ScoredRow *row, Side side, uint32_t *class, Error *error)
+static bool admit_class(Scorer *scorer, const ScoredRow *row, Side side, uint32_t level, Error *error)
 {
-    const Rows *rows = &row->block->batch.rows;
-    const uint32_t level = level_of(rows, row->index, side);
-    size_t *known = &row->lookup->classes[side][level];
-    if (*known == NOT_FOUND) {
-        Scorecard *card = &scorer->card;
-        const Text label = rows_label(rows, row->index, side);
-        if (!label_admit(&card->classes, label, known, error))
-            return false;
-        const size_t place = names_find_text(&scorer->columns.rated, label);
-        card->has_probabilities |= place != NOT_FOUND && !scorer->columns.discriminants;
-        names_add_text(side == SIDE_TRUTH ? &card->truths : &card->decisions, label);
-        if (side == SIDE_TRUTH)
-            row->lookup->places[level] = place;
-    }
-    *class = (uint32_t)*known;
+    Scorecard *card = &scorer->card;
+    const Text label = names_text(&row->block->batch.levels[side], level);
+    const size_t place = names_find_text(&scorer->columns.rated, label);
+    card->has_probabilities |= place != NOT_FOUND && !scorer->columns.discriminants;
+    names_add_text(side == SIDE_TRUTH ? &card->truths : &card->decisions, label);
+    if (side == SIDE_TRUTH)
+        row->lookup->places[level] = place;
+    return label_admit(&card->classes, label, &row->lookup->classes[side][level], error);
+}
+
+static inline bool find_class(Scorer *scorer, const ScoredRow *row, Side side, uint32_t *class, Error *error)
+{
+    const uint32_t level = level_of(&row->block->batch.rows, row->index, side);
+    if (row->lookup->classes[side][level] == NOT_FOUND && !admit_class(scorer, row, side, level, error))
+        return false;
+    *class = (uint32_t)row->lookup->classes[side][level];
     return true;
 }
 

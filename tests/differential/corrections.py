@@ -69,3 +69,7 @@ CORRECTIONS = {
     **{f"linear/{name}/whole": PENALISED_RANK for name in MERGING_PENALTIES + OTHER_PENALTIES},
     **{f"linear/{name}/shards": PENALISED_RANK for name in MERGING_PENALTIES},
 }
+
+# New rows that the release is not given. Its prml-show takes the score "baseline" for a logistic model's, and
+# prints the word in the heading without the value. It prints each class's "auc" among the precisions.
+WITHHELD_FROM_RELEASE = {"score/classes": ("baseline", "auc"), "score/labels": ("baseline",)}
