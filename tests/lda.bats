@@ -280,3 +280,39 @@ neurons() {
     move 1e8 <"$DATA/iris.csv" | move -1e8 | slopes >close
     same_table far close 1e-12
 }
+
+@test "too few rows are counted against the columns" {
+    prml-sample -n 12 --seed 1 "gaussian:mean=$(seq -s, 30):variance=$(seq -s, 30)" | awk '{ print $0 "," (NR > 1 ? NR % 2 : "k") }' >d
+    refuses 1 '12 rows in 2 classes are too few for 30 columns.*--shrink' prml-lda -y k d
+    refuses 1 'class "0": 6 rows are too few for 8 columns.*--shrink' prml-lda -y k -x 1-8 --method qda d
+}
+
+@test "the loadings and the shares of the trace are MASS's, and --project uses them" {
+    prml-lda -y Species --unbiased "$DATA/iris.csv" >model
+    near "$(all model scaling)" '-0.829377642266 -1.534473067700 2.201211655562 2.810460308843
+        -0.024102148877 -2.164521234658 0.931921210029 -2.839187852983'
+    near "$(all model trace_share)" '0.99121260496537 0.00878739503463'
+    # With more classes than variables, and with a covariance for each.
+    for options in '-x 1,2' '-x 1,2 --method qda'; do
+        read -ra words <<<"$options"
+        awk -F, -v OFS=, 'NR > 1 { $5 = $5 NR % 2 } 1' "$DATA/iris.csv" | tee d | prml-lda -y Species "${words[@]}" >model
+        near "$(prml-lda --project model --bare <(csv Sepal.Length,Sepal.Width 0,0 1,0) |
+            awk -F, 'NR == 2 { a = $1; b = $2 } NR == 3 { printf "%.17g %.17g", $1 - a, $2 - b }')" "$(all model scaling | sed -n '1p;3p')"
+        near "$(prml-lda --project model d | awk -F, 'NR > 1 { a += $6 ^ 2 - 1; b += $7 ^ 2 - 1 } END { printf "%.17g", a / (a + b) }')" \
+            "$(value model trace_share ld1)"
+    done
+}
+
+@test "a text column in -x is a factor, as in MASS" {
+    awk -F, -v OFS=, '{ $2 = NR == 1 ? "wide" : $2 > 3 ? "yes" : "no" } 1' "$DATA/iris.csv" >d
+    prml-lda -y Species -x 1-4 --unbiased d >model
+    near "$(prml-lda --predict model d | column p_versicolor | sed -n '71p;84p;134p')" '0.385251903740 0.119662002047 0.645014126561'
+    sed 's/yes/7/; s/no/3/' d >coded
+    prml-lda -y Species --factor wide --unbiased coded | prml-lda --predict - --bare coded >actual
+    prml-lda --predict model --bare d >expected
+    same_table expected actual
+    for rows in 2,60d 61,151d; do
+        sed $rows d | prml-lda -y Species -x 1-4 --unbiased --partial
+    done | prml-merge | same_model model -
+    refuses 2 'needs Gaussian columns' prml-lda -y Species -x 1-4 --missing marginalize d
+}

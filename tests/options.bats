@@ -40,6 +40,7 @@ known-mean 1,1
 lasso 3
 link probit
 marginal a
+loss loss.csv
 max-iter 1
 memory 1K
 method qda
@@ -48,6 +49,7 @@ neighbours 4
 of student
 output-delimiter ;
 period 7
+permute 3
 power 1.5
 precision-weights weight
 predict base.model
@@ -57,16 +59,19 @@ priors x=0.8,y=0.1,z=0.1
 project other-lda.model
 quantiles 0.3
 range -5,5
+reject 0.8
 restarts 1
 ridge 3
 rows 4
 seed 5
 shrink 0.5
+smooth 4
 step 0.001
 strength 4
 success 0
 table summary
 target q
+threshold 1=0.01
 tolerance 0.5
 trials 30
 weights weight
@@ -91,7 +96,7 @@ exempt_in() {
     # It promises that a run can be repeated, which a run that draws nothing keeps as well.
     seed) [[ $2 != @(prml-sample *|*--cv 3*|*--ridge cv*|*-k 4*) ]] ;;
     # Stored rows give the same result in memory and in a file.
-    memory) [[ $2 == @(*classified.csv|* mixture *|* @(negative-binomial|weibull|student|histogram|kernel|knn|logistic|glm) *|*marginalize*|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*|*--errors*|*\|*+*) ]] ;;
+    memory) [[ $2 == @(*classified.csv|* mixture *|* @(negative-binomial|weibull|student|histogram|kernel|knn|logistic|glm) *|*marginalize*|*perceptron*|*gaussian:3*|*--epochs*|*--lms*--cv*|*--lms*--ridge*|*--errors*|*\|*+*) ]] ;;
     # One component is fitted in one step, so no limit is reached.
     max-iter) [[ $2 == *'-k 1' ]] ;;
     # Labels and small counts have no digits to lose.
@@ -181,6 +186,19 @@ prml-lda -y class -x a,b --method least-squares
 prml-lda -y class -x a,b --covariance diagonal
 prml-lda -y class -x a,b --shrink 1
 prml-lda -f class~a*b
+prml-lda -y bit -x a,b --cv 3
+prml-lda -y class -x a,b --cv loo
+prml-lda -y class -x a,b --cv 3 --permute 2
+prml-lda -y class -x a,site --method naive
+prml-lda -y class -x site --method naive
+prml-lda -y class -x a,b --method knn
+prml-lda -y class -x a,b --method perceptron
+prml-lda -y class -x count --of poisson
+prml-lda -y class -x p --of weibull
+prml-lda -y class -x a --of kernel
+prml-lda -y class -x a,b --of mixture -k 2
+prml-lda --predict bayes.model
+prml-lda --predict neighbours.model
 prml-lda --project lda.model
 prml-lda --boundaries lda.model
 prml-posterior poisson -x count --prior gamma:shape=2:rate=1
@@ -212,6 +230,7 @@ make_data() {
           print $1 + k, $2 + $1 * k, $1 + $2 + $3, (NR % 11 < 4), NR % 4 + 1, p, 1 - p, substr("xyz", k + 1, 1),
               NR % 7 + 1, (NR > 30), "=" NR % 2, int(exp(2 + $3)) }' >data.csv
     head -n 41 data.csv >part.csv
+    csv truth,x,y x,0,1 y,1,0 z,2,1 0,0,1 1,1,0 >loss.csv
     sed '5s/^[^,]*//' data.csv >gaps.csv
 }
 
@@ -345,6 +364,8 @@ sweep() (
     cp line.model ./=line.model
     prml-lda -y class -x a,b -g site data.csv >lda.model
     prml-lda -y class -x a,b data.csv >other-lda.model
+    prml-lda -y class -x a,b --of gaussian data.csv >bayes.model
+    prml-lda -y class -x a,b --method knn data.csv >neighbours.model
     prml-fit --predict line.model data.csv | prml-fit --predict penalised.model --prefix new_ >predicted.csv
     prml-lda --predict other-lda.model data.csv | prml-lda --predict lda.model --prefix new_ >classified.csv
     sweep | sort -u >verdicts

@@ -48,7 +48,8 @@ static bool check(const Options *options, Error *error)
     option_list_add(&list, OPTIONS(DENSITY_OPTIONS, OPTION(classifier, smooth)));
     const OptionSet *taken = OPTIONS(density.options, density.smooth ? OPTION(classifier, smooth) : NULL);
     for (size_t i = 0; i < list.count; i++)
-        if (options_argument(options, list.at[i]) && !option_set_has(taken, list.at[i]))
+        if (options_argument(options, list.at[i]) && !options_inherited(options, list.at[i]) &&
+            !option_set_has(taken, list.at[i]))
             return fail_usage(error, "--%s does not apply to --of %s", list.at[i]->name, density.name);
     if (formula_options(options)->text && !check_formula_options(&density, options, error))
         return false;

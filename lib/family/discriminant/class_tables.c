@@ -30,10 +30,25 @@ static bool is_own(const char *name)
            (parameter->role == PARAMETER_ESTIMATE || parameter->role == PARAMETER_INTERNAL);
 }
 
-static bool has_role(const char *name, ParameterRole role)
+/* The criteria are those of the whole classifier. */
+static bool is_figure(const char *name)
 {
     const Parameter *parameter = family_parameter(name);
-    return parameter && parameter->role == role;
+    return parameter && parameter->role == PARAMETER_FIGURE && !word_listed("aic bic", name);
+}
+
+/* The longest class that a component cell starts with, or NOT_FOUND. Sets `component` to what follows it. */
+static size_t class_of(const char *owner, const Names *labels, const char **component)
+{
+    size_t k = names_find(labels, owner);
+    *component = NULL;
+    for (size_t length = strlen(owner); k == NOT_FOUND && length-- > 0;) {
+        if (!text_starts_with(text_of(owner + length), WITHIN))
+            continue;
+        k = names_find_text(labels, (Text){owner, length});
+        *component = owner + length + strlen(WITHIN);
+    }
+    return k;
 }
 
 static bool join_parameter(const ClassTables *classes, const Names *labels, const char *parameter, Table *out,
@@ -49,9 +64,10 @@ static bool join_parameter(const ClassTables *classes, const Names *labels, cons
             buffer_add(&owner, names_text(labels, k));
             if (*component)
                 buffer_printf(&owner, WITHIN "%s", component);
-            if (*component && names_find_text(labels, buffer_text(&owner)) != NOT_FOUND)
+            const size_t read_as = class_of(buffer_string(&owner), labels, &component);
+            if (read_as != k)
                 return fail(error, "the class \"%.60s\" has the name of a part of another; rename it",
-                            buffer_string(&owner));
+                            names_at(labels, read_as));
             table_put(out, buffer_string(&name), buffer_string(&owner), table_field(own, i, FIELD_ROW),
                       table_field(own, i, FIELD_COLUMN), own->entries[i].value);
         }
@@ -67,32 +83,20 @@ bool class_tables_join(const ClassTables *classes, const Names *labels, Table *o
             names_add(&parameters, table_field(own, i, FIELD_PARAMETER));
     for (size_t p = 0; p < parameters.count; p++) {
         const char *parameter = names_at(&parameters, p);
-        if ((is_own(parameter) || has_role(parameter, PARAMETER_FIGURE)) &&
+        if ((is_own(parameter) || is_figure(parameter)) &&
             !join_parameter(classes, labels, parameter, out, error))
             return false;
     }
     return true;
 }
 
-/* Sets `component` to what follows the class. */
-static size_t class_of(const char *owner, const Names *labels, const char **component)
-{
-    size_t k = names_find(labels, owner);
-    *component = NULL;
-    for (const char *at = strstr(owner, WITHIN); k == NOT_FOUND && at; at = strstr(at + 1, WITHIN)) {
-        k = names_find_text(labels, (Text){owner, (size_t)(at - owner)});
-        *component = at + strlen(WITHIN);
-    }
-    return k;
-}
-
 static bool split_run(ClassTables *classes, const Names *labels, const Table *model, size_t first,
                       Error *error)
 {
     const char *parameter = table_field(model, first, FIELD_PARAMETER);
-    const bool is_figure = text_starts_with(text_of(parameter), FIGURE_PREFIX);
+    const bool prefixed = text_starts_with(text_of(parameter), FIGURE_PREFIX);
     const bool is_shared = word_listed("of variable option exposure unnamed", parameter);
-    const size_t end = is_figure || is_shared || is_own(parameter) ? table_run_end(model, first) : first;
+    const size_t end = prefixed || is_shared || is_own(parameter) ? table_run_end(model, first) : first;
     /* The first `of` names the density, and a second the components of a mixture. */
     for (size_t i = first + (first == table_next(model, "of", 0)); i < end; i++) {
         const char *owner = table_field(model, i, FIELD_COMPONENT), *component;
@@ -104,7 +108,7 @@ static bool split_run(ClassTables *classes, const Names *labels, const Table *mo
         if (k == NOT_FOUND)
             return fail(error, "the class \"%.60s\" has a \"%s\" and no \"prior\"; add that", owner,
                         parameter);
-        table_put(&classes->tables[k], parameter + (is_figure ? strlen(FIGURE_PREFIX) : 0), component,
+        table_put(&classes->tables[k], parameter + (prefixed ? strlen(FIGURE_PREFIX) : 0), component,
                   table_field(model, i, FIELD_ROW), table_field(model, i, FIELD_COLUMN),
                   model->entries[i].value);
     }

@@ -221,13 +221,14 @@ static bool refuse_few_rows(const Problem *problem, const char *label, double ro
 {
     const size_t columns = schema_variables(problem->job->schema)->count;
     if (label)
-        return fail(
-            error,
-            "class \"%.60s\": %.15g rows are too few for the covariance of %zu columns; use --shrink, "
-            "--covariance diagonal or fewer columns",
-            label, rows, columns);
+        return fail(error,
+                    "class \"%.60s\": %.15g rows are too few for %zu columns, so the covariance is singular; "
+                    "use --shrink, "
+                    "--covariance diagonal or fewer columns",
+                    label, rows, columns);
     return fail(error,
-                "%.15g rows in %zu classes are too few for the covariance of %zu columns; use --shrink auto, "
+                "%.15g rows in %zu classes are too few for %zu columns, so the covariance is singular; use "
+                "--shrink auto, "
                 "--covariance diagonal or fewer columns",
                 rows, problem->labels->count, columns);
 }

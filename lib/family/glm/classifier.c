@@ -45,7 +45,7 @@ GlmClassifier *glm_classifier_load(Model *model, const Table *table, const Optio
     const Design *design = &glm->design;
     if (!glm_load(&classifier->glm, table, model->sibling, error))
         return NULL;
-    if (options_given(options, OPTION(classifier, priors)) &&
+    if (table_is(table, "logistic") && options_given(options, OPTION(classifier, priors)) &&
         !move_intercepts(&classifier->glm, table, options, error))
         return NULL;
     model_adopt_design(model, design);

@@ -144,6 +144,8 @@ void page_write_heading(const Page *page, const ModelFile *file, size_t group, B
     }
     if (!page->whole && table_has(page->model, "effect"))
         buffer_printf(out, "(--all prints the absorbed effects)\n");
+    if (page_omits_loadings(page))
+        buffer_printf(out, "(--all prints the loadings)\n");
     if (!page->whole && scorecard_is_table(page->model) && table_has(page->model, "roc"))
         buffer_printf(out, "(--all prints the ROC curve, and prml-plot --kind roc draws it)\n");
 }

@@ -18,3 +18,11 @@ double recorded_level(const Table *model)
     return level ? number_parse(level, strlen(level), '.')
                  : prediction_options(&(Options){0})->interval.value;
 }
+
+bool page_omits_loadings(const Page *page)
+{
+    enum { MOST_LOADED_VARIABLES = 60 };
+    SCOPED(names_free) Names variables = {0};
+    table_names(page->model, "scaling", FIELD_ROW, &variables);
+    return !page->whole && variables.count > MOST_LOADED_VARIABLES;
+}

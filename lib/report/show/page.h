@@ -31,3 +31,5 @@ static inline bool is_shown_number(const Table *model, const char *parameter)
 
 /* The probability between a posterior's `lower` and `upper`. */
 double recorded_level(const Table *model);
+/* Those of a wide model would only be cut short. */
+bool page_omits_loadings(const Page *page);

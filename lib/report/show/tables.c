@@ -183,6 +183,8 @@ static Placer *placer_of(const Sections *sections, const char *parameter)
         return strcmp(parameter, "coefficient") == 0 ? NULL : place_posterior;
     if ((page->regression || sections->has_errors) && word_listed("coefficient std_error p_value", parameter))
         return strcmp(parameter, "p_value") == 0 ? NULL : place_coefficient;
+    if (strcmp(parameter, "scaling") == 0 && page_omits_loadings(page))
+        return NULL;
     if (strcmp(parameter, "effect") == 0)
         return page->whole ? place_effect : NULL;
     if (word_listed("candidate_bic p", parameter))
