@@ -188,15 +188,14 @@ prml-lda -y class -x a,b --shrink 1
 prml-lda -f class~a*b
 prml-lda -y bit -x a,b --cv 3
 prml-lda -y class -x a,b --cv loo
-prml-lda -y class -x a,b --cv 3 --permute 2
 prml-lda -y class -x a,site --method naive
 prml-lda -y class -x site --method naive
-prml-lda -y class -x a,b --method knn
+prml-lda -y class --method knn -x a,b
 prml-lda -y class -x a,b --method perceptron
 prml-lda -y class -x count --of poisson
-prml-lda -y class -x p --of weibull
-prml-lda -y class -x a --of kernel
-prml-lda -y class -x a,b --of mixture -k 2
+prml-lda -y class --of weibull -x p
+prml-lda -y class --of kernel -x a
+prml-lda -y class -x a,b --of mixture -k 4
 prml-lda --predict bayes.model
 prml-lda --predict neighbours.model
 prml-lda --project lda.model

@@ -108,16 +108,19 @@ inline char *write_scientific(char *out, const Digits &digits)
     return out;
 }
 
-// Writes a number with an exponent from -4 to 0. These are the most common, and they come in no order that
-// the processor could predict, so 1.5 and 0.0015 take the same path without a branch.
+// Writes a number with an exponent from -99 to 0. These are the most common, and they come in no order that
+// the processor could predict, so 1.5, 0.0015 and 1.5e-07 take the same path without a branch.
 inline char *write_small(char *out, const Digits &digits)
 {
-    const int zeros = -digits.exponent;
+    const int size = -digits.exponent, scientific = -static_cast<int>(size > 4), zeros = size & ~scientific;
     std::memset(out, '0', 8);
     digits.store(out + 1 + zeros);
     out[0] = static_cast<char>('0' + (digits.first - '0') * static_cast<int>(zeros == 0));
     out[1] = '.';
-    return out + zeros + digits.count + static_cast<int>(zeros + digits.count > 1);
+    out += zeros + digits.count + static_cast<int>(zeros + digits.count > 1);
+    const char power[] = {'e', '-', static_cast<char>('0' + size / 10), static_cast<char>('0' + size % 10)};
+    std::memcpy(out, power, sizeof power);
+    return out + (scientific & 4);
 }
 
 inline char *write_large(char *out, const Digits &digits)
@@ -139,7 +142,7 @@ inline char *write_digits(char *out, double value, const Digits &digits)
     out += static_cast<int>(value < 0);
     if (!is_ordinary(value))
         return stpcpy(out, value == 0 ? "0" : std::isinf(value) ? "inf" : "");
-    if (digits.exponent >= -4 && digits.exponent <= 0)
+    if (digits.exponent > -100 && digits.exponent <= 0)
         return write_small(out, digits);
     if (digits.exponent > 0 && digits.exponent < 16)
         return write_large(out, digits);

@@ -52,3 +52,7 @@ DECLARE_KERNEL(void, kernel_multiply, const double *matrix, size_t stride, size_
  */
 DECLARE_KERNEL(void, kernel_whitened_squares, const double *factor, const double *centre, size_t width,
                const double *rows, size_t count, double *room, double *squares);
+/* y = offsets + Mᵀ(x - centre), for a width × count matrix whose rows, like `offsets`, are padded as a
+ * panel's. */
+DECLARE_KERNEL(void, kernel_centred_products, const double *matrix, const double *offsets,
+               const double *centre, const double *x, size_t width, size_t count, double *y);

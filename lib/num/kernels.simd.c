@@ -159,6 +159,28 @@ void KERNEL(kernel_multiply)(const double *matrix, size_t stride, size_t rows, c
         dots(matrix + i * stride, stride, 1, x, count, y + i);
 }
 
+/* It reads x a number at a time. A vector load of numbers that were just stored singly would stall. */
+void KERNEL(kernel_centred_products)(const double *matrix, const double *offsets, const double *centre,
+                                     const double *x, size_t width, size_t count, double *y)
+{
+    const size_t stride = panel_stride(count);
+    for (size_t first = 0; first < count; first += LANES) {
+        const double *column = matrix + first;
+        Vector sums[4] = {0};
+        size_t j = 0;
+        for (; j + 4 <= width; j += 4) {
+            UNROLL (i, 4)
+                sums[i] = vector_fma(vector_load(column + (j + i) * stride),
+                                     vector_of(x[j + i] - centre[j + i]), sums[i]);
+        }
+        for (; j < width; j++)
+            sums[0] = vector_fma(vector_load(column + j * stride), vector_of(x[j] - centre[j]), sums[0]);
+        const Vector total = (sums[0] + sums[1]) + (sums[2] + sums[3]) + vector_load(offsets + first);
+        for (size_t lane = 0; lane < smaller(LANES, count - first); lane++)
+            y[first + lane] = total[lane];
+    }
+}
+
 void KERNEL(kernel_add_scaled)(double *y, double a, const double *x, size_t count)
 {
     size_t j = 0;

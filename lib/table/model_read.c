@@ -188,12 +188,24 @@ static bool read_format(PendingModel *pending, double format, Error *error)
     return true;
 }
 
+/* Most cells are those of the row above, which are in normal form already. */
+static uint32_t read_name(const ModelReader *reader, PendingModel *pending, size_t field)
+{
+    Names *strings = pending->file.strings;
+    if (pending->count && field < grid_width(&reader->grid, reader->record)) {
+        const uint32_t above = pending->file.entries[pending->count - 1].fields[field];
+        if (text_equal(grid_cell(&reader->grid, reader->record, field), names_text(strings, above)))
+            return above;
+    }
+    return (uint32_t)names_add_text(strings, cell_at(reader, pending, field));
+}
+
 static bool read_record(const ModelReader *reader, PendingModel *pending, bool *ended, Error *error)
 {
     Names *strings = pending->file.strings;
     Entry entry;
     for (size_t field = 0; field < FIELD_COUNT; field++)
-        entry.fields[field] = (uint32_t)names_add_text(strings, cell_at(reader, pending, field));
+        entry.fields[field] = read_name(reader, pending, field);
     const char *parameter = names_at(strings, entry.fields[FIELD_PARAMETER]);
     const bool first = !pending->begun;
     pending->begun = true;

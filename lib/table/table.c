@@ -122,6 +122,8 @@ void table_set_value(Table *table, const char *parameter, double value)
 
 size_t table_next(const Table *table, const char *parameter, size_t from)
 {
+    if (from < table->count && strcmp(table_field(table, from, FIELD_PARAMETER), parameter) == 0)
+        return from;
     const size_t wanted = names_find(table_strings(table), parameter);
     if (wanted == NOT_FOUND)
         return table->count;
@@ -157,9 +159,13 @@ const char *table_option(const Table *table, const char *name)
 
 void table_names(const Table *table, const char *parameter, Field field, Names *names)
 {
-    FOR_ENTRIES (i, table, parameter)
-        if (*table_field(table, i, field))
-            names_add(names, table_field(table, i, field));
+    const char *last = NULL;
+    FOR_ENTRIES (i, table, parameter) {
+        const char *name = table_field(table, i, field);
+        if (*name && name != last)
+            names_add(names, name);
+        last = name;
+    }
 }
 
 Axes axes_of_shape(Shape shape, const Names *components, const Names *variables)
@@ -237,9 +243,11 @@ static bool refuse_entry(const Table *table, size_t entry, const char *cause, Er
                 table_field(table, entry, FIELD_ROW), table_field(table, entry, FIELD_COLUMN), cause);
 }
 
-/* By axis: its product keys, once they are needed. */
+/* By axis: its product keys, once they are needed, and the last name that was found on it. */
 typedef struct {
     Names of[AXIS_COUNT];
+    const char *last[AXIS_COUNT];
+    size_t places[AXIS_COUNT];
 } AxisKeys;
 
 static void axis_keys_free(AxisKeys *keys)
@@ -253,8 +261,11 @@ static bool locate_entry(const Table *table, size_t entry, Axes axes, AxisKeys *
 {
     const Names *const names[AXIS_COUNT] = {axes.components, axes.rows, axes.columns};
     for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
-        place[axis] = axis_index(names[axis], table_field(table, entry, (Field)(FIELD_COMPONENT + axis)),
-                                 &keys->of[axis]);
+        const char *name = table_field(table, entry, (Field)(FIELD_COMPONENT + axis));
+        place[axis] =
+            name == keys->last[axis] ? keys->places[axis] : axis_index(names[axis], name, &keys->of[axis]);
+        keys->last[axis] = name;
+        keys->places[axis] = place[axis];
         if (place[axis] == NOT_FOUND)
             return refuse_entry(table, entry, "names something that the rest of the model lacks", error);
     }

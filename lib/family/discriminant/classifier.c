@@ -60,6 +60,7 @@ static void prepare_linear(Model *model, Classifier *classifier, const double *p
     normal_whiten_transposed(shared, gradient);
     classifier->gradient = gradient;
     classifier->linear = (Discriminants){count, d, centre, weights, offsets};
+    discriminants_prepare(&classifier->linear, &model->arena);
     expose_planes(model, classifier);
 }
 
@@ -103,6 +104,7 @@ static void prepare_projection(Model *model, Classifier *classifier, const Norma
     outputs_add_each(&model->outputs, "", fisher.names);
     classifier->linear =
         (Discriminants){rank, within->shape.width, fisher.centre, fisher.directions, doubles(model, rank)};
+    discriminants_prepare(&classifier->linear, &model->arena);
     classifier->projecting = true;
 }
 
@@ -307,6 +309,7 @@ static bool load_coefficients(Model *model, const Table *table, const Options *o
     classifier->linear = (Discriminants){count, d, centre, weights, offsets};
     classifier->decision.scores = true;
     model->scratch = d + count;
+    discriminants_prepare(&classifier->linear, &model->arena);
     expose_planes(model, classifier);
     if (!prediction_options(options)->scores)
         classifier->decision.planes = NULL;

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "family/discriminant/classifier.h"
-#include "num/matrix.h"
 
 /*
  * The classes are scored by the marginals of the row's cells, and its gaps are filled. Returns what makes
@@ -47,17 +46,17 @@ QueryStatus classifier_predict(const Model *model, const Query *query)
             return decide_by_cells(classifier, scores, own_shift, query->out);
     }
     if (classifier->projecting) {
-        discriminants_at(linear, query->numbers, query->scratch, query->out);
+        discriminants_at(linear, query->numbers, query->out);
         return QUERY_ANSWERED;
     }
     if (linear->weights)
-        discriminants_at(linear, query->numbers, query->scratch, scores);
+        discriminants_at(linear, query->numbers, scores);
     else
         bayes_rule_at(&classifier->rule, (Observation){query->numbers, query->labels}, query->scratch,
                       scores);
     double shift = classifier->shift;
-    if (classifier->gradient && classifier->decision.scores)
-        shift += dot(classifier->gradient, query->scratch, linear->width);
+    for (size_t j = 0; classifier->decision.scores && classifier->gradient && j < linear->width; j++)
+        shift += classifier->gradient[j] * (query->numbers[j] - linear->centre[j]);
     return decide(&classifier->decision, scores, shift, query->out);
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "num/densities.h"
-#include "num/matrix.h"
+#include "num/kernels.h"
 #include "num/normal.h"
 
 const Names *classes_load(const Table *table, const char *parameter, Arena *arena, Error *error)
@@ -64,13 +64,23 @@ bool priors_apply(const Options *options, const Names *classes, double *priors, 
     return true;
 }
 
-void discriminants_at(const Discriminants *linear, const double *x, double *scratch, double *scores)
+void discriminants_prepare(Discriminants *linear, Arena *arena)
 {
-    for (size_t j = 0; j < linear->width; j++)
-        scratch[j] = x[j] - linear->centre[j];
-    multiply(linear->weights, linear->classes, linear->width, scratch, scores);
-    for (size_t k = 0; k < linear->classes; k++)
-        scores[k] += linear->offsets[k];
+    const size_t stride = panel_stride(linear->classes);
+    double *panel = panel_aligned(ARENA_NEW(arena, double, (linear->width + 1) * stride + PANEL_ALIGNMENT));
+    for (size_t k = 0; k < linear->classes; k++) {
+        panel[k] = linear->offsets[k];
+        for (size_t j = 0; j < linear->width; j++)
+            panel[(j + 1) * stride + k] = linear->weights[k * linear->width + j];
+    }
+    linear->by_variable = panel;
+}
+
+void discriminants_at(const Discriminants *linear, const double *x, double *scores)
+{
+    const double *offsets = linear->by_variable, *weights = offsets + panel_stride(linear->classes);
+    DISPATCH(kernel_centred_products)
+    (weights, offsets, linear->centre, x, linear->width, linear->classes, scores);
 }
 
 BayesRule bayes_rule_of(const double *priors, size_t count, Arena *arena)
@@ -130,6 +140,17 @@ static double margin(const Planes *planes, const double *scores, size_t best)
     return isinf(nearest) ? NAN : nearest;
 }
 
+static void put_probabilities(const double *scores, size_t count, size_t best, double *out)
+{
+    double sum = 0;
+    for (size_t k = 0; k < count; k++) {
+        out[k] = exp(scores[k] - scores[best]);
+        sum += out[k];
+    }
+    for (size_t k = 0; k < count; k++)
+        out[k] /= sum;
+}
+
 QueryStatus decide(const Decision *decision, const double *scores, double shift, double *out)
 {
     const size_t count = decision->classes->count, best = index_of_largest(scores, count);
@@ -138,8 +159,7 @@ QueryStatus decide(const Decision *decision, const double *scores, double shift,
     out[0] = (double)best;
     double *next = out + 1;
     if (decision->probabilities) {
-        memcpy(next, scores, count * sizeof *next);
-        softmax(next, count);
+        put_probabilities(scores, count, best, next);
         next += count;
     }
     for (size_t k = 0; decision->scores && k < count; k++)

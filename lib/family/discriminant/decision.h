@@ -23,10 +23,12 @@ bool priors_apply(const Options *options, const Names *classes, double *priors, 
 typedef struct {
     size_t classes, width;
     const double *centre, *weights, *offsets;
+    const double *by_variable; /* the offsets and then each variable's weights, as the rows of a panel */
 } Discriminants;
 
-/* Leaves x - centre in `scratch`. */
-void discriminants_at(const Discriminants *linear, const double *x, double *scratch, double *scores);
+/* Sets `by_variable`. */
+void discriminants_prepare(Discriminants *linear, Arena *arena);
+void discriminants_at(const Discriminants *linear, const double *x, double *scores);
 
 /* Bayes' rule over any densities: p(Cₖ | x) ∝ πₖ p(x | Cₖ). */
 typedef struct {

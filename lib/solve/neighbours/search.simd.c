@@ -141,10 +141,23 @@ ALWAYS_INLINE void replace_top(Neighbour *heap, size_t count, Neighbour newcomer
     heap[at] = newcomer;
 }
 
+/* A large tree's leaves are not in the nearer caches. */
+ALWAYS_INLINE void prefetch_next_leaf(const Walk *walk)
+{
+    enum { LINE = 8, MOST_COLUMNS = 8 };
+    if (!walk->count || walk->waiting[walk->count - 1].level)
+        return;
+    const KdTree *tree = walk->tree;
+    const double *leaf = tree->leaves + walk->waiting[walk->count - 1].index * tree->width * KD_LEAF_ROWS;
+    for (size_t at = 0; at < smaller(tree->width, MOST_COLUMNS) * KD_LEAF_ROWS; at += LINE)
+        __builtin_prefetch(leaf + at);
+}
+
 ALWAYS_INLINE void take_nearer_rows(const Walk *walk, size_t leaf, Neighbour *heap, size_t k)
 {
     Vector vectors[LEAF_VECTORS];
     double squares[KD_LEAF_ROWS];
+    prefetch_next_leaf(walk);
     measure_rows(walk, leaf, vectors);
     uint32_t within = store_within(squares, vectors, LEAF_VECTORS, heap->squared_distance);
     for (; within; within &= within - 1) {
