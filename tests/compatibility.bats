@@ -12,9 +12,11 @@ FORMULAS=$ROOT/tests/compatibility/format-2
 FACTORS=$ROOT/tests/compatibility/format-1-factors
 # Families that the first release lacked. SciPy 1.17 gave the same densities.
 DISTRIBUTIONS=$ROOT/tests/compatibility/distributions
+# scikit-learn 1.9 or SciPy 1.17 gave the same probabilities and scores.
+CLASSIFIERS=$ROOT/tests/compatibility/classifiers
 
 # Figures that fits have gained since some of these were kept.
-LATER='parameters|aic|bic|p_value|adjusted_r_squared|f_statistic|f_p_value|f_dof'
+LATER='parameters|aic|bic|p_value|adjusted_r_squared|f_statistic|f_p_value|f_dof|scaling|trace_share'
 
 # agrees MODEL PREDICTIONS [TOLERANCE]: the model gives the new columns of that file from its old ones.
 agrees() {
@@ -30,12 +32,12 @@ agrees() {
 
 @test "every family has a kept model" {
     kinds=$(awk -F, '$1 == "format" { likelihood = "" } $1 == "family" { family = $2 } $1 == "likelihood" { likelihood = $2 }
-        $1 == "end" { print family, likelihood }' {"$KEPT","$FORMULAS","$DISTRIBUTIONS"}/*.model | sort -u)
+        $1 == "end" { print family, likelihood }' {"$KEPT","$FORMULAS","$DISTRIBUTIONS","$CLASSIFIERS"}/*.model | sort -u)
     assert_equal "$(wc -l <<<"$kinds")" "$(grep -o ' FAMILY([a-z_]*)' "$ROOT/lib/family/registry.c" | grep -cv '(name)')"
 }
 
 @test "kept models predict as they did, and are shown and drawn" {
-    for model in {"$KEPT","$FORMULAS","$FACTORS","$DISTRIBUTIONS"}/*.model; do
+    for model in {"$KEPT","$FORMULAS","$FACTORS","$DISTRIBUTIONS","$CLASSIFIERS"}/*.model; do
         agrees "$model" "${model%.model}.csv"
         prml-show "$model" | has_line "$(sed -n 's/^family,\([a-z-]*\).*/\1/p' "$model" | head -n 1)"
         prml-plot -q "$model" --no-data -T gnuplot | has_line '^plot '
@@ -43,8 +45,8 @@ agrees() {
 }
 
 @test "the statistics of kept models give their estimates again" {
-    for model in {"$KEPT","$FORMULAS","$DISTRIBUTIONS"}/*.model; do
-        [[ $model != */@(mixture*|student|weibull|negative-binomial|knn|*logistic*|glm-*|linear-lms|linear-splines|*-clustered|inverse-gamma|wishart).model ]] || continue
+    for model in {"$KEPT","$FORMULAS","$DISTRIBUTIONS","$CLASSIFIERS"}/*.model; do
+        [[ $model != */@(mixture*|student|weibull|negative-binomial|knn|neighbours|perceptron|bayes-mixture|*logistic*|glm-*|linear-lms|linear-splines|*-clustered|inverse-gamma|wishart).model ]] || continue
         # These were kept before effective_dof, when a penalised fit had the rank of an unpenalised one.
         changed="$LATER|effective_dof"
         [[ $model != */linear-lasso.model ]] || changed+='|rank|residual_dof|residual_sd'

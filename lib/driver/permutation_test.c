@@ -1,6 +1,6 @@
 /*
  * --permute: is the accuracy better than chance? The whole cross-validation is run again on each shuffle of
- * the labels within their groups (Ojala and Garriga 2010). A first pass notes each row's label and group. The
+ * the labels within their groups. A first pass notes each row's label and group. The
  * runs swap the labels as the rows are read, so K folds are stratified by the labels that they see.
  */
 #include "base/labels.h"

@@ -30,6 +30,7 @@ WORKLOADS = {
     "lda-quoted": Workload("quoted", "prml-lda -y label", "lda"),
     "lda-piped": Workload("classes", "prml-lda -y label", "lda", piped=True),
     "predict": Workload("classes", "prml-lda --predict our.model --bare", "predict"),
+    "knn": Workload("near", "prml-lda --predict our.model --bare", "predict"),
     "mixture": Workload("blobs", "prml-fit mixture -q -k 8 --restarts 1 --max-iter 50 --tolerance 0",
                         "mixture"),
     "gaps": Workload("gaps", "prml-fit gaussian --missing marginalize", "gaps"),
@@ -37,6 +38,7 @@ WORKLOADS = {
     "sample": Workload("small", f"prml-sample -n 2000000 --seed 1 {GAUSSIAN}", "sample"),
     "start-up": Workload("small", "prml-lda -y label", "lda"),
 }
+CLASSIFIERS = {"predict": "lda", "knn": "knn -k 9"}
 PEERS = shlex.join([sys.executable, str(Path(__file__).resolve().with_name("peers.py"))])
 
 
@@ -52,8 +54,9 @@ def measure(command: str, file: str, piped: bool) -> tuple[float, float]:
 def report(name: str, runs: int) -> None:
     workload = WORKLOADS[name]
     file = input_file(Path(), workload.input).name
-    if name == "predict":
-        training = f"{PEERS} train {file} && head -n 100001 {file} | prml-lda -y label -o our.model"
+    if name in CLASSIFIERS:
+        training = (f"{PEERS} train_{CLASSIFIERS[name].split()[0]} {file} && "
+                    f"head -n 100001 {file} | prml-lda -y label --method {CLASSIFIERS[name]} -o our.model")
         subprocess.run(training, shell=True, check=True)
     if name == "kernel":
         training = f"head -n 200001 {file} | prml-fit kernel --bandwidth 0.1 -o our.model"

@@ -27,6 +27,7 @@ INPUTS = {
     "quoted": Input(2_000_000, 20, "label", quoted=True),
     "blobs": Input(200_000, 10, clusters=8),
     "gaps": Input(1_000_000, 10, missing=0.1),
+    "near": Input(200_000, 6, "label"),
     "line": Input(2_000_000, 1),
     "small": Input(150, 4, "label"),
 }

@@ -29,15 +29,24 @@ def lda(path: str) -> None:
     print(numpy.linalg.solve(within / len(values), means.T))
 
 
-def train(path: str) -> None:
+def train(classifier: Any, path: str) -> None:
     """Not timed: the classifier that `predict` loads."""
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
     frame = polars.read_csv(path, n_rows=100_000)
-    classifier = LinearDiscriminantAnalysis(solver="lsqr")
     classifier.fit(frame.drop("label").to_numpy(), frame["label"].to_numpy())
     with open("peer.model", "wb") as file:
         pickle.dump(classifier, file)
+
+
+def train_lda(path: str) -> None:
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    train(LinearDiscriminantAnalysis(solver="lsqr"), path)
+
+
+def train_knn(path: str) -> None:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    train(KNeighborsClassifier(9, n_jobs=-1), path)
 
 
 def predict(path: str) -> None:
@@ -96,5 +105,5 @@ def sample(_: str) -> None:
 
 
 if __name__ == "__main__":
-    jobs = linear, lda, train, predict, mixture, gaps, kernel, sample
+    jobs = linear, lda, train_lda, train_knn, predict, mixture, gaps, kernel, sample
     {job.__name__: job for job in jobs}[sys.argv[1]](sys.argv[2])

@@ -4,7 +4,6 @@
 #include <assert.h>
 #include <math.h>
 
-#include "family/discriminant/fisher.h"
 #include "num/matrix.h"
 
 #define INTERCEPT "(intercept)"
@@ -42,13 +41,12 @@ static ClassMeans class_means(Model *model, const Classifier *classifier, const 
     return (ClassMeans){count, priors, means};
 }
 
-static void prepare_linear(Model *model, Classifier *classifier, const double *priors)
+static void prepare_linear(Model *model, Classifier *classifier, const ClassMeans *means)
 {
     const Normal *shared = classifier->normals;
     const size_t d = shared->shape.width, count = classifier->decision.classes->count;
-    const ClassMeans means = class_means(model, classifier, priors);
     const double *centre;
-    double *weights = class_means_whiten(&means, shared, &centre, &model->arena);
+    double *weights = class_means_whiten(means, shared, &centre, &model->arena);
     double *offsets = doubles(model, count), *gradient = doubles(model, d);
     for (size_t k = 0; k < count; k++) {
         offsets[k] = classifier->rule.log_priors[k] - dot(weights + k * d, weights + k * d, d) / 2;
@@ -96,10 +94,9 @@ static Normal pool(Model *model, const Normal *normals, const double *priors, si
 }
 
 static void prepare_projection(Model *model, Classifier *classifier, const Normal *within,
-                               const double *priors)
+                               const ClassMeans *means)
 {
-    const ClassMeans means = class_means(model, classifier, priors);
-    const FisherAxes fisher = fisher_axes(within, &means, &model->arena);
+    const FisherAxes fisher = fisher_axes(within, means, &model->arena);
     const size_t rank = fisher.names->count;
     outputs_add_each(&model->outputs, "", fisher.names);
     classifier->linear =
@@ -227,8 +224,9 @@ static bool load_gaussians(Model *model, const Table *table, const Options *opti
     if (!priors_apply(options, classes, priors, error))
         return false;
     classifier->rule = bayes_rule_of(priors, count, &model->arena);
+    const ClassMeans means = class_means(model, classifier, priors);
     if (fitting_options(options)->holds_out &&
-        !classifier_prepare_holding_out(model, classifier, table, options, error))
+        !classifier_prepare_holding_out(model, classifier, &means, table, options, error))
         return false;
     if (predictions_take_gaps(options) && !prepare_for_gaps(model, classifier, normals, error))
         return false;
@@ -238,12 +236,12 @@ static bool load_gaussians(Model *model, const Table *table, const Options *opti
         classes_name_draws(&model->outputs, table, classes);
     } else if (discriminant_options(options)->project) {
         const Normal within = shared ? normals[0] : pool(model, normals, priors, count);
-        prepare_projection(model, classifier, &within, priors);
+        prepare_projection(model, classifier, &within, &means);
         if (!model->outputs.names.count)
             return fail(error, "the classes have one mean, so there is nothing to project on");
     } else {
         if (shared)
-            prepare_linear(model, classifier, priors);
+            prepare_linear(model, classifier, &means);
         else
             prepare_quadratic(model, classifier, normals);
         classifier->decision.probabilities = true;

@@ -9,6 +9,7 @@
 
 #include "family/component/gaussian.h"
 #include "family/discriminant/decision.h"
+#include "family/discriminant/fisher.h"
 
 typedef struct {
     Decision decision;
@@ -25,8 +26,8 @@ typedef struct {
 } Classifier;
 
 /* held_out.c */
-bool classifier_prepare_holding_out(Model *model, Classifier *classifier, const Table *table,
-                                    const Options *options, Error *error);
+bool classifier_prepare_holding_out(Model *model, Classifier *classifier, const ClassMeans *means,
+                                    const Table *table, const Options *options, Error *error);
 /* False if the other rows would give no such model. */
 bool classifier_score_held_out(const Classifier *classifier, const Query *query, double *scores);
 

@@ -16,10 +16,11 @@ typedef struct ClassWeights {
     const double *weights;
     double total;
     bool unbiased, fixed_priors;
+    const double *whitened_means; /* if the classes share their covariance */
 } ClassWeights;
 
-bool classifier_prepare_holding_out(Model *model, Classifier *classifier, const Table *table,
-                                    const Options *options, Error *error)
+bool classifier_prepare_holding_out(Model *model, Classifier *classifier, const ClassMeans *means,
+                                    const Table *table, const Options *options, Error *error)
 {
     const Names *classes = classifier->decision.classes;
     ClassWeights *held = ARENA_NEW(&model->arena, ClassWeights, 1);
@@ -28,6 +29,9 @@ bool classifier_prepare_holding_out(Model *model, Classifier *classifier, const 
         return false;
     *held = (ClassWeights){weights, sum_of(weights, classes->count), covariance_options(options)->unbiased,
                            options_given(options, OPTION(classifier, priors))};
+    const double *centre;
+    if (classifier->normals[0].factor == classifier->normals[1].factor)
+        held->whitened_means = class_means_whiten(means, classifier->normals, &centre, &model->arena);
     classifier->class_weights = held;
     model->scratch += classifier->normals->shape.width;
     return true;
@@ -43,7 +47,7 @@ typedef struct {
 static Downdate downdate(const Classifier *classifier, size_t own, const Query *query, double *u)
 {
     const ClassWeights *held = classifier->class_weights;
-    const bool pooled = classifier->normals[0].factor == classifier->normals[1].factor;
+    const bool pooled = held->whitened_means != NULL;
     const double w = query->held_out->weight, weight = held->weights[own];
     const bool alone = weight - w <= 1e-12 * weight;
     const double means = pooled ? (double)classifier->rule.classes : 1;
@@ -51,6 +55,19 @@ static Downdate downdate(const Classifier *classifier, size_t own, const Query *
     const double stretch = alone ? INFINITY : weight / (weight - w), b = alone ? 0 : w * stretch / m;
     const double remainder = 1 - b * normal_distance(&classifier->normals[own], query->numbers, u);
     return (Downdate){u, b, remainder, (m - w + (alone && held->unbiased)) / m, stretch};
+}
+
+/* Class k's squared distance before the downdate. It leaves the whitened x - μₖ in the scratch. */
+static double distance_to(const Classifier *classifier, size_t k, size_t own, const double *u,
+                          const Query *query)
+{
+    const size_t d = classifier->normals->shape.width;
+    const double *means = classifier->class_weights->whitened_means;
+    if (!means)
+        return normal_distance(&classifier->normals[k], query->numbers, query->scratch);
+    for (size_t j = 0; j < d; j++)
+        query->scratch[j] = u[j] + (means[own * d + j] - means[k * d + j]);
+    return dot(query->scratch, query->scratch, d);
 }
 
 bool classifier_score_held_out(const Classifier *classifier, const Query *query, double *scores)
@@ -64,7 +81,7 @@ bool classifier_score_held_out(const Classifier *classifier, const Query *query,
         return false;
     for (size_t k = 0; k < count; k++) {
         const Normal *normal = &classifier->normals[k];
-        double distance = normal_distance(normal, query->numbers, query->scratch);
+        double distance = distance_to(classifier, k, own, without.u, query);
         double log_determinant = normal->log_determinant;
         if (normal->factor == classifier->normals[own].factor) {
             const double along = dot(query->scratch, without.u, d);
