@@ -266,3 +266,24 @@ ignores_threads_and_memory() {
     sed 's/,a #,/,a #1,/' d >clash
     refuses 1 'class "a #1" has the name of a part' prml-lda -y class --of kernel -x a,b clash
 }
+
+@test "naive Bayes takes a formula of numbers and factors" {
+    trials 120 >d
+    awk -F, -v OFS=, '{ print $0, (NR == 1 ? "logged,band" : sprintf("%.17g", log($5)) "," ($3 > 1 ? "high" : "low")) }' d >expanded
+    while read -r terms columns; do
+        prml-lda --method naive -f "class ~ $terms" d >m
+        prml-lda --method naive -y class -x "$columns" expanded >expected
+        near "$(probabilities m d)" "$(probabilities expected expanded)"
+        prml-merge m | same_model m -
+        near "$(prml-lda --method naive -f "class ~ $terms" --cv half d | column p_x)" \
+            "$(prml-lda --method naive -y class -x "$columns" --cv half expanded | column p_x)"
+    done <<'END'
+b+colour b,colour
+log(size)+cut(a,c(-9,1,9))+colour+b logged,band,colour,b
+factor(a>1) band
+.-id-size-count-wide-bit-p-q-w-half-hours a,b,colour
+END
+    for terms in 'a * b' 'poly(a, 2)' 'I(a^2)' 'ns(a, 2)' 'b + I(a > 1)'; do
+        refuses 2 'naive Bayes takes no' prml-lda --method naive -f "class ~ $terms" d
+    done
+}

@@ -88,6 +88,20 @@ QueryStatus chosen_terms_evaluate(const ChosenTerms *terms, const Query *query, 
     return QUERY_ANSWERED;
 }
 
+size_t *terms_locate(const Names *wanted, const Names *terms, Arena *arena, Error *error)
+{
+    size_t *places = ARENA_NEW(arena, size_t, wanted->count);
+    for (size_t j = 0; j < wanted->count; j++) {
+        places[j] = names_find_text(terms, names_text(wanted, j));
+        if (places[j] == NOT_FOUND) {
+            error_set(error, STATUS_FAILED, "\"%.60s\" is none of the formula's terms; correct the model",
+                      names_at(wanted, j));
+            return NULL;
+        }
+    }
+    return places;
+}
+
 bool terms_check_support(Rejection *reject, const Options *options, const Schema *schema,
                          const double *numbers, Error *error)
 {
@@ -135,13 +149,10 @@ bool model_put_over_terms(Model *model, const Table *table, const Options *optio
     const Design *design = model_load_design(model, table, error);
     if (!design)
         return false;
-    over->terms = (ChosenTerms){design, variables->count, ARENA_NEW(&model->arena, size_t, variables->count)};
-    for (size_t j = 0; j < variables->count; j++) {
-        over->terms.columns[j] = names_find_text(&design->names, names_text(variables, j));
-        if (over->terms.columns[j] == NOT_FOUND)
-            return fail(error, "\"%.60s\" is none of the formula's terms; correct the model",
-                        names_at(variables, j));
-    }
+    over->terms = (ChosenTerms){design, variables->count,
+                                terms_locate(variables, &design->names, &model->arena, error)};
+    if (!over->terms.columns)
+        return false;
     over->family = *model->family;
     over->family.predict = predict_over_terms;
     model->family = &over->family;

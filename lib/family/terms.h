@@ -35,3 +35,5 @@ bool model_put_over_terms(Model *model, const Table *table, const Options *optio
  * value. */
 bool terms_check_support(Rejection *reject, const Options *options, const Schema *schema,
                          const double *numbers, Error *error);
+/* The place of each of a model's variables among a formula's terms. NULL on failure. */
+size_t *terms_locate(const Names *wanted, const Names *terms, Arena *arena, Error *error);

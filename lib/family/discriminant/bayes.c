@@ -31,8 +31,8 @@ static bool check_formula_options(const Estimator *density, const Options *optio
     const OptionSet *of_columns =
         OPTIONS(OPTION(column, success), OPTION(column, exposure), OPTION(stepping, step));
     if (variables_are_labels(density->variables))
-        return fail_usage(error,
-                          "-f makes numbers of labels, and this density needs the labels; use -y and -x");
+        return fail_usage(
+            error, "-f makes numbers of labels, and this density needs the labels; use --method naive");
     if (options_marginalize(options) || column_options(options)->trials.column ||
         options_given(options, of_columns))
         return fail_usage(error,

@@ -4,6 +4,7 @@
  */
 #include "family/discriminant/class_tables.h"
 #include "family/discriminant/decision.h"
+#include "family/discriminant/over_frame.h"
 #include "family/distribution/categories.h"
 #include "family/distribution/independent.h"
 #include "family/registry.h"
@@ -118,7 +119,8 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
         classes_name_draws(&model->outputs, table, classes);
     else
         decision_columns(&bayes->decision, &model->outputs);
-    return true;
+    const bool has_frame = use == USE_PREDICT && table_is(table, "naive") && table_has(table, "formula");
+    return !has_frame || model_put_over_frame(model, table, error);
 }
 
 /* A level that no class has tells nothing of the class, so it is taken as missing. Returns whether there is

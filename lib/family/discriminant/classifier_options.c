@@ -41,14 +41,20 @@ static const OptionType density_type = {sizeof(char *), parse_density, .release 
 
 static bool is_naive(const Options *options) { return classifier_options(options)->method == METHOD_NAIVE; }
 
+/* A formula has its own check, since it may make one kind of column from the other. */
+static bool is_plain_naive(const Options *options)
+{
+    return is_naive(options) && !formula_options(options)->text;
+}
+
 static bool lacks_labels(const Options *options)
 {
-    return is_naive(options) && !term_options(options)->factor_count;
+    return is_plain_naive(options) && !term_options(options)->factor_count;
 }
 
 static bool lacks_numbers(const Options *options)
 {
-    return is_naive(options) && !term_options(options)->variable_count;
+    return is_plain_naive(options) && !term_options(options)->variable_count;
 }
 
 #define LEAST_SQUARES OPTION_CASE(is_least_squares, "--method least-squares")
@@ -92,7 +98,7 @@ const Estimator *classifier_estimator(const Options *options, Buffer *phrase)
 
 bool classifier_has_terms(const Options *options)
 {
-    return formula_options(options)->text || (term_options(options)->factor_count && !is_naive(options));
+    return (formula_options(options)->text || term_options(options)->factor_count) && !is_naive(options);
 }
 
 bool classifier_is_pooled(const Options *options)

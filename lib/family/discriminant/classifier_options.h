@@ -38,7 +38,7 @@ DECLARE_OPTIONS(classifier, ClassifierOptions);
 
 /* The estimator that --method or --of chooses. `phrase` gets the words for it, such as "--method qda". */
 const Estimator *classifier_estimator(const Options *options, Buffer *phrase);
-/* Whether the variables are the terms of a formula, which is so too if some column is a factor. */
+/* Whether the variables are a design's columns, as a formula or a factor makes them but for naive Bayes. */
 bool classifier_has_terms(const Options *options);
 /* Whether Gaussian classes share their covariance, and its form. */
 bool classifier_is_pooled(const Options *options);

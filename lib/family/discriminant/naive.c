@@ -5,6 +5,7 @@
 #include "family/ascent.h"
 #include "family/discriminant/class_densities.h"
 #include "family/discriminant/decision.h"
+#include "family/discriminant/over_frame.h"
 #include "family/discriminant/over_terms.h"
 #include "family/elliptical/expectation.h"
 #include "family/registry.h"
@@ -81,7 +82,12 @@ static bool solve(const Job *job, const void *summary, Table *out, Error *error)
         return false;
     if (naive->labels) /* the Gaussians' likelihood is not that of the whole row */
         table_remove(out, "log_likelihood parameters");
-    table_copy(out, &labels, naive->numbers ? "p smoothing" : "prior p smoothing");
+    table_copy(out, &labels, naive->numbers ? "smoothing" : "prior smoothing");
+    FOR_ENTRIES (i, &labels, "p") {
+        const char *column = table_field(&labels, i, FIELD_COLUMN); /* a lone column has no name there */
+        table_put(out, "p", table_field(&labels, i, FIELD_COMPONENT), table_field(&labels, i, FIELD_ROW),
+                  *column ? column : names_at(schema_factors(job->schema), 0), labels.entries[i].value);
+    }
     table_set_family(out, "naive");
     return true;
 }
@@ -106,17 +112,31 @@ static bool restore(const Job *job, void *summary, const Table *table, Error *er
            (!naive->labels || classes_restore(job, naive->labels, &labels, error));
 }
 
+static bool check_formula(const Job *job, Error *error)
+{
+    const OptionSet *of_numbers = OPTIONS(OPTION(covariance, unbiased), OPTION(classifier, shrink));
+    if (!schema_factors(job->schema)->count && classifier_options(job->options)->smooth.given)
+        report_warning(job->reporter, "--smooth has no effect with no factor");
+    if (!schema_variables(job->schema)->count && options_given(job->options, of_numbers))
+        return fail_usage(error, "--unbiased and --shrink are for numeric terms, and there are none");
+    return frame_check_terms(job->formula, error);
+}
+
 /* Only the Gaussians take steps for their gaps. */
 static void adapt(Estimator *estimator, const Options *options)
 {
-    const TermOptions *columns = term_options(options);
-    estimator->stepwise = options_marginalize(options) && columns->variable_count;
+    estimator->stepwise = options_marginalize(options) && term_options(options)->variable_count;
+    if (formula_options(options)->text)
+        estimator->variables = VARIABLES_FACTORS;
 }
 
 static bool check(const Options *options, Error *error)
 {
     const TermOptions *columns = term_options(options);
     const OptionSet *of_numbers = OPTIONS(OPTION(covariance, unbiased), OPTION_GROUP(iteration));
+    if (formula_options(options)->text && options_marginalize(options))
+        return fail_usage(error,
+                          "--missing marginalize needs plain columns, and not a formula's terms; use -x");
     if (columns->factor_count && !columns->variable_count && options_given(options, of_numbers))
         return fail_usage(error,
                           "--unbiased, --init and --max-iter are for numeric columns, and there are none");
@@ -127,13 +147,14 @@ const Estimator naive_estimator = {
     .command = COMMAND_LDA,
     .name = "naive",
     .options = OPTIONS(CLASSIFIER_OPTIONS, OPTION(covariance, unbiased), OPTION(classifier, shrink),
-                       OPTION(classifier, priors), OPTION(classifier, smooth), OPTION(term, factor),
+                       OPTION(classifier, priors), OPTION(classifier, smooth), CLASSIFIER_TERM_OPTIONS,
                        STEPWISE_OPTIONS),
     .variables = VARIABLES_ANY,
     .target = TARGET_LABEL,
     .gaps = GAPS_BY_EM,
     .adapt = adapt,
     .check = check,
+    .check_formula = check_formula,
     .name_predictions = decision_name_predictions,
     .start = start,
     .add = add,

@@ -56,7 +56,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
     SCOPED(names_free) Names columns = {0};
     table_names(table, "p", FIELD_COLUMN, &columns);
     model->view = VIEW_SHARES;
-    if (columns.count > 1)
+    if (columns.count)
         return load_columns(model, table, &columns, use, error);
     ParameterVectors *p = parameters_load_probabilities(model, table, error);
     if (!p)
