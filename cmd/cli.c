@@ -233,6 +233,9 @@ static bool test_by_permutation(Task *task, const Estimator *estimator, const Op
         return fail_usage(error, "--permute shuffles classes, and %s has none", estimator->name);
     if (!options_given(&task->options, OPTION(fitting, cv)))
         return fail_usage(error, "--permute works only with --cv");
+    if (options_given(&task->options, OPTION(deciding, reject)))
+        return fail_usage(error,
+                          "--reject does not apply to --permute, whose accuracies must be of the same rows");
     return options_allow(&task->options, OPTIONS(taken, OPTION(fitting, permute)), "--permute", error) &&
            loss_file_read(task, error) && run_cross_validation(task, estimator, error);
 }

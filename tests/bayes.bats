@@ -287,3 +287,18 @@ END
         refuses 2 'naive Bayes takes no' prml-lda --method naive -f "class ~ $terms" d
     done
 }
+
+@test "a factor gives a density of numbers its indicators, and too few rows are counted" {
+    trials 150 >d
+    prml-lda -y class -x b,colour,half --factor half --of gaussian --covariance spherical d >m
+    prml-lda -y class -x b,colour,half --factor half --method qda --covariance spherical d >expected
+    near "$(probabilities m d)" "$(probabilities expected d)"
+    for family in gaussian student; do
+        refuses 1 'class "x": 4 rows are too few for 5 columns.*--shrink' prml-lda -y class -x 3-7 --of $family <(head -n 11 d)
+    done
+}
+
+@test "naive Bayes says in which order it takes columns without names" {
+    trials 60 | prml-lda -y class --method naive -x half,a --factor half >m
+    warns 'matched by place, with the numbers first: "a", "half"' prml-lda --predict m <<<0.5,1 >out
+}

@@ -37,7 +37,7 @@ decided() { prml-lda --predict m --bare "$@" d | column predicted | paste -sd,; 
     bad 'no row for the class "normal"' t,cancer,normal cancer,0,1 Normal,1,0
     bad 'loss:3: this class has a row already' t,cancer,normal cancer,0,1 cancer,1,0
     bad 'loss:2: a cell is empty' t,cancer,normal cancer,,1 normal,1,0
-    bad 'loss:3: .*high' t,cancer,normal cancer,0,1 normal,high,0
+    bad 'loss:3: .*high.*; correct the file$' t,cancer,normal cancer,0,1 normal,high,0
     bad 'column 3 needs a name of its own' t,cancer,cancer cancer,0,1 normal,1,0
     bad 'two or more decisions' cancer,normal 0,1 1,0
     refuses 1 '--loss: .*absent' prml-lda --predict m --loss absent d
@@ -129,4 +129,14 @@ reweighted() {
     prml-fit logistic -y bit -x a d >m
     refuses 1 'prior of 0' prml-fit --predict m --priors 0=0,1=1 d
     refuses 2 'priors does not apply' prml-posterior logistic -y bit -x a --cv 3 --priors uniform d
+}
+
+@test "a group or a fold that lacks a class takes the priors of the others" {
+    trials 90 | awk -F, '!($2 == "z" && $13)' >d
+    prml-lda -y class -x a -g half --priors x=1,y=3,z=4 d >m
+    near "$(all m prior)" '0.125 0.375 0.5 0.25 0.75'
+    prml-lda -y class -x a -g half d >plain
+    near "$(probabilities plain d --priors x=1,y=3,z=4)" "$(probabilities m d)"
+    refuses 1 'give each class once' prml-lda -y class -x a -g half --priors x=1,w=3,z=4 d
+    refuses 1 'give each class once' prml-lda -y class -x a --priors x=1,y=3,z=4,w=1 d
 }

@@ -53,8 +53,24 @@ is_refitting() {
 }
 
 @test "a row that alone sets a coefficient gets no prediction" {
-    csv y,x,site 1,1,a 2,2,a 4,3,a 4,4,a 9,5,b >d
+    csv y,x,site 1,1,a 2,2,a 4,3,c 4,4,c 9,5,b 3,3,a 6,5,c >d
     warns 'd:6: 1 row with empty results' prml-fit linear -y y -x x,site --cv loo d | has_line -x 9,5,b,
+}
+
+@test "a gross outlier, or a column that one row makes, is refitted" {
+    for change in '$3 = 999999' '$4 = 99999999' '$4 = 3000'; do
+        trials 40 | awk -F, -v OFS=, "NR == 8 { $change } 1" >d
+        is_refitting prml-fit linear -y b -x a --interval 0.95 -g half
+        is_refitting prml-lda -y class -x a,b
+        is_refitting prml-lda -y class -x a,b --method qda
+        is_refitting prml-lda -y class -x a,b --method knn -k 3 --standardize
+    done
+    trials 40 | awk -F, -v OFS=, 'NR > 1 { $5 = NR == 2; $6 = NR == 30 } NR == 5 { $3 = "" } 1' >d
+    is_refitting prml-fit linear -y b -x a,size,count
+    is_refitting prml-lda -y class -x a,size,count
+    assert_equal "$(grep -c '^[xyz],' actual)" 39
+    seq 300 | awk 'BEGIN { print "id,x,y" } { print $1 "," $1 / 7 "," 1 + $1 * 0.25 }' >d
+    near "$(prml-fit linear -y y -x id --cv loo d | column predicted)" "$(column y d)"
 }
 
 @test "any other fit is refitted for each row" {
@@ -129,13 +145,31 @@ END
     ((small <= 18))
 }
 
+@test "shuffles keep the balance of folds that a column gives" {
+    # The variable is constant, so every shuffle within runs is just as good.
+    awk 'BEGIN { print "run,y,x"; for (run = 1; run <= 8; run++) for (k = 0; k < 4; k++) print run ",c" k ",3" }' >d
+    prml-lda -y y --of poisson --cv run --permute 99 d >scores
+    near "$(figures_of scores accuracy null_accuracy p_value)" '0.25 0.25 1'
+    # Each patient's nearest is its partner, so 2 of the 6 arrangements of whole patients score 1.
+    csv patient,k,x 1,a,0 1,a,0.1 2,a,1 2,a,1.1 3,b,10 3,b,10.1 4,b,11 4,b,11.1 >d
+    prml-lda -y k --method knn -k 1 --cv patient --permute 1200 d >scores
+    near "$(figures_of scores accuracy null_accuracy p_value)" '1 0.3333 0.3333' 0.045
+}
+
+@test "a shuffle that gives no model does not count" {
+    csv k,x a,1 a,2 a,3 b,1 b,1.5 b,9 a,4 b,7 a,1 b,2 >d
+    warns 'shuffles that give no model' prml-lda -y k --of gamma --cv 2 --permute 60 --seed 1 d >scores
+    count=$(value scores permutations)
+    ((count > 0 && count < 60))
+}
+
 @test "labels are shuffled within groups, and each group counts its rows" {
     trials 120 | awk -F, -v OFS=, 'NR > 1 && $13 { $2 = $2 == "x" ? "u" : "v" } NR == 2 { $3 = "" } NR == 4 { $2 = "" } 1' >d
     for fit in 'prml-lda --of gaussian' 'prml-lda --method knn' 'prml-fit logistic'; do
-        read -ra words <<<"$fit -q -y class -x a -g half --cv 4 --reject 0.55"
+        read -ra words <<<"$fit -q -y class -x a -g half --cv 4"
         "${words[@]}" --permute 5 d >scores
         "${words[@]}" d | prml-score -q -y class -g half >plain
-        near "$(figures_of scores n rejected unpredicted accuracy)" "$(figures_of plain n rejected unpredicted accuracy)"
+        near "$(figures_of scores n unpredicted accuracy)" "$(figures_of plain n unpredicted accuracy)"
         assert_equal "$(all scores unpredicted | paste -sd,)" 0,1
     done
     prml-lda -q -y class -x a -g half --cv 4 --permute 40 d >scores
@@ -146,5 +180,6 @@ END
     trials 30 >d
     refuses 2 'only with --cv' prml-lda -y class -x a --permute 5 d
     refuses 2 'shuffles classes' prml-fit linear -y b -x a --cv 3 --permute 5 d
+    refuses 2 'of the same rows' prml-lda -y class -x a --cv 3 --permute 5 --reject 0.5 d
     refuses 2 'bare does not apply to --permute' prml-lda -y class -x a --cv 3 --permute 5 --bare d
 }

@@ -106,8 +106,8 @@ static bool find_in_order(const Needs *needs, const Names *variables, const Inde
     if (found->count != variables->count)
         return false;
     SCOPED(buffer_free) Buffer listed = {0};
-    if (table_has(needs->table, "formula") && schema_variables(needs->inputs)->count &&
-        schema_factors(needs->inputs)->count)
+    if ((table_has(needs->table, "formula") || table_is(needs->table, "naive")) &&
+        schema_variables(needs->inputs)->count && schema_factors(needs->inputs)->count)
         report_warning(reporter, "the columns are matched by place, with the numbers first: %s",
                        names_listed(order, &listed));
     return true;

@@ -27,17 +27,24 @@ static bool settle_scheme(void *context, const Layout *layout, Error *error)
     const bool closed =
         fit->estimator->holds_out && fit->estimator->holds_out(&fit->job) && !fit_places_by_rows(fit);
     cv->scheme = closed ? SCHEME_HELD_OUT : SCHEME_EACH_ROW;
-    cv->folds.kind = closed ? FOLDS_ONE : FOLDS_BY_ROW;
-    cv->appender.held_out = closed ? fit->job.schema : NULL;
+    cv->folds.kind = closed ? FOLDS_SINGLED : FOLDS_BY_ROW;
     fitting_options_edit(&fit->task->options)->holds_out = closed;
     return true;
 }
 
-static bool learn_block(void *context, Block *block, Error *error)
+/* The block with the labels that this run is to see. */
+static Block relabelled(const CrossValidation *cv, const Block *block)
 {
-    CrossValidation *cv = context;
     Block own = *block;
-    return (!cv->relabel || cv->relabel(cv->context, &own, error)) && cv_learn_rows(cv, &own.batch, error);
+    if (cv->relabel)
+        cv->relabel(cv->context, &own);
+    return own;
+}
+
+static bool learn_block(void *context, Block *original, Error *error)
+{
+    const Block block = relabelled(context, original);
+    return cv_learn_rows(context, &block.batch, error);
 }
 
 /* The models say which of the options of predictions they take. */
@@ -57,11 +64,7 @@ static bool review_models(CrossValidation *cv, Error *error)
 
 static bool open_for_output(void *context, const Layout *layout, Error *error)
 {
-    CrossValidation *cv = context;
-    if (!cv->take_row)
-        return appender_open(&cv->appender, layout, NULL, error);
-    appender_bind(&cv->appender, layout);
-    return true;
+    return appender_open(&((CrossValidation *)context)->appender, layout, NULL, error);
 }
 
 /* Sets the row's member of the ensemble, from its part. */
@@ -71,6 +74,8 @@ static bool find_member(CrossValidation *cv, const Block *block, size_t row, uin
     if (*index == NO_LABEL)
         return true;
     if (cv->scheme != SCHEME_EACH_ROW) {
+        const bool held_out = cv->scheme == SCHEME_HELD_OUT && cv->parts[*index].fold == 0;
+        cv->appender.held_out = held_out ? cv->fit.job.schema : NULL;
         *index = (uint32_t)names_find_text(&ensemble->keys, names_text(&cv->pairs, *index));
         return true;
     }
@@ -90,10 +95,9 @@ static bool find_member(CrossValidation *cv, const Block *block, size_t row, uin
 static bool predict_block(void *context, Block *original, Error *error)
 {
     CrossValidation *cv = context;
-    Block block = *original;
+    const Block block = relabelled(cv, original);
     OWNED uint32_t *ids = NEW(uint32_t, block.batch.rows.count);
-    if ((cv->relabel && !cv->relabel(cv->context, &block, error)) ||
-        !cv_assign_parts(cv, &block.batch, ids, error))
+    if (!cv_assign_parts(cv, &block.batch, ids, error))
         return false;
     appender_begin_sheet(&cv->appender, &block, &cv->sheet);
     for (size_t row = 0; row < block.batch.rows.count && !cv->sheet.failed.count; row++) {
@@ -108,17 +112,62 @@ static bool predict_block(void *context, Block *original, Error *error)
     return appender_commit(&cv->appender, &block, &cv->sheet, error);
 }
 
+static bool bind_input(void *context, const Layout *layout, Error *error)
+{
+    (void)error;
+    appender_bind(&((CrossValidation *)context)->appender, layout);
+    return true;
+}
+
+/* A closed form takes a row out by subtraction. It gives up on one that outweighs all the others in some way.
+ */
+static bool single_out_rows(void *context, Block *original, Error *error)
+{
+    CrossValidation *cv = context;
+    Folds *folds = &cv->folds;
+    const Block block = relabelled(cv, original);
+    OWNED uint32_t *ids = NEW(uint32_t, block.batch.rows.count);
+    size_t number = folds->rows;
+    if (!cv_assign_parts(cv, &block.batch, ids, error))
+        return false;
+    appender_begin_sheet(&cv->appender, &block, &cv->sheet);
+    for (size_t row = 0; row < block.batch.rows.count && folds->singled_count < MOST_SINGLED_ROWS; row++) {
+        if (!find_member(cv, &block, row, &ids[row], error))
+            return false;
+        if (ids[row] != NO_LABEL && !appender_answer(&cv->appender, &block, row, ids[row], &cv->sheet))
+            folds->singled[folds->singled_count++] = number;
+        number += !block.batch.incomplete[row];
+    }
+    folds->singled_next = folds->singled_count;
+    return true;
+}
+
+static bool pass_over_inputs(CrossValidation *cv, bool (*commit)(void *, Block *, Error *),
+                             bool (*opened)(void *, const Layout *, Error *), Error *error)
+{
+    folds_rewind(&cv->folds);
+    return fit_read(&cv->fit, &(Consumer){cv, task_threads(cv->fit.task), .commit = commit},
+                    cv->copies.descriptors, opened, error);
+}
+
+static bool learn(CrossValidation *cv, Error *error)
+{
+    return pass_over_inputs(cv, learn_block, settle_scheme, error) && cv_fit_models(cv, error);
+}
+
 bool cv_run(CrossValidation *cv, Error *error)
 {
-    const size_t threads = task_threads(cv->fit.task);
-    const Consumer learner = {cv, threads, .commit = learn_block},
-                   predictor = {cv, threads, .commit = predict_block};
-    folds_rewind(&cv->folds);
-    if (!fit_read(&cv->fit, &learner, cv->copies.descriptors, settle_scheme, error) ||
-        !cv_fit_models(cv, error) || !review_models(cv, error))
+    cv->folds.singled_count = 0;
+    if (!learn(cv, error) || !review_models(cv, error))
         return false;
-    folds_rewind(&cv->folds);
-    return fit_read(&cv->fit, &predictor, cv->copies.descriptors, open_for_output, error);
+    if (cv->scheme == SCHEME_HELD_OUT && !pass_over_inputs(cv, single_out_rows, bind_input, error))
+        return false;
+    if (cv->folds.singled_count) {
+        cv_forget(cv);
+        if (!learn(cv, error))
+            return false;
+    }
+    return pass_over_inputs(cv, predict_block, cv->take_row ? bind_input : open_for_output, error);
 }
 
 void cv_report(const CrossValidation *cv)

@@ -10,7 +10,7 @@
 typedef enum {
     SCHEME_FOLDS,    /* the models of all the folds are fitted beforehand */
     SCHEME_EACH_ROW, /* each row is a fold, whose model is fitted when its turn comes */
-    SCHEME_HELD_OUT, /* the model of all the rows leaves one out in closed form */
+    SCHEME_HELD_OUT, /* the model of all the rows leaves one out in closed form; a few rows may be folds */
 } Scheme;
 
 /* A part: the rows of one group that are in one fold. */
@@ -35,7 +35,7 @@ typedef struct CrossValidation {
 
     /* What --permute does in place of writing. `relabel` changes each block before anything else sees it. */
     void *context;
-    bool (*relabel)(void *context, Block *block, Error *error);
+    void (*relabel)(void *context, Block *block);
     void (*take_row)(void *context, const Block *block, size_t row, const Member *member);
 } CrossValidation;
 

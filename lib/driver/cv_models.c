@@ -52,8 +52,13 @@ static bool leave_out(const CrossValidation *cv, size_t index, Error *error)
     return true;
 }
 
+static const Reporter quiet = {0}; /* under loo, the model of all the rows gives the warnings */
+
 static bool fit_without(CrossValidation *cv, size_t index, void *others, Error *error)
 {
+    if (cv->scheme == SCHEME_HELD_OUT) /* a row without a model is counted when it is not answered */
+        return cv->parts[index].fold == 0 || add_model_without(cv, index, others, &quiet, error) ||
+               error->status != STATUS_USAGE;
     if (add_model_without(cv, index, others, cv->fit.job.reporter, error))
         return true;
     if (error->status != STATUS_USAGE)
@@ -113,17 +118,17 @@ static bool fit_each_without(CrossValidation *cv, const uint32_t *parts, size_t 
     return true;
 }
 
-/* Gives the first of a group's parts the model of them all. */
-static bool fit_whole(CrossValidation *cv, const uint32_t *parts, size_t count, Error *error)
+/* Gives one of a group's parts the model of them all. */
+static bool fit_whole(CrossValidation *cv, size_t index, const uint32_t *parts, size_t count, Error *error)
 {
     Group whole = cv->fit.groups[cv->parts[*parts].group];
     whole.summary = cv->fit.passes == PASS_STORED ? NULL : merge_parts(cv, parts, count, NULL, error);
     if (cv->fit.passes != PASS_STORED && !whole.summary)
         return false;
-    const bool fitted = add_model(cv, *parts, &whole, HOLD_OUT_NONE, cv->fit.job.reporter, error);
+    const bool fitted = add_model(cv, index, &whole, HOLD_OUT_NONE, cv->fit.job.reporter, error);
     if (whole.summary)
         cv->fit.estimator->destroy(whole.summary);
-    return fitted || leave_out(cv, *parts, error);
+    return fitted || leave_out(cv, index, error);
 }
 
 /* The rows before a row are merged as they pass, so with these each row's model takes two merges. */
@@ -139,7 +144,6 @@ static bool summarise_later_parts(CrossValidation *cv, const uint32_t *parts, si
 
 bool cv_fit_without_row(CrossValidation *cv, size_t part, Error *error)
 {
-    static const Reporter quiet = {0}; /* the model of all the rows has given its warnings */
     const Estimator *estimator = cv->fit.estimator;
     const GroupFold *own = &cv->parts[part];
     ensemble_clear(&cv->appender.ensemble);
@@ -161,7 +165,12 @@ static bool fit_parts(CrossValidation *cv, const uint32_t *parts, size_t count, 
 {
     if (cv->scheme == SCHEME_FOLDS)
         return fit_each_without(cv, parts, count, NULL, error);
-    return fit_whole(cv, parts, count, error) && summarise_later_parts(cv, parts, count, error);
+    if (cv->scheme == SCHEME_EACH_ROW)
+        return fit_whole(cv, *parts, parts, count, error) && summarise_later_parts(cv, parts, count, error);
+    for (size_t i = 0; i < count; i++)
+        if (cv->parts[parts[i]].fold == 0 && !fit_whole(cv, parts[i], parts, count, error))
+            return false;
+    return count == 1 || fit_each_without(cv, parts, count, NULL, error);
 }
 
 bool cv_fit_models(CrossValidation *cv, Error *error)
@@ -181,7 +190,7 @@ bool cv_fit_models(CrossValidation *cv, Error *error)
             return false;
     /* If every group was left out, the error is the last one's. */
     if (!cv->appender.ensemble.keys.count)
-        return false;
+        return cv->folds.singled_count ? fail_within(error, "without any one row: ") : false;
     ensemble_finish(&cv->appender.ensemble);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "base/limits.h"
 #include "design/term_options.h"
 #include "driver/fit.h"
+#include "family/discriminant/classifier_options.h"
 #include "family/forgetting.h"
 
 void fit_init(Fit *fit, Task *task, const Estimator *estimator)
@@ -21,6 +22,10 @@ void fit_adapt(Fit *fit)
     terms->variable_count = schema_variables(&fit->roles.schema)->count;
     terms->factor_count = schema_factors(&fit->roles.schema)->count;
     terms->needs_formula = fit->estimator->command == COMMAND_LDA;
+    const OptionSet *dividing =
+        OPTIONS(OPTION(column, group), OPTION(fitting, cv), OPTION(fitting, online), OPTION(fitting, every));
+    classifier_options_edit(&fit->task->options)->of_subsets =
+        fit->roles.key_names.count || options_given(fit->job.options, dividing);
     fit->adapted = estimator_adapted(fit->estimator, fit->job.options);
     fit->estimator = &fit->adapted;
     fit->job.estimates_only =

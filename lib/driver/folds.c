@@ -48,9 +48,12 @@ bool folds_assign(Folds *folds, const Schema *schema, const Rows *rows, size_t r
             error,
             "--cv loo has no closed form for this fit, and passes the limit of 100,000 folds; use --cv 10");
     if (folds->kind != FOLDS_BY_COLUMN) {
-        *fold = folds->kind == FOLDS_BY_ROW ? folds->rows - 1 : 0;
-        if (*fold == folds->names.count)
-            names_add_format(&folds->names, "%zu", *fold + 1);
+        const size_t next = folds->singled_next;
+        const bool singled = next < folds->singled_count && folds->singled[next] == folds->rows - 1;
+        folds->singled_next += singled;
+        *fold = folds->kind == FOLDS_BY_ROW ? folds->rows - 1 : singled ? next + 1 : 0;
+        while (*fold >= folds->names.count)
+            names_add_format(&folds->names, "%zu", folds->names.count + 1);
         return true;
     }
     if (!folds->count)
@@ -76,6 +79,7 @@ void folds_rewind(Folds *folds)
         free(folds->permutations[i].folds);
     names_clear(&folds->strata);
     folds->rows = 0;
+    folds->singled_next = 0;
 }
 
 void folds_free(Folds *folds)

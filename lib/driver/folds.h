@@ -4,12 +4,19 @@
 #include "family/family.h"
 
 /* Where no number of folds is given. */
-typedef enum { FOLDS_BY_COLUMN, FOLDS_BY_ROW, FOLDS_ONE } FoldKind;
+typedef enum {
+    FOLDS_BY_COLUMN,
+    FOLDS_BY_ROW,
+    FOLDS_SINGLED, /* the rows that are singled out have a fold each, and the others share fold 0 */
+} FoldKind;
+
+enum { MOST_SINGLED_ROWS = 100 };
 
 typedef struct {
     size_t count; /* or 0 */
     FoldKind kind;
-    size_t rows; /* that have been assigned */
+    size_t rows;                                                    /* that have been assigned */
+    size_t singled[MOST_SINGLED_ROWS], singled_count, singled_next; /* by their number among those, rising */
     Generator generator;
     Names names;                          /* of the folds that have a row */
     Names strata;                         /* each a group's index and a class */

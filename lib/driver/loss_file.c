@@ -1,5 +1,7 @@
 #include "driver/loss_file.h"
 
+#include <stdio.h>
+
 #include "family/decision_rule.h"
 #include "io/reader.h"
 
@@ -57,5 +59,9 @@ bool loss_file_read(Task *task, Error *error)
         plan_columns(&reader.layout, matrix, &plan, error) &&
         reader_run(&reader, &plan, &(Consumer){matrix, 1, .commit = take_rows}, error))
         return true;
+    /* The reader's remedies are options for the data, which do not reach this file. */
+    char *remedy = strstr(error->message, "; ");
+    if (remedy && strstr(remedy, " -") && !strstr(remedy, "--decimal-comma"))
+        snprintf(remedy, sizeof error->message - (size_t)(remedy - error->message), "; correct the file");
     return fail_within(error, "--loss: ");
 }

@@ -4,6 +4,7 @@
 #include "driver/binding.h"
 #include "driver/drivers.h"
 #include "driver/model_source.h"
+#include "family/discriminant/classifier_options.h"
 #include "family/registry.h"
 
 bool predict_open_model(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
@@ -22,6 +23,7 @@ bool predict_open_model(Task *task, const char *path, const OptionSet *taken, Us
         return false;
     drawing_options_edit(&task->options)->of_regression =
         family->kind == FAMILY_REGRESSION || family->kind == FAMILY_CLASSIFIER;
+    classifier_options_edit(&task->options)->of_subsets = file->key_names.count > 0;
     options_warn_idle(&task->options, all, &task->reporter);
     return true;
 }

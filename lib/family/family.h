@@ -247,6 +247,9 @@ typedef struct {
     const double *targets; /* or these, as the formula transforms them */
 } HeldOut;
 
+/* With less than this share left of a sum that the row is taken from, the answer is QUERY_UNKNOWN. */
+#define LEAST_REMAINDER 1e-6
+
 /* One row in, one row out. */
 typedef struct {
     double *numbers;    /* as in Model.inputs. NaN is a missing target, or for --impute to fill in */

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from case import Case
 from compare import difference, without
-from corrections import CORRECTIONS, WITHHELD_FROM_RELEASE
+from corrections import ALWAYS_WITHHELD, CORRECTIONS, WITHHELD_FROM_RELEASE
 from folder import Folder, Result, text
 
 LATER_FORMAT = re.compile(r"^format,,,,(?!1\b)", re.MULTILINE)
@@ -82,7 +82,7 @@ class Judge:
         later = {name for name, model in models.items() if LATER_FORMAT.search(model)}
         if later:
             self.later_formats.append(case.name)
-        withheld = WITHHELD_FROM_RELEASE.get(case.name, ())
+        withheld = WITHHELD_FROM_RELEASE.get(case.name, ()) + ALWAYS_WITHHELD
         given = {name: without(model, withheld, ()) for name, model in models.items()}
         for old, new in zip(self.use_given(self.old, given, case), new_uses):
             if later.isdisjoint(old.command.split()):

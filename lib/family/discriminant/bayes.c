@@ -14,15 +14,24 @@ static Estimator density_of(const Options *options)
     return estimator_adapted(estimator_find(COMMAND_FIT, name ? name : "gaussian"), options);
 }
 
+/* A density of numbers reads a factor's indicators, but one of labels reads the labels themselves. */
+static bool has_terms(const Estimator *density, const Options *options)
+{
+    return density->variables == VARIABLES_NUMERIC ? classifier_has_terms(options)
+                                                   : formula_options(options)->text != NULL;
+}
+
 static void adapt(Estimator *estimator, const Options *options)
 {
     const Estimator density = density_of(options);
     estimator->variables = density.variables == VARIABLES_LABEL ? VARIABLES_LABELS : density.variables;
+    if (density.variables == VARIABLES_NUMERIC)
+        estimator->variables = VARIABLES_MIXED;
     estimator->gaps = density.gaps;
     estimator->reject = density.reject;
     estimator->summary_size = density.summary_size;
     estimator->scale = density.scale ? class_densities_scale : NULL;
-    if (formula_options(options)->text)
+    if (has_terms(&density, options))
         classifier_adapt_to_terms(estimator, options);
 }
 
@@ -37,7 +46,7 @@ static bool check_formula_options(const Estimator *density, const Options *optio
         options_given(options, of_columns))
         return fail_usage(error,
                           "--missing marginalize, --success, --exposure, --step and a column of --trials "
-                          "need plain columns, and not a formula's terms; use -y and -x");
+                          "need plain columns, and not factors or a formula's terms; use -y and -x");
     return true;
 }
 
@@ -45,13 +54,14 @@ static bool check(const Options *options, Error *error)
 {
     const Estimator density = density_of(options);
     SCOPED(option_list_free) OptionList list = {0};
-    option_list_add(&list, OPTIONS(DENSITY_OPTIONS, OPTION(classifier, smooth)));
-    const OptionSet *taken = OPTIONS(density.options, density.smooth ? OPTION(classifier, smooth) : NULL);
+    option_list_add(&list, OPTIONS(DENSITY_OPTIONS, OPTION(classifier, smooth), OPTION(term, factor)));
+    const OptionSet *taken = OPTIONS(density.options, density.smooth ? OPTION(classifier, smooth) : NULL,
+                                     density.variables == VARIABLES_NUMERIC ? OPTION(term, factor) : NULL);
     for (size_t i = 0; i < list.count; i++)
         if (options_argument(options, list.at[i]) && !options_inherited(options, list.at[i]) &&
             !option_set_has(taken, list.at[i]))
             return fail_usage(error, "--%s does not apply to --of %s", list.at[i]->name, density.name);
-    if (formula_options(options)->text && !check_formula_options(&density, options, error))
+    if (has_terms(&density, options) && !check_formula_options(&density, options, error))
         return false;
     return estimator_check(&density, options, error);
 }
@@ -59,13 +69,13 @@ static bool check(const Options *options, Error *error)
 static PassKind passes(const Job *job)
 {
     const Estimator density = density_of(job->options);
-    return formula_options(job->options)->text ? PASS_STORED : estimator_passes(&density, job);
+    return has_terms(&density, job->options) ? PASS_STORED : estimator_passes(&density, job);
 }
 
 static const char *unmergeable(const Options *options)
 {
     const Estimator density = density_of(options);
-    if (formula_options(options)->text)
+    if (has_terms(&density, options))
         return "the terms of --of are made from all the rows; write them with prml-terms first, and use -x";
     return estimator_unmergeable(&density, options);
 }
@@ -108,7 +118,7 @@ const Estimator bayes_estimator = {
     .command = COMMAND_LDA,
     .name = "bayes",
     .options = OPTIONS(OPTION(column, target), OPTION(classifier, density), OPTION(classifier, priors),
-                       OPTION(classifier, smooth), OPTION_GROUP(formula), DENSITY_OPTIONS),
+                       OPTION(classifier, smooth), CLASSIFIER_TERM_OPTIONS, DENSITY_OPTIONS),
     .target = TARGET_LABEL,
     .adapt = adapt,
     .check = check,

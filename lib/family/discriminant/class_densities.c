@@ -137,6 +137,19 @@ static bool fit_class(const Solution *solution, const Job *job, size_t k, Table 
     return estimator_solve_summary(solution->density, job, summary, out, error);
 }
 
+/* Where the columns depend on each other, it takes more rows than columns to tell how. */
+static bool blame_class(const Solution *solution, size_t k, Error *error)
+{
+    const size_t columns = schema_variables(solution->job->schema)->count;
+    const bool is_full = covariance_options(solution->job->options)->form == COVARIANCE_FULL;
+    if (solution->density->gaps == GAPS_BY_EM && is_full && columns > 1 &&
+        solution->weights[k] <= (double)columns)
+        error_set(error, STATUS_FAILED,
+                  "%.15g row%s too few for %zu columns; use fewer columns, or --method qda with --shrink",
+                  solution->weights[k], solution->weights[k] == 1 ? " is" : "s are", columns);
+    return fail_within(error, "class \"%.60s\": ", names_at(solution->labels, k));
+}
+
 static bool solve_class(Solution *solution, size_t k, Error *error)
 {
     const char *label = names_at(solution->labels, k);
@@ -152,11 +165,12 @@ static bool solve_class(Solution *solution, size_t k, Error *error)
     Table *table = &solution->solved.tables[k];
     const bool is_read = !job.estimates_only && !fitting_options(job.options)->partial;
     const bool fitted = fit_class(solution, &job, k, table, error);
-    if (fitted && is_read && !check_usable(&job, table, error))
-        return fail(error, "class \"%.60s\": %.600s", label,
-                    warnings.count ? names_at(&warnings, 0) : "its rows give no density; give more rows");
-    if (!fitted)
-        return error->status == STATUS_USAGE ? false : fail_within(error, "class \"%.60s\": ", label);
+    const bool unusable = fitted && is_read && !check_usable(&job, table, error);
+    if (unusable)
+        error_set(error, STATUS_FAILED, "%.600s",
+                  warnings.count ? names_at(&warnings, 0) : "its rows give no density; give more rows");
+    if (unusable || !fitted)
+        return error->status == STATUS_USAGE ? false : blame_class(solution, k, error);
     for (size_t i = 0; i < warnings.count; i++)
         report_warning(solution->job->reporter, "class \"%.60s\": %s", label, names_at(&warnings, i));
     return true;

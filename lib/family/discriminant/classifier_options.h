@@ -27,6 +27,7 @@ typedef struct {
     OptionalReal smooth;
     bool standardize;
     size_t epochs;
+    bool of_subsets; /* no option: the driver sets it where a group or a fold may lack some classes */
 } ClassifierOptions;
 
 DECLARE_OPTIONS(classifier, ClassifierOptions);

@@ -51,7 +51,10 @@ bool priors_apply(const Options *options, const Names *classes, double *priors, 
     if (!wanted->uniform && !given->names.count)
         return true;
     SCOPED(buffer_free) Buffer ours = {0}, theirs = {0};
-    if (given->names.count && !names_same_set(&given->names, classes))
+    bool named = classifier_options(options)->of_subsets || given->names.count == classes->count;
+    for (size_t k = 0; k < classes->count; k++)
+        named &= names_find_text(&given->names, names_text(classes, k)) != NOT_FOUND;
+    if (given->names.count && !named)
         return fail(error, "--priors names %s, but the classes are %s; give each class once",
                     names_listed(&given->names, &ours), names_listed(classes, &theirs));
     double sum = 0;
@@ -59,6 +62,9 @@ bool priors_apply(const Options *options, const Names *classes, double *priors, 
         priors[k] = given->names.count ? given->values[names_find(&given->names, names_at(classes, k))] : 1;
         sum += priors[k];
     }
+    if (sum == 0)
+        return fail(error, "--priors gives 0 to all of %s; give one of them more",
+                    names_listed(classes, &theirs));
     for (size_t k = 0; k < classes->count; k++)
         priors[k] /= sum;
     return true;

@@ -220,17 +220,15 @@ static void finish_covariance(const Problem *problem, double scale, double poole
 static bool refuse_few_rows(const Problem *problem, const char *label, double rows, Error *error)
 {
     const size_t columns = schema_variables(problem->job->schema)->count;
+    SCOPED(buffer_free) Buffer counted = {0};
     if (label)
-        return fail(error,
-                    "class \"%.60s\": %.15g rows are too few for %zu columns, so the covariance is singular; "
-                    "use --shrink, "
-                    "--covariance diagonal or fewer columns",
-                    label, rows, columns);
-    return fail(error,
-                "%.15g rows in %zu classes are too few for %zu columns, so the covariance is singular; use "
-                "--shrink auto, "
-                "--covariance diagonal or fewer columns",
-                rows, problem->labels->count, columns);
+        buffer_printf(&counted, "class \"%.60s\": %.15g row%s", label, rows, rows == 1 ? " is" : "s are");
+    else
+        buffer_printf(&counted, "%.15g rows in %zu classes are", rows, problem->labels->count);
+    return fail(
+        error,
+        "%s too few for %zu column%s, so the covariance is singular; use --shrink auto, or fewer columns",
+        buffer_string(&counted), columns, columns == 1 ? "" : "s");
 }
 
 /* Factors the covariance of so many rows, or says what makes it singular. */

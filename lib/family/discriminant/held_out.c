@@ -9,9 +9,6 @@
 #include "num/densities.h"
 #include "num/matrix.h"
 
-/* With less than this share of the variance in some direction left, that share is mostly rounding. */
-#define LEAST_REMAINDER 1e-9
-
 typedef struct ClassWeights {
     const double *weights;
     double total;

@@ -142,17 +142,20 @@ static bool count_votes(const Electorate *vote, const Poll *poll, size_t count)
 }
 
 /* Without a row of weight w, a column's scatter falls by wN/(N - w) (x - mean)². */
-static void rescale_without(const Electorate *vote, const double *x, double weight, double *scales)
+static bool rescale_without(const Electorate *vote, const double *x, double weight, double *scales)
 {
     const double rest = vote->total - weight;
     for (size_t j = 0; j < vote->tree->width; j++) {
         const double z = (x[j] - vote->means[j]) * scale_of(vote->deviations[j]),
                      kept = 1 - weight / rest * z * z;
-        scales[j] = kept > 1e-10 ? scale_of(vote->deviations[j] * sqrt(kept)) : 0;
+        if (!(kept > LEAST_REMAINDER))
+            return false;
+        scales[j] = scale_of(vote->deviations[j] * sqrt(kept));
     }
+    return true;
 }
 
-/* False if the other rows would give no model. `tree` may come to be the one that is searched. */
+/* False if it takes a fit to the other rows. `tree` may come to be the one that is searched. */
 static bool hold_out(const Electorate *vote, const Query *query, Poll *poll, KdTree *tree)
 {
     const double weight = query->held_out->weight;
@@ -163,7 +166,8 @@ static bool hold_out(const Electorate *vote, const Query *query, Poll *poll, KdT
     if (vote->deviations) {
         *tree = *vote->tree;
         tree->scales = query->scratch;
-        rescale_without(vote, query->numbers, weight, tree->scales);
+        if (!rescale_without(vote, query->numbers, weight, tree->scales))
+            return false;
         poll->tree = tree;
     }
     const bool alone = weight_reaches(weight, vote->class_weights[poll->absent.class]);

@@ -43,16 +43,20 @@ static double classical_variance(const LinearModel *regression, const DesignRow 
 static bool hold_out(const LinearModel *regression, const HeldOut *held, LinearRow *row, double *deviations)
 {
     const double kept = 1 - held->weight * row->classical, dof = regression->dof - held->copies;
+    bool sound = kept > LEAST_REMAINDER;
     for (size_t t = 0; t < regression->targets->count; t++) {
         const double residual = held->targets[t] - row->means[t], noise = regression->deviations[t];
-        const double squares = noise * noise * regression->dof - held->weight * residual * residual / kept;
+        const double all = noise * noise * regression->dof,
+                     squares = all - held->weight * residual * residual / kept;
+        const bool is_rounding = fabs(residual) <= 1e-12 * fabs(held->targets[t]);
+        sound &= squares >= LEAST_REMAINDER * all || is_rounding;
         row->means[t] -= residual * (1 - kept) / kept;
         deviations[t] = dof > 0 ? sqrt(fmax(squares, 0) / dof) : NAN;
     }
     row->deviations = deviations;
     row->lost_dof = held->copies;
     row->classical /= kept;
-    return kept > 1e-9;
+    return sound;
 }
 
 double linear_reach(double level, double dof)

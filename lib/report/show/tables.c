@@ -148,6 +148,11 @@ static void place_natural(Sections *sections, const Item *item)
     put(section(sections, "natural parameters", ""), item->row, buffer_string(&column), item);
 }
 
+static void place_loading(Sections *sections, const Item *item)
+{
+    put(section(sections, "scaling", ""), *item->row ? item->row : "(trace_share)", item->component, item);
+}
+
 static void place_candidate(Sections *sections, const Item *item)
 {
     put(section(sections, "by the number of components", ""), item->component, "bic", item);
@@ -183,8 +188,8 @@ static Placer *placer_of(const Sections *sections, const char *parameter)
         return strcmp(parameter, "coefficient") == 0 ? NULL : place_posterior;
     if ((page->regression || sections->has_errors) && word_listed("coefficient std_error p_value", parameter))
         return strcmp(parameter, "p_value") == 0 ? NULL : place_coefficient;
-    if (strcmp(parameter, "scaling") == 0 && page_omits_loadings(page))
-        return NULL;
+    if (word_listed("scaling trace_share", parameter))
+        return page_omits_loadings(page) ? NULL : place_loading;
     if (strcmp(parameter, "effect") == 0)
         return page->whole ? place_effect : NULL;
     if (word_listed("candidate_bic p", parameter))
