@@ -152,6 +152,8 @@ typedef enum {
     OUTPUT_UPPER,
     OUTPUT_PROBABILITY,
     OUTPUT_SCORE,
+    OUTPUT_RESIDUAL, /* under --residuals */
+    OUTPUT_STANDARD_RESIDUAL,
     OUTPUT_KINDS
 } OutputKind;
 
@@ -322,6 +324,8 @@ typedef struct Family {
     QueryStatus (*draw)(const Model *model, const Query *query);
     Distribution (*marginal)(const Model *model, const MarginalQuery *query); /* if it sets Model.variables */
     void (*put_natural)(const Model *model, Table *out); /* an exponential family's `natural` rows */
+    /* What `predict` gives at weights that a posterior draws. Equal `random`s draw equal weights. */
+    QueryStatus (*predict_drawn)(const Model *model, const Query *query);
     Radius (*radius)(const Model *model, const Query *query);
     /* A regression's distribution of one target at a row. False if there is none. */
     bool (*conditional)(const Model *model, const Query *query, size_t target, Distribution *distribution);

@@ -74,9 +74,9 @@ static QueryStatus predict(const Model *model, const Query *query)
                                  1 / sqrt(1 + glm->likelihood.link->moderation * variance));
 }
 
-static QueryStatus draw(const Model *model, const Query *query)
+/* They lie in the scratch. */
+static double *draw_weights(const Laplace *laplace, const Query *query)
 {
-    const Laplace *laplace = model->state;
     const GaussianWeights *gaussian = &laplace->gaussian;
     const Glm *glm = &laplace->classifier->glm;
     const size_t n = gaussian->names.count;
@@ -86,11 +86,29 @@ static QueryStatus draw(const Model *model, const Query *query)
     memcpy(weights, glm->weights, glm_size(glm) * sizeof *weights);
     for (size_t i = 0; i < n; i++)
         weights[gaussian->weights[i]] += noise[i];
+    return weights;
+}
+
+static QueryStatus predict_drawn(const Model *model, const Query *query)
+{
+    const Laplace *laplace = model->state;
+    DesignRow row;
+    const QueryStatus status =
+        glm_classifier_score(laplace->classifier, draw_weights(laplace, query), query, &row);
+    return status == QUERY_ANSWERED ? glm_classifier_decide(laplace->classifier, query, 1) : status;
+}
+
+static QueryStatus draw(const Model *model, const Query *query)
+{
+    const Laplace *laplace = model->state;
+    const GaussianWeights *gaussian = &laplace->gaussian;
+    const Glm *glm = &laplace->classifier->glm;
+    double *weights = draw_weights(laplace, query);
     if (!laplace->draws_weights)
         return glm_classifier_draw(laplace->classifier, weights, query);
     for (size_t first = 0; first < glm_size(glm); first += design_width(&glm->design))
         design_move(&glm->design, glm->design.frame, NULL, weights + first, weights + first);
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < gaussian->names.count; i++)
         query->out[i] = weights[gaussian->weights[i]];
     return QUERY_ANSWERED;
 }
@@ -102,4 +120,5 @@ const Family logistic_posterior_family = {
                        OPTION(drawing, predictive)),
     .load = load,
     .predict = predict,
+    .predict_drawn = predict_drawn,
     .draw = draw};

@@ -66,6 +66,10 @@ bool diagnostics_load(Diagnostics *diagnostics, Model *model, const Table *table
         return true;
     diagnostics->rank = table_value(table, table_has(table, "rank") ? "rank" : "parameters");
     diagnostics->fits = add_columns(&model->outputs, fit_names, COUNT_OF(fit_names), targets, classes);
+    model->outputs.series[OUTPUT_RESIDUAL] =
+        (OutputSeries){diagnostics->fits + 1, COUNT_OF(fit_names), targets->count};
+    model->outputs.series[OUTPUT_STANDARD_RESIDUAL] =
+        (OutputSeries){diagnostics->fits + 3, COUNT_OF(fit_names), targets->count};
     model->precision = precision_column(model, table);
     return diagnostics_read_targets(diagnostics, model, targets, error);
 }

@@ -225,5 +225,6 @@ const Family linear_posterior_family = {
     .load = load,
     .predict = linear_predict,
     .draw = linear_draw,
+    .predict_drawn = linear_predict_drawn,
     .conditional = linear_conditional,
 };

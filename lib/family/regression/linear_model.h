@@ -33,5 +33,6 @@ void linear_name_predictions(const Job *job, const Names *classes, Outputs *outp
 
 double linear_reach(double level, double dof);
 QueryStatus linear_predict(const Model *model, const Query *query);
+QueryStatus linear_predict_drawn(const Model *model, const Query *query);
 QueryStatus linear_draw(const Model *model, const Query *query);
 bool linear_conditional(const Model *model, const Query *query, size_t target, Distribution *distribution);

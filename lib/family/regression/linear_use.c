@@ -170,19 +170,38 @@ bool linear_conditional(const Model *model, const Query *query, size_t target, D
     return deviation > 0 && regression->dof > row.lost_dof;
 }
 
+/* One target's weights, in the design's frame. They take the scratch that `expand` has done with. */
+static double *draw_target(const LinearModel *regression, const Query *query, size_t t)
+{
+    const size_t n = design_width(regression->design);
+    double *normals = query->scratch, *weights = normals + regression->uncertainty.spread.rank;
+    for (size_t i = 0; i < regression->uncertainty.spread.rank; i++)
+        normals[i] = random_normal(query->random);
+    memcpy(weights, regression->weights + t * n, n * sizeof *weights);
+    spread_perturb(&regression->uncertainty.spread, n, normals, weights);
+    return weights;
+}
+
 static void draw_weights(const LinearModel *regression, const Query *query)
 {
     const Design *design = regression->design;
     const size_t n = design_width(design), first = !regression->has_intercept;
-    double *normals = query->scratch, *weights = normals + regression->uncertainty.spread.rank;
     for (size_t t = 0; t < regression->targets->count; t++) {
-        for (size_t i = 0; i < regression->uncertainty.spread.rank; i++)
-            normals[i] = random_normal(query->random);
-        memcpy(weights, regression->weights + t * n, n * sizeof *weights);
-        spread_perturb(&regression->uncertainty.spread, n, normals, weights);
+        double *weights = draw_target(regression, query, t);
         design_move(design, design->frame, NULL, weights, weights);
         memcpy(query->out + t * (n - first), weights + first, (n - first) * sizeof *weights);
     }
+}
+
+QueryStatus linear_predict_drawn(const Model *model, const Query *query)
+{
+    const LinearModel *regression = model->state;
+    LinearRow row;
+    const QueryStatus status = expand(model, query, &row);
+    for (size_t t = 0; status == QUERY_ANSWERED && t < regression->targets->count; t++)
+        query->out[outputs_find(&model->outputs, OUTPUT_PREDICTION, t)] =
+            design_row_dot(&row.terms, draw_target(regression, query, t)) + row.terms.offset;
+    return status;
 }
 
 QueryStatus linear_draw(const Model *model, const Query *query)
