@@ -1,27 +1,6 @@
 # shellcheck disable=SC2016 # awk's fields and hostile labels stand in single quotes
 load helpers
-
-# layer SCRIPT PATTERN: the rows of the first layer whose line in a plot command matches.
-layer() {
-    local name
-    name=$(grep -E -- "^    [$]layer.*$2" "$1" | awk 'NR == 1 { print $1 }')
-    awk -v name="$name" '$0 == "END" && inside { exit } inside && NF; $1 == name && $2 == "<<" { inside = 1 }' "$1"
-}
-
-# holds CONDITION: there are rows, and awk finds it true of each. off(a, b) is their distance.
-holds() {
-    awk "function off(a, b) { return a > b ? a - b : b - a }
-         !($1) { print \"fails at \" \$0; bad = 1; exit } END { exit bad || NR < 2 }"
-}
-
-# drawn TEXT...: the SVG on standard input is whole, and shows each text.
-drawn() {
-    cat >picture.svg
-    grep -q '</svg>' picture.svg
-    for text; do
-        grep -qF -- ">$text<" picture.svg || fail "no \"$text\" in: $(grep -o '<text.*' picture.svg)"
-    done
-}
+load plot
 
 # The model's w = Σ⁻¹(μ_hot - μ_cold) is (196, -210) / 364, and the boundary passes through (25, 21).
 @test "a boundary lies where the discriminants are equal, and ellipses at one and two deviations" {
@@ -200,7 +179,7 @@ END
 @test "bad input and bad usage are refused" {
     refuses 2 'name a model' prml-plot
     refuses 2 'not one of' prml-plot "$DATA/neurons.model" -T jpeg
-    refuses 2 'pictures are not drawn' prml-plot "$DATA/neurons.model" --no-data -o p.pdf
+    refuses 2 'pictures are not drawn' prml-plot "$DATA/neurons.model" --no-data -o p.jpg
     refuses 2 'interval does not apply' prml-plot "$DATA/neurons.model" --no-data --interval 0.5
     refuses 1 'no column "neuron_a"' prml-plot "$DATA/neurons.model" "$DATA/iris.csv"
     refuses 1 'no data rows.*--no-data' prml-plot "$DATA/neurons.model" /dev/null
@@ -211,18 +190,6 @@ END
     refuses 1 'draw it apart' prml-plot m --no-data
     csv y,predicted 1,2 | prml-score -y y >m
     refuses 1 'no confusion matrix' prml-plot m
-}
-
-# rows HEADER COUNT CELLS: a table whose cells are awk's expressions of i, from 1.
-rows() {
-    awk -v OFS=, -v OFMT=%.17g "BEGIN { print \"$1\"; for (i = 1; i <= $2; i++) print $3 }"
-}
-
-# pieces SCRIPT PATTERN: into how many strokes blank lines part a layer.
-pieces() {
-    local name
-    name=$(grep -E -- "^    [$]layer.*$2" "$1" | awk 'NR == 1 { print $1 }')
-    awk -v name="$name" '$0 == "END" && inside { print n + 1; exit } inside && !NF { n++ } $1 == name { inside = 1 }' "$1"
 }
 
 # Each of ln x = 0, 1, 2 has errors of ±0.1, so s² = 0.06 / 4. Student's t on 4 degrees has 0.975 at 2.776445105.

@@ -2,14 +2,6 @@
 #pragma once
 
 #include "driver/task.h"
-#include "report/plot/figure.h"
-
-typedef struct {
-    Terminal terminal; /* unless it is given, the output decides */
-    bool no_data;
-} PlotOptions;
-
-DECLARE_OPTIONS(plot, PlotOptions);
 
 typedef enum { TIDY_COEFFICIENTS, TIDY_SUMMARY } TidyTable;
 

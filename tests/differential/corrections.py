@@ -75,3 +75,16 @@ CORRECTIONS = {
 WITHHELD_FROM_RELEASE = {"score/classes": ("baseline", "auc"), "score/labels": ("baseline",)}
 # And it prints each axis's "trace_share" among the priors of the classes.
 ALWAYS_WITHHELD = ("trace_share",)
+
+# Cases whose pictures differ, while all else must be as it was.
+REDRAWN = {
+    # Past two variables, the regions contradicted the classifier, and the picture did not say how they arose.
+    *(f"lda/{name}/whole" for name in [
+        "default-columns", "diagonal", "headerless", "lda", "least-squares", "long", "naive", "qda", "shrink",
+        "shrink-auto", "two-classes",
+    ]),
+    *(f"logistic/{name}/whole" for name in ["class-plain", "headerless", "label-plain", "pairs"]),
+    # An axis followed a band or a tail, far from the bulk of the picture.
+    "linear/no-intercept-polynomial/whole",
+    "typed/gamma",
+}

@@ -1,134 +1,92 @@
 /* A classifier: its regions and boundaries, found by asking it, with its Gaussians and the data. */
+#include "family/discriminant/classifier_options.h"
 #include "report/plot/curve.h"
 #include "report/plot/fisher.h"
+#include "report/plot/picture.h"
+#include "report/plot/plane_rule.h"
 
-enum { BISECTIONS = 10, MOST_OUTLINED_CLASSES = 100 };
+enum { MOST_OUTLINED_CLASSES = 100 };
 
+/* One panel, and the latest model of its key, which chooses the plane and the frame. */
 typedef struct {
     Scene *scene;
     const Subject *subject;
     const Plane *plane;
     Panel *panel;
     const Names *classes; /* of all subjects and the data, so that a class has one colour */
-    double *x;
-    const Text *held; /* the levels of the factors */
+    const Text *held;     /* the levels of the factors */
+    size_t draws;         /* of functions from each posterior */
 } View;
-
-typedef struct {
-    double u, v;
-} Place;
-
-static const Names *own_classes(const View *view)
-{
-    return scene_member(view->scene, view->subject)->model.outputs.labels[0];
-}
 
 static Ink class_ink(const View *view, const char *class)
 {
     return (Ink){names_find(view->classes, class), view->classes->count};
 }
 
-static const double *predict_at(const View *view, Place place)
+/* Adds the rule's boundaries to a line. Returns its grid, which the caller frees. */
+static double *trace(const View *view, const PlaneRule *rule, Layer *line)
 {
-    plane_point(view->plane, place.u, place.v, view->x);
-    return scene_predict_at(view->scene, view->subject, view->x, view->held);
+    const Partition partition = {plane_rule_class, rule, &view->panel->x, &view->panel->y};
+    double *grid = partition_survey(&partition);
+    partition_trace(&partition, grid, line);
+    return grid;
 }
 
-/* -1 where it gives no answer. */
-static double class_at(const View *view, Place place) { return fmax(predict_at(view, place)[0], -1); }
-
-/* How far along an axis a cell's centre lies. The outermost are on the frame, so boundaries reach it. */
-static double grid_share(size_t cell, size_t count)
-{
-    if (cell == 0)
-        return 0;
-    return cell + 1 == count ? 1 : ((double)cell + 0.5) / (double)count;
-}
-
-static Place grid_place(const Panel *panel, size_t column, size_t row)
-{
-    return (Place){extent_at(panel->x.range, grid_share(column, REGION_COLUMNS)),
-                   extent_at(panel->y.range, grid_share(row, REGION_ROWS))};
-}
-
-/* Finds by bisection where a class ends, between a place inside it and one outside. */
-static Place crossing(const View *view, Place inside, Place outside, double class)
-{
-    Place middle = inside;
-    for (size_t i = 0; i < BISECTIONS; i++) {
-        middle = (Place){(inside.u + outside.u) / 2, (inside.v + outside.v) / 2};
-        if (class_at(view, middle) == class)
-            inside = middle;
-        else
-            outside = middle;
-    }
-    return middle;
-}
-
-/*
- * Traces the boundaries through one square of the grid, by marching squares. A boundary crosses each side
- * whose ends have different classes. Two crossings are joined to each other. Where there are more, several
- * classes meet in the square, and each crossing is joined to the mean of them all. Where the model's
- * answers end there is no boundary.
- */
-static void trace_square(const View *view, const double *grid, size_t column, size_t row, Layer *layer)
-{
-    static const size_t right[] = {0, 1, 1, 0, 0}, up[] = {0, 0, 1, 1, 0};
-    Place found[4], sum = {0, 0};
-    size_t count = 0;
-    for (size_t i = 0; i < 4; i++) {
-        const double class = grid[(row + up[i]) * REGION_COLUMNS + column + right[i]];
-        const double next = grid[(row + up[i + 1]) * REGION_COLUMNS + column + right[i + 1]];
-        if (class == next || class < 0 || next < 0)
-            continue;
-        found[count] = crossing(view, grid_place(view->panel, column + right[i], row + up[i]),
-                                grid_place(view->panel, column + right[i + 1], row + up[i + 1]), class);
-        sum = (Place){sum.u + found[count].u, sum.v + found[count].v};
-        count++;
-    }
-    for (size_t i = count <= 2; i < count; i++) {
-        const Place end = count == 2 ? found[0] : (Place){sum.u / (double)count, sum.v / (double)count};
-        layer_add_point(layer, found[i].u, found[i].v);
-        layer_add_point(layer, end.u, end.v);
-        layer_add_point(layer, NAN, NAN);
-    }
-}
-
-/* False if the model has no answer anywhere in the panel. */
-static bool draw_decision(const View *view)
+static void draw_drawn_boundaries(const View *view, const PlaneRule *rule, Ink ink)
 {
     Scene *scene = view->scene;
-    const Subject *subject = view->subject;
-    OWNED double *grid = NEW(double, REGION_COLUMNS *REGION_ROWS);
-    bool answered = false;
-    for (size_t at = 0; at < REGION_COLUMNS * REGION_ROWS; at++) {
-        grid[at] = class_at(view, grid_place(view->panel, at % REGION_COLUMNS, at / REGION_COLUMNS));
-        answered |= grid[at] >= 0;
+    Layer *line = figure_layer(&scene->figure, view->panel, LAYER_LINE, ink,
+                               ink.count ? "" : "drawn from the posterior");
+    line->stroke = STROKE_FAINT;
+    for (size_t i = 0; i < view->draws && view->plane->width > 1; i++) {
+        const Random random = scene_random(scene, rule->subject, i);
+        scene->drawn = &random;
+        free(trace(view, rule, line));
+        scene->drawn = NULL;
     }
-    const bool latest = scene_is_latest(scene, subject);
-    Layer *boundary =
-        figure_layer(&scene->figure, view->panel, LAYER_LINE,
-                     latest ? NEUTRAL : (Ink){view->classes->count + subject->file, scene->count},
-                     scene->file_count > 1 ? subject->title : "boundary");
-    for (size_t row = 0; row + 1 < REGION_ROWS; row++)
-        for (size_t column = 0; column + 1 < REGION_COLUMNS; column++)
-            trace_square(view, grid, column, row, boundary);
-    if (!latest)
-        return answered;
-    Layer *regions = figure_layer(&scene->figure, view->panel, LAYER_REGIONS, NEUTRAL, "");
-    for (size_t at = 0; at < REGION_COLUMNS * REGION_ROWS; at++) {
-        double colour = NAN;
-        if (grid[at] >= 0)
-            colour = (double)class_ink(view, names_at(own_classes(view), (size_t)grid[at])).index;
-        layer_add(regions, &colour);
-    }
-    return answered;
 }
 
-/*
- * Colours the points by their labels or, if the data has none, by their predicted classes. With one variable,
- * each class has a row of its own below the axis.
- */
+static void draw_regions(const View *view, const double *grid)
+{
+    Scene *scene = view->scene;
+    const Names *own = scene_classes(scene, view->subject);
+    Layer *regions =
+        figure_layer(&scene->figure, view->panel, LAYER_REGIONS, (Ink){0, view->classes->count}, "");
+    bool answered = false;
+    for (size_t at = 0; at < REGION_CELLS; at++) {
+        const double colour =
+            grid[at] < 0 ? NAN : (double)class_ink(view, names_at(own, (size_t)grid[at])).index;
+        layer_add(regions, &colour);
+        answered |= grid[at] >= 0;
+    }
+    if (!answered)
+        report_warning(&scene->task->reporter,
+                       "no regions are drawn%s%s: the model has no value, or no known level, in the picture",
+                       *view->subject->title ? " for " : "", view->subject->title);
+}
+
+/* Only the latest model has regions; earlier ones add their boundaries. */
+static void draw_decision(const View *view, const Subject *subject)
+{
+    Scene *scene = view->scene;
+    const PlaneRule rule = plane_rule_new(scene, subject, view->plane, view->held);
+    const bool latest = subject == view->subject;
+    const Ink ink = latest ? NEUTRAL : (Ink){view->classes->count + subject->file, scene->count};
+    const char *title = scene->file_count > 1 ? subject->title : "boundary";
+    const char *priors = options_argument(&scene->task->options, option_row(OPTION(classifier, priors)));
+    if (priors)
+        title = figure_text(&scene->figure, "%s, at --priors %s", title, priors);
+    if (view->draws)
+        draw_drawn_boundaries(view, &rule, ink);
+    OWNED double *grid =
+        trace(view, &rule, figure_layer(&scene->figure, view->panel, LAYER_LINE, ink, title));
+    if (!latest)
+        return;
+    draw_regions(view, grid);
+    plane_rule_explain(&rule, view->panel);
+}
+
+/* Colours the points by their labels or, if the data has none, by their predicted classes. */
 static void draw_points(const View *view)
 {
     Scene *scene = view->scene;
@@ -147,75 +105,106 @@ static void draw_points(const View *view)
             continue;
         const char *class = scene->data.has_targets
                                 ? names_at(&scene->data.levels[last], scene_labels(scene, row)[last])
-                                : names_at(own_classes(view), (size_t)predicted);
-        const size_t k = class_ink(view, class).index;
-        plane_add_point(view->plane, x, layers[k], view->panel);
-        if (view->plane->width == 1)
-            layers[k]->values[layers[k]->count - 1] = -0.04 - 0.12 * (double)k / (double)count;
+                                : names_at(scene_classes(scene, view->subject), (size_t)predicted);
+        plane_add_point(view->plane, x, layers[class_ink(view, class).index], view->panel);
+    }
+    for (size_t k = 0; scene->data.stand_in && k < count; k++)
+        layers[k]->count = 0;
+}
+
+/* With one variable, each class has a row of its own: below the probabilities, or at the foot of the panel.
+ */
+static void lay_rugs(Panel *panel, bool below_zero)
+{
+    for (size_t i = 0; i < panel->count; i++) {
+        Layer *layer = panel->layers[i];
+        for (size_t at = 1; layer->kind == LAYER_POINTS && at < layer->count; at += 2) {
+            const double share = (double)layer->ink.index / (double)layer->ink.count;
+            layer->values[at] = below_zero ? -0.04 - 0.12 * share : axis_at(&panel->y, 0.02 + 0.06 * share);
+        }
+    }
+}
+
+static void draw_outputs(const View *view, OutputKind kind)
+{
+    Scene *scene = view->scene;
+    const Outputs *outputs = &scene_model(scene, view->subject)->outputs;
+    const Axis *x = &view->panel->x;
+    for (size_t k = 0; k < smaller(outputs->series[kind].count, MOST_OUTLINED_CLASSES); k++) {
+        const Curve curve = {scene, view->subject, view->held, outputs_find(outputs, kind, k)};
+        Layer *line = figure_layer(&scene->figure, view->panel, LAYER_LINE,
+                                   class_ink(view, names_at(scene_classes(scene, view->subject), k)), "");
+        line->stroke = scene->drawn ? STROKE_FAINT : STROKE_PLAIN;
+        for (size_t i = 0; i < CURVE_POINTS; i++) {
+            const double u = curve_place(x, i);
+            if (i && curve_breaks(&curve, curve_place(x, i - 1), u))
+                layer_add_point(line, NAN, NAN);
+            layer_add_point(line, u, curve_at(&curve, u)[curve.output]);
+        }
     }
 }
 
 /* Over one variable: the probabilities of the classes, or else their scores. */
 static void draw_curves(const View *view)
 {
-    const Names *classes = own_classes(view);
-    const Outputs *outputs = &scene_model(view->scene, view->subject)->outputs;
-    const OutputKind kind = outputs->series[OUTPUT_PROBABILITY].count ? OUTPUT_PROBABILITY : OUTPUT_SCORE;
-    const Extent range = view->panel->x.range;
-    view->panel->y.label = kind == OUTPUT_PROBABILITY ? "probability of the class" : "score";
-    view->panel->y.range = NO_EXTENT;
-    for (size_t k = 0; k < smaller(outputs->series[kind].count, MOST_OUTLINED_CLASSES); k++) {
-        const Curve curve = {view->scene, view->subject, view->held, outputs_find(outputs, kind, k)};
-        Layer *line = figure_layer(&view->scene->figure, view->panel, LAYER_LINE,
-                                   class_ink(view, names_at(classes, k)), "");
-        for (size_t i = 0; i < CURVE_POINTS; i++) {
-            const double u = curve_place(range, i);
-            if (i && curve_breaks(&curve, curve_place(range, i - 1), u))
-                layer_add_point(line, NAN, NAN);
-            layer_add_point(line, u, curve_at(&curve, u)[curve.output]);
-        }
+    Scene *scene = view->scene;
+    Panel *panel = view->panel;
+    const bool probable = scene_model(scene, view->subject)->outputs.series[OUTPUT_PROBABILITY].count;
+    const OutputKind kind = probable ? OUTPUT_PROBABILITY : OUTPUT_SCORE;
+    panel->y = scene->figure.y;
+    panel->y.label = probable ? "probability of the class" : "score";
+    for (size_t i = 0; i < view->draws; i++) {
+        const Random random = scene_random(scene, view->subject, i);
+        scene->drawn = &random;
+        draw_outputs(view, kind);
+        scene->drawn = NULL;
     }
-    panel_fit_height(view->panel, false);
+    draw_outputs(view, kind);
+    const bool below_zero = probable && !panel->y.log && !panel->y.fixed;
+    if (below_zero)
+        lay_rugs(panel, true);
+    panel_fit_height(panel, panel->y.log);
+    lay_rugs(panel, below_zero);
 }
 
 static void widen_by_guess(const View *view)
 {
     const size_t d = view->plane->width;
-    OWNED double *reach = NEW(double, d);
-    fisher_centre(view->scene, view->subject, view->x, reach);
+    OWNED double *centre = NEW(double, d), *reach = NEW(double, d);
+    fisher_centre(view->scene, view->subject, centre, reach);
     for (size_t axis = 0; axis < 2; axis++) {
+        const double middle = plane_coordinate(view->plane, axis, centre);
         double half = 0;
         for (size_t j = 0; j < d; j++)
             half = hypot(half, view->plane->across[axis][j] * reach[j]);
-        for (int side = -1; side <= 1; side += 2)
-            extent_take(axis ? &view->panel->y.range : &view->panel->x.range,
-                        plane_coordinate(view->plane, axis, view->x) + side * half);
+        axis_take_extent(axis ? &view->panel->y : &view->panel->x, (Extent){middle - half, middle + half});
     }
 }
 
-static const char *panel_title(const View *view, const Ellipsoids *ellipsoids)
+static const char *panel_title(const View *view)
 {
     Scene *scene = view->scene;
     const Names *factors = schema_factors(&scene->ensemble.inputs);
     SCOPED(buffer_free) Buffer title = {0};
     buffer_printf(&title, "%s", view->panel->title);
-    if (view->plane->width > 2)
-        buffer_printf(&title, "%s%s through %zu variables", title.length ? ": " : "",
-                      ellipsoids->count ? "Fisher's plane" : "a plane", view->plane->width);
+    if (view->plane->name)
+        buffer_printf(&title, "%s%s through %zu variables", title.length ? ": " : "", view->plane->name,
+                      view->plane->width);
     for (size_t j = 0; j < factors->count; j++)
         buffer_printf(&title, "%sat %s = %s", title.length ? ", " : "", names_at(factors, j),
                       view->held[j].bytes);
     return figure_text(&scene->figure, "%s", buffer_string(&title));
 }
 
-/* The latest model of a key chooses the plane and the frame; earlier ones add their boundaries. */
-static bool draw_panel(Scene *scene, const Subject *latest, const Names *classes, Panel *panel, Error *error)
+static bool draw_panel(View view, Error *error)
 {
+    Scene *scene = view.scene;
+    Panel *panel = view.panel;
     Plane plane = plane_of_variables(scene);
-    OWNED double *x = NEW(double, plane.width);
-    View view = {scene, latest, &plane, panel, classes, x, scene_held_labels(scene, latest)};
-    const Ellipsoids ellipsoids = ellipsoids_of_classes(scene, latest);
-    if (plane.width > 2 && !fisher_plane(scene, latest, &ellipsoids, &plane, error))
+    view.plane = &plane;
+    view.held = scene_held_labels(scene, view.subject);
+    const Ellipsoids ellipsoids = ellipsoids_of_classes(scene, view.subject);
+    if (plane.width > 2 && !fisher_plane(scene, view.subject, &ellipsoids, &plane, error))
         return false;
     draw_points(&view);
     for (size_t k = 0; k < ellipsoids.count; k++) {
@@ -224,20 +213,15 @@ static bool draw_panel(Scene *scene, const Subject *latest, const Names *classes
         plane_ellipses(&plane, &ellipsoids, k,
                        outlined ? figure_layer(&scene->figure, panel, LAYER_LINE, ink, "") : NULL, panel);
     }
-    if (panel->x.range.low > panel->x.range.high)
+    if (extent_is_empty(panel->x.range) || (plane.width > 1 && extent_is_empty(panel->y.range)))
         widen_by_guess(&view);
     plane_frame(&plane, panel);
-    panel->title = panel_title(&view, &ellipsoids);
+    panel->title = panel_title(&view);
     if (plane.width == 1)
         draw_curves(&view);
-    for (view.subject = scene->subjects; view.subject < latest; view.subject++)
-        if (view.subject->key == latest->key || !*names_at(&scene->keys, view.subject->key))
-            draw_decision(&view);
-    if (!draw_decision(&view) && model_has_formula(scene_model(scene, latest)))
-        report_warning(
-            &scene->task->reporter,
-            "no regions are drawn%s%s: the formula has no value, or no known level, in the picture",
-            *latest->title ? " for " : "", latest->title);
+    for (const Subject *subject = scene->subjects; subject <= view.subject; subject++)
+        if (subject->key == view.subject->key || !*names_at(&scene->keys, subject->key))
+            draw_decision(&view, subject);
     return true;
 }
 
@@ -253,36 +237,52 @@ static const char *obstacle(Scene *scene)
     return NULL;
 }
 
-/* A formula's regions may curve away from a plane, which a reader cannot see. */
-static void note_slice(Scene *scene)
+static bool draw_terms_instead(Scene *scene, const char *reason, Error *error)
 {
-    Figure *figure = &scene->figure;
-    const char *before = figure->note ? figure->note : "";
-    if (scene_has_formula(scene) && scene->data.rows.count &&
-        schema_variables(&scene->ensemble.inputs)->count > 2)
-        figure->note =
-            figure_text(figure, "%s%sregions are a slice, points a projection", before, *before ? "; " : "");
+    if (options_given(&scene->task->options, OPTION(classifier, priors)))
+        return fail_usage(error, "--priors has no boundary to move, since %s", reason);
+    FOR_SUBJECTS (subject, scene)
+        if (!table_has(subject->table, "coefficient") && !scene_model(scene, subject)->gaussians)
+            return fail(error, "%s; draw the model's confusion matrix instead, from prml-score", reason);
+    if (scene_has_formula(scene))
+        report_warning(&scene->task->reporter, "%s; the terms are drawn instead", reason);
+    return coefficients_draw(scene, error);
 }
 
-static bool draw_classes(Scene *scene, Error *error)
+static bool draw_panels(Scene *scene, size_t draws, Error *error)
 {
-    const char *reason = obstacle(scene);
-    if (reason && scene_has_formula(scene))
-        report_warning(&scene->task->reporter, "%s; the terms are drawn instead", reason);
-    if (reason)
-        return charts_draw_coefficients(scene, error);
-    note_slice(scene);
+    if (schema_variables(&scene->ensemble.inputs)->count > 2 && (scene->figure.x.log || scene->figure.y.log))
+        return fail_usage(error, "--log does not apply to a plane through more than two variables, whose "
+                                 "coordinates lie around 0");
     SCOPED(names_free) Names classes = {0};
     FOR_SUBJECTS (subject, scene)
-        names_add_all(&classes, scene_member(scene, subject)->model.outputs.labels[0]);
+        names_add_all(&classes, scene_classes(scene, subject));
     if (scene->data.has_targets)
         names_add_all(&classes, &scene->data.levels[scene->data.label_columns - 1]);
     FOR_SUBJECTS (subject, scene) {
         Panel *panel = scene_is_latest(scene, subject) ? scene_key_panel(scene, subject) : NULL;
-        if (panel && !draw_panel(scene, subject, &classes, panel, error))
+        if (panel && !draw_panel((View){scene, subject, .panel = panel, &classes, .draws = draws}, error))
             return false;
     }
     return true;
 }
 
-const Picture classes_picture = {"the picture of a classifier", draw_classes, MOST_POINTS, TARGET_LABEL};
+static bool draw_classes(Scene *scene, Error *error)
+{
+    scene_add_stand_ins(scene);
+    const char *reason = obstacle(scene);
+    return reason ? draw_terms_instead(scene, reason, error) : draw_panels(scene, 0, error);
+}
+
+static bool draw_drawn_classes(Scene *scene, Error *error)
+{
+    if (obstacle(scene) || schema_variables(&scene->ensemble.inputs)->count > 2)
+        return fail_usage(error,
+                          "--kind curves needs a classifier of one or two numeric inputs; --kind joint "
+                          "draws the weights of any other");
+    return draw_panels(scene, DRAWN_FUNCTIONS, error);
+}
+
+const Picture classes_picture = {"the picture of a classifier", draw_classes, MOST_POINTS, TARGET_LABEL,
+                                 OPTION(classifier, priors)};
+const Picture drawn_classes_picture = {"--kind curves", draw_drawn_classes, MOST_POINTS, TARGET_LABEL};

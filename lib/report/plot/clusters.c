@@ -1,5 +1,6 @@
 /* Gaussians and mixtures of several variables, as ellipses in the plane of the first two. */
 #include "family/covariance.h"
+#include "report/plot/picture.h"
 #include "report/plot/plane.h"
 
 /* From the rows that VIEW_ELLIPSES promises. */

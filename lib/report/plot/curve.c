@@ -12,7 +12,7 @@ enum { HALVINGS = 24, DWINDLED = 16 };
 
 const double *curve_at(const Curve *curve, double x)
 {
-    return scene_predict_at(curve->scene, curve->subject, &x, curve->labels);
+    return scene_predict_near(curve->scene, curve->subject, &x, curve->labels);
 }
 
 bool curve_breaks(const Curve *curve, double from, double to)

@@ -15,7 +15,7 @@ const double *curve_at(const Curve *curve, double x);
 /* Whether the pen must lift between two places with answers: at a step, a pole or a gap. */
 bool curve_breaks(const Curve *curve, double from, double to);
 /* The place of one of CURVE_POINTS. */
-static inline double curve_place(Extent range, size_t i)
+static inline double curve_place(const Axis *axis, size_t i)
 {
-    return extent_at(range, (double)i / (CURVE_POINTS - 1));
+    return axis_at(axis, (double)i / (CURVE_POINTS - 1));
 }

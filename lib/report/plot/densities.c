@@ -1,12 +1,17 @@
 /* Distributions of one coordinate at a time: curves or bars over a histogram, and posteriors. */
 #include "family/nonparametric/knn.h"
 #include "family/registry.h"
-#include "report/plot/marginal.h"
+#include "report/plot/bins.h"
 #include "report/plot/outline.h"
+#include "report/plot/picture.h"
+#include "report/plot/window.h"
 
-enum { MOST_BARS = 200, FEWEST_BINS = 8, MOST_BINS = 80 };
-/* Rounding the width down makes up to 2.5 times as many bins. */
-enum { BIN_ROOM = 3 * MOST_BINS };
+/* What a panel's horizontal axis shows, and what it leaves out. */
+typedef struct {
+    Window window;
+    double weight, weight_beyond; /* of the data */
+    bool cropped;
+} Framing;
 
 typedef struct {
     Scene *scene;
@@ -14,6 +19,7 @@ typedef struct {
     bool one_variable;    /* in each model; they then share panels, whatever they call it */
     Marginals *marginals; /* by subject */
     Model *beliefs;       /* by subject, in the picture of a posterior: its model, loaded for the unknowns */
+    Framing *framings;    /* by panel */
 } Drawing;
 
 static void drawing_free(Drawing *drawing)
@@ -22,6 +28,7 @@ static void drawing_free(Drawing *drawing)
         marginals_free(&drawing->marginals[i]);
         model_free(&drawing->beliefs[i]);
     }
+    free(drawing->framings);
     free(drawing->beliefs);
     free(drawing->marginals);
 }
@@ -54,7 +61,6 @@ static Panel *panel_of(const Drawing *drawing, const Marginals *all, const Margi
         return NULL;
     panel->x.label = label;
     panel->x.whole = distribution_support(&marginal->distribution).discrete;
-    panel->y.label = panel->x.whole ? "probability" : "density";
     return panel;
 }
 
@@ -78,118 +84,92 @@ static bool has_exposure(const Drawing *drawing)
     return schema_has(&drawing->scene->ensemble.inputs, ROLE_EXPOSURE);
 }
 
+static Framing *framing_of(const Drawing *drawing, const Panel *panel)
+{
+    return &drawing->framings[panel - drawing->scene->figure.panels];
+}
+
 static void widen(const Drawing *drawing, const Subject *subject, const Marginal *marginal, Panel *panel)
 {
-    extent_take(&panel->x.range, marginal->extent.low);
-    extent_take(&panel->x.range, marginal->extent.high);
     const size_t column = column_of(drawing, marginal);
-    if (has_exposure(drawing)) {
+    OWNED double *values = NEW(double, drawing->scene->data.rows.count);
+    size_t count = 0;
+    if (has_exposure(drawing))
         panel->title = "the model alone, at an exposure of 1";
-        return;
-    }
-    FOR_ROWS (row, drawing->scene, subject)
-        extent_take(&panel->x.range, value_at(drawing, marginal, column, row));
+    else
+        FOR_ROWS (row, drawing->scene, subject)
+            values[count++] = value_at(drawing, marginal, column, row);
+    window_take(&framing_of(drawing, panel)->window, &panel->x, marginal, values, count);
 }
 
-/* Bars stand at every `step`th whole number. */
-static double bar_step(const Panel *panel)
-{
-    return ceil((panel->x.range.high - panel->x.range.low) / MOST_BARS);
-}
+/* With only x logarithmic, the height is the density of log₁₀ x, so that areas are still probabilities. */
+static bool is_per_decade(const Panel *panel) { return panel->x.log && !panel->y.log && !panel->x.whole; }
 
-/* Bars of several series stand side by side, within 0.9 of a step. */
-static double bar_shift(const Subject *subject, double step)
+/* Bars of several series stand side by side, within 0.9 of a bin. */
+static double bar_shift(const Subject *subject, double width)
 {
-    return 0.9 * step * (((double)subject->ink.index + 0.5) / (double)subject->ink.count - 0.5);
-}
-
-/* A round width, near that of 3.5 n^(1/3) bins, so that rounded data fills the bins evenly. */
-static double bin_width(Extent range, double rows)
-{
-    const double wanted = (range.high - range.low) / fmin(fmax(3.5 * cbrt(rows), FEWEST_BINS), MOST_BINS);
-    const double unit = pow(10, floor(log10(wanted)));
-    if (wanted < 2 * unit)
-        return unit;
-    return wanted < 5 * unit ? 2 * unit : 5 * unit;
+    return 0.9 * width * (((double)subject->ink.index + 0.5) / (double)subject->ink.count - 0.5);
 }
 
 static void draw_histogram(const Drawing *drawing, const Subject *subject, const Marginal *marginal,
                            Panel *panel)
 {
     Scene *scene = drawing->scene;
+    Framing *framing = framing_of(drawing, panel);
     const size_t column = column_of(drawing, marginal);
-    const Extent range = panel->x.range;
-    double total = 0, count = 0;
+    double total = 0, count = 0, shares[BIN_ROOM] = {0};
     FOR_ROWS (row, scene, subject) {
         total += scene_weight(scene, row);
         count++;
     }
-    const double width = panel->x.whole ? bar_step(panel) : bin_width(range, count);
-    const double start = panel->x.whole ? range.low : width * floor(range.low / width);
-    double heights[BIN_ROOM] = {0};
+    const Bins bins = bins_along(&panel->x, count);
     FOR_ROWS (row, scene, subject) {
-        const double bin = floor((value_at(drawing, marginal, column, row) - start) / width + 1e-9);
-        if (bin >= 0 && bin < BIN_ROOM)
-            heights[(size_t)bin] += scene_weight(scene, row) / (total * width);
+        const double x = value_at(drawing, marginal, column, row);
+        const size_t bin = bins_find(&bins, x);
+        if (bin != NOT_FOUND)
+            shares[bin] += scene_weight(scene, row) / total;
+        if (!axis_shows(&panel->x, x))
+            framing->weight_beyond += scene_weight(scene, row);
     }
-    const bool grouped = scene->keys.count > 1;
+    framing->weight += total;
+    const bool grouped = scene->keys.count > 1, apart = grouped && panel->x.whole;
     Layer *layer = figure_layer(&scene->figure, panel, LAYER_HISTOGRAM, grouped ? subject->ink : NEUTRAL,
                                 grouped ? "" : "data");
-    const bool apart = grouped && panel->x.whole;
-    const double first = start + width / 2 + (apart ? bar_shift(subject, width) : 0),
-                 drawn = apart ? 0.9 * width / (double)scene->count : 0.94 * width;
-    for (size_t bin = 0; bin < BIN_ROOM; bin++)
-        if (heights[bin] > 0)
-            layer_add(layer, (double[]){first + (double)bin * width, heights[bin], drawn});
+    for (size_t bin = 0; bin < bins.count; bin++) {
+        const double width = bins_width(&bins, bin);
+        const double base = is_per_decade(panel) ? log10(bins.edges[bin + 1] / bins.edges[bin]) : width;
+        if (shares[bin] > 0)
+            layer_add(layer, (double[]){bins_centre(&bins, bin) + (apart ? bar_shift(subject, width) : 0),
+                                        shares[bin] / base,
+                                        apart ? 0.9 * width / (double)scene->count : 0.94 * width});
+    }
 }
 
+/* Of the whole numbers in a bin. The nearer tail keeps its digits. */
+static double mean_probability(const Distribution *distribution, double low, double high)
+{
+    if (high - low <= 1)
+        return exp(distribution_log_density(distribution, floor(high)));
+    const Tail tail =
+        distribution_probability(distribution, floor(low), TAIL_LOWER) < 0.5 ? TAIL_LOWER : TAIL_UPPER;
+    return fabs(distribution_probability(distribution, floor(high), tail) -
+                distribution_probability(distribution, floor(low), tail)) /
+           (high - low);
+}
+
+/* A bar stands at the middle number of its bin. */
 static void draw_bars(Scene *scene, const Subject *subject, const Marginal *marginal, Panel *panel)
 {
-    const double step = bar_step(panel), width = 0.6 * step / (double)subject->ink.count;
-    const double shift = bar_shift(subject, step);
+    const Bins bins = bins_along(&panel->x, 0);
     Layer *layer = figure_layer(&scene->figure, panel, LAYER_BARS, subject->ink,
                                 *subject->title ? subject->title : subject->table->family);
-    for (size_t i = 0; i < MOST_BARS; i++) {
-        const double x = floor(panel->x.range.low + ((double)i + 0.5) * step + 0.25);
-        if (x >= panel->x.range.high)
-            continue;
-        const double probability = exp(distribution_log_density(&marginal->distribution, x));
-        layer_add(layer, (double[]){x + shift, probability, width});
-    }
-}
-
-static int compare_numbers(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-/*
- * Draws the weighted sum of `count` of a marginal's parts, from the part `first`. The points are evenly
- * spaced, and each narrow part adds some of its own, so that its peak shows in a wide panel.
- */
-static void draw_curve(Layer *layer, const Marginal *marginal, size_t first, size_t count, Extent range)
-{
-    const size_t each = larger(CURVE_POINTS / 2 / count, 8);
-    OWNED double *places = NEW(double, CURVE_POINTS + each * count);
-    size_t used = 0;
-    for (; used < CURVE_POINTS; used++)
-        places[used] = extent_at(range, (double)used / (CURVE_POINTS - 1));
-    for (size_t k = first; k < first + count; k++) {
-        const MixturePart part = marginal_part(marginal, k);
-        const Interval bulk = distribution_bulk(&part.distribution);
-        const bool narrow = bulk.high - bulk.low < (range.high - range.low) / 2;
-        for (size_t i = 0; narrow && i < each; i++)
-            places[used++] = extent_at((Extent){bulk.low, bulk.high}, (double)i / (double)each);
-    }
-    qsort(places, used, sizeof *places, compare_numbers);
-    for (size_t i = 0; i < used; i++) {
-        double density = 0;
-        for (size_t k = first; k < first + count; k++) {
-            const MixturePart part = marginal_part(marginal, k);
-            density += part.weight * exp(distribution_log_density(&part.distribution, places[i]));
-        }
-        layer_add_point(layer, places[i], density);
+    for (size_t bin = 0; bin < bins.count; bin++) {
+        const double x = floor(bins_centre(&bins, bin) + 0.25), width = bins_width(&bins, bin);
+        if (x <= panel->x.range.high)
+            layer_add(layer, (double[]){x + bar_shift(subject, width),
+                                        mean_probability(&marginal->distribution, bins.edges[bin],
+                                                         bins.edges[bin + 1]),
+                                        0.6 * width / (double)subject->ink.count});
     }
 }
 
@@ -211,18 +191,14 @@ static void draw_curves(const Drawing *drawing, const Subject *subject, const Ma
         for (size_t k = 0; k < count; k++) {
             const char *name = figure_text(figure, "component %s", marginal_part(marginal, k).name);
             Layer *layer = figure_layer(figure, panel, LAYER_LINE, (Ink){k, count}, name);
-            draw_curve(layer, marginal, k, 1, panel->x.range);
+            outline_parts(layer, marginal, k, 1, &panel->x);
         }
     }
     if (compares_variables(drawing, marginal)) {
         ink = (Ink){(size_t)(marginal - drawing->marginals->at), drawing->marginals->count};
         title = marginal->variable;
     }
-    Layer *layer = figure_layer(figure, panel, LAYER_LINE, ink, title);
-    if (outline_suits(&marginal->distribution))
-        outline_draw(layer, &marginal->distribution, panel->x.range);
-    else
-        draw_curve(layer, marginal, 0, count, panel->x.range);
+    outline_draw(figure_layer(figure, panel, LAYER_LINE, ink, title), marginal, &panel->x);
 }
 
 static void draw_marginal(const Drawing *drawing, const Subject *subject, const Marginal *marginal,
@@ -281,23 +257,47 @@ static void visit_marginals(const Drawing *drawing,
     }
 }
 
+static void finish_panel(const Drawing *drawing, Panel *panel)
+{
+    const Framing *framing = framing_of(drawing, panel);
+    panel->y.label = panel->x.whole ? "probability" : "density";
+    if (is_per_decade(panel))
+        panel->y.label = "density per decade";
+    for (size_t i = 0; is_per_decade(panel) && i < panel->count; i++) {
+        Layer *layer = panel->layers[i];
+        for (size_t at = 0; layer->kind == LAYER_LINE && at < layer->count; at += 2)
+            layer->values[at + 1] *= layer->values[at] * M_LN10;
+    }
+    if (framing->weight_beyond > 0)
+        panel_remark(panel, figure_text(&drawing->scene->figure, "%.3g%% of the data lies beyond the axis",
+                                        100 * framing->weight_beyond / framing->weight));
+    else if (framing->cropped)
+        panel_remark(panel, "the tails run beyond the axis");
+    panel_fit_height(panel, true);
+}
+
 /* All the models and data widen the panels first, because curves and bins must span their panel. */
 static bool draw_marginals(Scene *scene, bool posterior, Error *error)
 {
     SCOPED(drawing_free)
-    Drawing drawing = {scene, posterior, true, NEW(Marginals, scene->count), NEW(Model, scene->count)};
+    Drawing drawing = {scene,
+                       posterior,
+                       true,
+                       NEW(Marginals, scene->count),
+                       NEW(Model, scene->count),
+                       NEW(Framing, MOST_PANELS)};
     if (!find_marginals(&drawing, error))
         return false;
+    for (size_t i = 0; i < MOST_PANELS; i++)
+        drawing.framings[i].window = NO_WINDOW;
     visit_marginals(&drawing, widen);
-    for (size_t i = 0; i < scene->figure.keys.count; i++) {
-        Axis *x = &scene->figure.panels[i].x;
-        if (x->whole)
-            x->range = (Extent){x->range.low - 0.5, x->range.high + 0.5};
-        x->range = extent_padded(x->range, 0);
+    FOR_PANELS (panel, &scene->figure) {
+        Framing *framing = framing_of(&drawing, panel);
+        framing->cropped = window_frame(&framing->window, &panel->x);
     }
     visit_marginals(&drawing, draw_marginal);
-    for (size_t i = 0; i < scene->figure.keys.count; i++)
-        panel_fit_height(&scene->figure.panels[i], true);
+    FOR_PANELS (panel, &scene->figure)
+        finish_panel(&drawing, panel);
     return true;
 }
 

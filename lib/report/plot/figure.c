@@ -4,27 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* gnuplot subtracts the ends of an axis, which must not overflow. */
-#define FARTHEST 1e300
-
-enum { MOST_ITEM_NUMBERS = 4 };
-
-void extent_take(Extent *extent, double value)
-{
-    if (fabs(value) < FARTHEST)
-        *extent = (Extent){fmin(extent->low, value), fmax(extent->high, value)};
-}
-
-Extent extent_padded(Extent extent, double share)
-{
-    if (extent.low > extent.high)
-        return (Extent){0, 1};
-    const double length = extent.high - extent.low, size = fmax(fabs(extent.low), fabs(extent.high));
-    double margin = share * length;
-    if (length <= fmax(1e-13 * size, 1 / FARTHEST))
-        margin = size > 1 / FARTHEST ? size / 100 : 1;
-    return (Extent){extent.low - margin, extent.high + margin};
-}
+enum { MOST_ITEM_NUMBERS = 4, GUIDE_POINTS = 60 };
 
 const char *figure_text(Figure *figure, const char *format, ...)
 {
@@ -37,6 +17,11 @@ const char *figure_text(Figure *figure, const char *format, ...)
     return *text;
 }
 
+const char *figure_joined(Figure *figure, const char *first, const char *second)
+{
+    return figure_text(figure, "%s%s%s", first, *first && *second ? ", " : "", second);
+}
+
 Panel *figure_panel(Figure *figure, const char *key)
 {
     const size_t found = names_find(&figure->keys, key);
@@ -47,7 +32,7 @@ Panel *figure_panel(Figure *figure, const char *key)
         return NULL;
     }
     Panel *panel = &figure->panels[names_add(&figure->keys, key)];
-    *panel = (Panel){"", {"", NO_EXTENT}, {"", NO_EXTENT}};
+    *panel = (Panel){"", .x = figure->x, .y = figure->y};
     return panel;
 }
 
@@ -95,20 +80,47 @@ void layer_add_point(Layer *layer, double x, double y)
     layer_add(layer, item);
 }
 
-void panel_fit_height(Panel *panel, bool from_zero)
+size_t panel_count_layers(const Panel *panel, LayerKind kind)
 {
-    Extent *range = &panel->y.range;
-    for (size_t i = 0; i < panel->count; i++) {
-        const Layer *layer = panel->layers[i];
-        for (size_t at = 0; layer->kind != LAYER_REGIONS && at < layer->count;
-             at += layer_item_size(layer->kind)) {
-            extent_take(range, layer->values[at + 1]);
-            extent_take(range, layer->values[at + 1 + (layer->kind == LAYER_BAND)]);
-        }
+    size_t count = 0;
+    for (size_t i = 0; i < panel->count; i++)
+        count += panel->layers[i]->kind == kind && panel->layers[i]->count;
+    return count;
+}
+
+void panel_remark(Panel *panel, const char *remark)
+{
+    for (size_t i = 0; i < panel->remark_count; i++)
+        if (strcmp(panel->remarks[i], remark) == 0)
+            return;
+    assert(panel->remark_count < MOST_REMARKS);
+    panel->remarks[panel->remark_count++] = remark;
+}
+
+void panel_add_point(Panel *panel, Layer *layer, double x, double y)
+{
+    layer_add_point(layer, x, y);
+    axis_take(&panel->x, x);
+    axis_take(&panel->y, y);
+}
+
+/* A logarithmic axis bends it. */
+void panel_add_guide(Figure *figure, Panel *panel, double intercept, double slope, const char *title)
+{
+    Layer *line = figure_layer(figure, panel, LAYER_LINE, NEUTRAL, title);
+    const size_t steps = panel_has_log_axis(panel) ? GUIDE_POINTS : 1;
+    for (size_t i = 0; i <= steps; i++) {
+        const double x = axis_at(&panel->x, (double)i / (double)steps);
+        if (axis_admits(&panel->y, intercept + slope * x))
+            layer_add_point(line, x, intercept + slope * x);
     }
-    if (from_zero)
-        extent_take(range, 0);
-    *range = extent_padded(*range, 0.06);
-    if (from_zero)
-        range->low = 0;
+}
+
+void panel_add_upright(Figure *figure, Panel *panel, double x, const char *title)
+{
+    if (!axis_admits(&panel->x, x))
+        return;
+    Layer *line = figure_layer(figure, panel, LAYER_LINE, NEUTRAL, title);
+    layer_add_point(line, x, panel->y.range.low);
+    layer_add_point(line, x, panel->y.range.high);
 }

@@ -1,24 +1,7 @@
 /* A picture as numbers and text, apart from how it is rendered. */
 #pragma once
 
-#include <math.h>
-
-#include "base/names.h"
-
-/* Empty until it has taken a value. */
-typedef struct {
-    double low, high;
-} Extent;
-
-#define NO_EXTENT ((Extent){INFINITY, -INFINITY})
-
-void extent_take(Extent *extent, double value); /* ignores what is not finite */
-/* With `share` of its length added at each end; never empty or a single point. */
-Extent extent_padded(Extent extent, double share);
-static inline double extent_at(Extent extent, double share)
-{
-    return extent.low + share * (extent.high - extent.low);
-}
+#include "report/plot/axis.h"
 
 /* In the order of drawing. Each names the numbers of one of its items. */
 typedef enum {
@@ -33,7 +16,13 @@ typedef enum {
     LAYER_KINDS
 } LayerKind;
 
-enum { REGION_COLUMNS = 200, REGION_ROWS = 150, MOST_PANELS = 12, MOST_NUMBERED_CLASSES = 20 };
+enum {
+    REGION_COLUMNS = 200,
+    REGION_ROWS = 150,
+    MOST_PANELS = 12,
+    MOST_NUMBERED_CLASSES = 20,
+    MOST_REMARKS = 2
+};
 
 /* Series `index` of `count`. A count of 0 is black, or grey for data. */
 typedef struct {
@@ -42,26 +31,33 @@ typedef struct {
 
 #define NEUTRAL ((Ink){0, 0})
 
+/* Of lines and points. What only forms a background is faint. */
+typedef enum { STROKE_PLAIN, STROKE_THIN, STROKE_FAINT } Stroke;
+
 typedef struct {
     LayerKind kind;
     Ink ink;
     const char *title;  /* in the legend, unless empty */
     bool always_listed; /* there even if it has no items */
+    Stroke stroke;
     double *values;
     size_t count, capacity; /* of values */
 } Layer;
 
+/* A text that stands at a place in a panel. */
 typedef struct {
-    const char *label;
-    Extent range;
-    Names ticks; /* if it is an axis of names, which stand at 0, 1, ... */
-    bool whole;  /* ticks belong at whole numbers */
-    bool reversed;
-} Axis;
+    const char *text;
+    double x, y;
+} Caption;
 
 typedef struct {
     const char *title;
+    const char *remarks[MOST_REMARKS]; /* the lines below the title */
+    size_t remark_count;
     Axis x, y;
+    bool bare; /* its axes are not drawn, and their units are equally long */
+    const Caption *captions;
+    size_t caption_count;
     Layer **layers;
     size_t count, capacity;
 } Panel;
@@ -70,13 +66,23 @@ typedef struct {
 typedef struct {
     Names keys; /* by panel */
     Panel panels[MOST_PANELS];
+    Axis x, y;       /* what each panel starts with */
     bool overflowed; /* a panel was refused */
-    const char *note;
+    const char *title, *note;
     Arena arena; /* owns the layers and texts */
 } Figure;
 
+#define FOR_PANELS(panel, figure) \
+    for (Panel * (panel) = (figure)->panels; (panel) < (figure)->panels + (figure)->keys.count; (panel)++)
+
+#define FOR_ITEMS(item, layer)                                                                        \
+    for (const double *(item) = (layer)->values; (item) && (item) < (layer)->values + (layer)->count; \
+         (item) += layer_item_size((layer)->kind))
+
 /* A text that lasts as long as the figure. */
 const char *figure_text(Figure *figure, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The two with a comma between, unless one is empty. */
+const char *figure_joined(Figure *figure, const char *first, const char *second);
 /* Finds or adds the panel with this key. NULL if the figure is full. */
 Panel *figure_panel(Figure *figure, const char *key);
 Layer *figure_layer(Figure *figure, Panel *panel, LayerKind kind, Ink ink, const char *title);
@@ -85,19 +91,20 @@ void figure_free(Figure *figure);
 size_t layer_item_size(LayerKind kind);
 void layer_add(Layer *layer, const double *item);
 void layer_add_point(Layer *layer, double x, double y);
-/* Widens the y axis to hold every layer, and pads it; it starts at 0 if `from_zero`. */
+static inline bool panel_has_log_axis(const Panel *panel) { return panel->x.log || panel->y.log; }
+size_t panel_count_layers(const Panel *panel, LayerKind kind); /* that have items */
+/* Adds it unless it is there. The text must last as long as the figure. */
+void panel_remark(Panel *panel, const char *remark);
+/* Adds a point, and widens the axes for it. */
+void panel_add_point(Panel *panel, Layer *layer, double x, double y);
+/* A black line across the whole panel, whose axes are settled: y = intercept + slope · x. */
+void panel_add_guide(Figure *figure, Panel *panel, double intercept, double slope, const char *title);
+/* The same for a vertical line. */
+void panel_add_upright(Figure *figure, Panel *panel, double x, const char *title);
+
+/* height.c: these settle the y axis, for what lies within the x axis. */
+
+/* It holds every layer, and starts at 0 if `from_zero`. */
 void panel_fit_height(Panel *panel, bool from_zero);
-
-/* In the order of -T's choices. */
-typedef enum { TERMINAL_SVG, TERMINAL_PNG, TERMINAL_TEXT, TERMINAL_GNUPLOT } Terminal;
-
-/* The gnuplot script that draws the figure. Text is `columns` wide. */
-void figure_script(const Figure *figure, Terminal terminal, size_t columns, Buffer *out);
-/* Runs gnuplot on a script, and appends what it writes. */
-bool gnuplot_run(Text script, Buffer *picture, Error *error);
-
-/* Gives an axis of names a unit of room for each. */
-static inline void axis_fit_names(Axis *axis)
-{
-    axis->range = (Extent){-0.5, (double)axis->ticks.count - 0.5};
-}
+/* It holds the points, and the curves and bands as far as they stay near those. */
+void panel_fit_height_to_points(Panel *panel);

@@ -9,6 +9,7 @@
 #include "family/discriminant/classifier_options.h"
 #include "family/registry.h"
 #include "num/matrix.h"
+#include "report/plot/separation.h"
 
 typedef struct {
     Scene *scene;
@@ -195,8 +196,7 @@ void fisher_centre(Scene *scene, const Subject *subject, double *centre, double 
 static void offer_discriminants(PlaneBuilder *builder)
 {
     Scene *scene = builder->scene;
-    const size_t d = builder->plane->width,
-                 classes = scene_member(scene, builder->subject)->model.outputs.labels[0]->count;
+    const size_t d = builder->plane->width, classes = scene_classes(scene, builder->subject)->count;
     OWNED double *steps = NEW(double, d), *slopes = NEW(double, d);
     fisher_centre(scene, builder->subject, builder->plane->origin, steps);
     const Probe probe = probe_of(scene, builder->subject);
@@ -204,6 +204,22 @@ static void offer_discriminants(PlaneBuilder *builder)
         contrast_slopes(&probe, k, builder->plane->origin, steps, slopes);
         offer(builder, slopes, builder->found ? "discriminant 2" : "discriminant 1");
     }
+}
+
+static void offer_separation(PlaneBuilder *builder)
+{
+    const size_t d = builder->plane->width;
+    OWNED double *directions = NEW(double, 2 * d), *reach = NEW(double, d);
+    fisher_centre(builder->scene, builder->subject, builder->plane->origin, reach);
+    separation_directions(builder->scene, builder->subject, directions);
+    offer(builder, directions, "ld1");
+    offer(builder, directions + d, "ld2");
+}
+
+/* The discriminants of up to three linear classes span a plane that holds the whole decision. */
+static bool is_flat(const Scene *scene, const Subject *subject)
+{
+    return scene_model(scene, subject)->planes && scene_classes(scene, subject)->count <= 3;
 }
 
 bool fisher_plane(Scene *scene, const Subject *subject, const Ellipsoids *ellipsoids, Plane *plane,
@@ -215,10 +231,14 @@ bool fisher_plane(Scene *scene, const Subject *subject, const Ellipsoids *ellips
         for (size_t j = 0; j < ellipsoids->normals->shape.width; j++)
             plane->origin[ellipsoids->places[j]] += prior * ellipsoids->normals[k].mean[j];
     }
-    if (ellipsoids->count)
+    const bool by_slopes = !ellipsoids->count && (is_flat(scene, subject) || !scene->data.rows.count);
+    plane->name = by_slopes ? "a plane" : "Fisher's plane";
+    if (by_slopes)
+        offer_discriminants(&builder);
+    else if (ellipsoids->count)
         offer_fisher(&builder);
     else
-        offer_discriminants(&builder);
+        offer_separation(&builder);
     /* Two classes have one direction. The other axis is then what that leaves of a variable. */
     OWNED double *unit = NEW(double, plane->width);
     for (size_t j = 0; j < plane->width && builder.found < 2; j++) {

@@ -3,8 +3,9 @@
 #include "report/plot/plane.h"
 
 /*
- * The plane in which a classifier of more than two variables shows best: Fisher's if it has Gaussians, else
- * the one that its first discriminants span. Either holds the whole decision of up to three linear classes.
+ * The plane in which a classifier of more than two variables shows best. It is Fisher's, for the model's
+ * Gaussians or else for the data. For up to three linear classes without Gaussians, or without data, it is
+ * the one that the first discriminants span.
  */
 bool fisher_plane(Scene *scene, const Subject *subject, const Ellipsoids *ellipsoids, Plane *plane,
                   Error *error);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "report/plot/figure.h"
+#include "report/plot/canvas.h"
 
 enum { STREAMS = 3 };
 
@@ -31,6 +31,19 @@ static bool read_back(int descriptor, Buffer *into, Error *error)
     return true;
 }
 
+/* gnuplot starts with the terminal that GNUTERM names. If it lacks that, it misreads the script. */
+static char **environment_without_terminal(void)
+{
+    size_t count = 0, kept = 0;
+    while (environ[count])
+        count++;
+    char **variables = NEW(char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        if (!text_starts_with(text_of(environ[i]), "GNUTERM="))
+            variables[kept++] = environ[i];
+    return variables;
+}
+
 static bool spawn_and_wait(const Streams *streams, int *status, Error *error)
 {
     /*
@@ -47,8 +60,9 @@ static bool spawn_and_wait(const Streams *streams, int *status, Error *error)
         failure = posix_spawn_file_actions_adddup2(&actions, streams->descriptors[i], i);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, the status is lost */
     pid_t child = 0;
+    OWNED char **environment = environment_without_terminal();
     if (!failure)
-        failure = posix_spawnp(&child, name, &actions, NULL, arguments, environ);
+        failure = posix_spawnp(&child, name, &actions, NULL, arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
     if (failure)
         return fail(error,

@@ -5,6 +5,7 @@
  */
 #include "driver/binding.h"
 #include "io/reader.h"
+#include "report/plot/picture.h"
 #include "report/plot/targets.h"
 
 enum { MOST_KEPT_NUMBERS = 4 << 20 };
@@ -12,7 +13,6 @@ enum { MOST_KEPT_NUMBERS = 4 << 20 };
 typedef struct {
     Scene *scene;
     size_t capacity;
-    Generator generator;
     Tally dropped, strangers, undefined;
     Targets targets;
     /* The row in hand, as it would be kept. */
@@ -48,7 +48,7 @@ static bool keep_row(Sampler *sampler, const Rows *rows, size_t row, size_t key,
 {
     Observations *data = &sampler->scene->data;
     RowList *kept = &data->rows;
-    Random random = random_at(&sampler->generator, data->seen, 0);
+    Random random = random_at(&sampler->scene->generator, data->seen, 0);
     data->seen++;
     const size_t at = kept->count < sampler->capacity ? kept->count : random_below(&random, data->seen);
     if (at >= sampler->capacity)
@@ -143,6 +143,7 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
                         &task->reporter, error))
         return false;
     plan.weighted = column_options(&task->options)->weights.count;
+    plan.has_precision = false; /* it stays a cell of its own, and is no part of the weight */
     plan.reject = model->family->reject ? reject_row : NULL;
     plan.context = scene;
     if (!scene->data.levels)
@@ -151,13 +152,12 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
     return reader_run(&reader, &plan, &consumer, error);
 }
 
-bool scene_read_data(Scene *scene, const Picture *picture, Error *error)
+bool picture_read_data(const Picture *picture, Scene *scene, Error *error)
 {
     const Task *task = scene->task;
     SCOPED(sampler_free) Sampler sampler = {scene};
     if (!targets_init(&sampler.targets, scene, picture->target, error))
         return false;
-    generator_init(&sampler.generator, run_options(&task->options)->seed);
     for (size_t i = 0; i < task_input_count(task); i++)
         if (!sample_file(&sampler, picture, task_input(task, i), error))
             return false;

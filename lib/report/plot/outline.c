@@ -6,26 +6,20 @@
 
 enum { EVEN_POINTS = 600, QUANTILE_POINTS = 300 };
 
-bool outline_suits(const Distribution *distribution)
-{
-    return histogram_of(distribution) || kernel_line_is_distribution(distribution) ||
-           knn_is_curve(distribution);
-}
-
 static void draw_steps(Layer *layer, const Histogram *histogram, Extent range)
 {
     double height = 0;
     layer_add_point(layer, range.low, 0);
-    for (size_t edge = 0; edge <= histogram->count; edge++) {
-        const double next =
-            edge < histogram->count ? histogram->shares[edge] / histogram_width(histogram, edge) : 0;
+    for (size_t edge = 0; edge <= histogram->count && histogram->edges[edge] <= range.high; edge++) {
+        const bool shown = edge < histogram->count && histogram->edges[edge + 1] > range.low;
+        const double next = shown ? histogram->shares[edge] / histogram_width(histogram, edge) : 0;
         if (next == height)
             continue;
-        layer_add_point(layer, histogram->edges[edge], height);
-        layer_add_point(layer, histogram->edges[edge], next);
+        layer_add_point(layer, fmax(histogram->edges[edge], range.low), height);
+        layer_add_point(layer, fmax(histogram->edges[edge], range.low), next);
         height = next;
     }
-    layer_add_point(layer, range.high, 0);
+    layer_add_point(layer, range.high, height);
 }
 
 static void add_density_at(Layer *layer, const Distribution *distribution, double x)
@@ -42,14 +36,15 @@ static double quantile_place(const Distribution *distribution, size_t i)
 }
 
 /* Quantiles join the evenly spaced points, so that a narrow peak shows in a wide panel. */
-static void draw_peaks(Layer *layer, const Distribution *distribution, Extent range)
+static void draw_peaks(Layer *layer, const Distribution *distribution, const Axis *axis)
 {
     size_t taken = 0;
     double quantile = quantile_place(distribution, taken);
     for (size_t i = 0; i < EVEN_POINTS; i++) {
-        const double x = extent_at(range, (double)i / (EVEN_POINTS - 1));
+        const double x = axis_at(axis, (double)i / (EVEN_POINTS - 1));
         while (quantile < x) {
-            add_density_at(layer, distribution, quantile);
+            if (i > 0)
+                add_density_at(layer, distribution, quantile);
             taken++;
             quantile = quantile_place(distribution, taken);
         }
@@ -57,11 +52,42 @@ static void draw_peaks(Layer *layer, const Distribution *distribution, Extent ra
     }
 }
 
-void outline_draw(Layer *layer, const Distribution *distribution, Extent range)
+/* The points are evenly spaced, and each narrow part adds some of its own. */
+void outline_parts(Layer *layer, const Marginal *marginal, size_t first, size_t count, const Axis *axis)
 {
+    const size_t each = larger(CURVE_POINTS / 2 / count, 8);
+    OWNED double *places = NEW(double, CURVE_POINTS + each * count);
+    size_t used = 0;
+    for (; used < CURVE_POINTS; used++)
+        places[used] = axis_at(axis, (double)used / (CURVE_POINTS - 1));
+    for (size_t k = first; k < first + count; k++) {
+        const MixturePart part = marginal_part(marginal, k);
+        const Interval bulk = distribution_bulk(&part.distribution);
+        const bool narrow = axis_share(axis, bulk.high) - axis_share(axis, bulk.low) < 0.5;
+        for (size_t i = 0; narrow && i < each; i++) {
+            places[used] = extent_at((Extent){bulk.low, bulk.high}, (double)i / (double)each);
+            used += axis_shows(axis, places[used]);
+        }
+    }
+    sort_numbers(places, used);
+    for (size_t i = 0; i < used; i++) {
+        double density = 0;
+        for (size_t k = first; k < first + count; k++) {
+            const MixturePart part = marginal_part(marginal, k);
+            density += part.weight * exp(distribution_log_density(&part.distribution, places[i]));
+        }
+        layer_add_point(layer, places[i], density);
+    }
+}
+
+void outline_draw(Layer *layer, const Marginal *marginal, const Axis *axis)
+{
+    const Distribution *distribution = &marginal->distribution;
     const Histogram *histogram = histogram_of(distribution);
     if (histogram)
-        draw_steps(layer, histogram, range);
+        draw_steps(layer, histogram, axis->range);
+    else if (kernel_line_is_distribution(distribution) || knn_is_curve(distribution))
+        draw_peaks(layer, distribution, axis);
     else
-        draw_peaks(layer, distribution, range);
+        outline_parts(layer, marginal, 0, marginal_part_count(marginal), axis);
 }

@@ -1,8 +1,8 @@
-/* The curves of nonparametric densities, which can have steps or any number of peaks. */
+/* The curve of a density, with its points where they are needed: at steps and on narrow peaks. */
 #pragma once
 
-#include "family/distribution/distribution.h"
-#include "report/plot/figure.h"
+#include "report/plot/marginal.h"
 
-bool outline_suits(const Distribution *distribution);
-void outline_draw(Layer *layer, const Distribution *distribution, Extent range);
+void outline_draw(Layer *layer, const Marginal *marginal, const Axis *axis);
+/* The weighted sum of `count` of a marginal's parts, from the part `first`. */
+void outline_parts(Layer *layer, const Marginal *marginal, size_t first, size_t count, const Axis *axis);

@@ -66,7 +66,7 @@ void ellipsoids_apply(const Ellipsoids *ellipsoids, size_t k, double weight, con
         out[ellipsoids->places[j]] += weight * own[j];
 }
 
-void plane_ellipses(const Plane *plane, const Ellipsoids *ellipsoids, size_t k, Layer *layer, Panel *panel)
+Bivariate plane_marginal(const Plane *plane, const Ellipsoids *ellipsoids, size_t k)
 {
     const size_t d = ellipsoids->normals->shape.width;
     OWNED double *mean = duplicate(plane->origin, plane->width, sizeof(double)), *rows = NEW(double, 2 * d);
@@ -74,19 +74,23 @@ void plane_ellipses(const Plane *plane, const Ellipsoids *ellipsoids, size_t k, 
         mean[ellipsoids->places[j]] = ellipsoids->normals[k].mean[j];
     factor_transposed(ellipsoids, k, plane->across[0], rows);
     factor_transposed(ellipsoids, k, plane->across[1], rows + d);
-    /* The Cholesky factor, (a 0; b c), of the covariance in the plane. */
     const double a = sqrt(dot(rows, rows, d)), b = a > 0 ? dot(rows, rows + d, d) / a : 0;
     const double c = sqrt(fmax(dot(rows + d, rows + d, d) - b * b, 0));
-    const double u = plane_coordinate(plane, 0, mean), v = plane_coordinate(plane, 1, mean);
-    for (int side = -1; side <= 1; side += 2) {
-        extent_take(&panel->x.range, u + 2.4 * side * a);
-        extent_take(&panel->y.range, v + 2.4 * side * hypot(b, c));
+    return (Bivariate){plane_coordinate(plane, 0, mean), plane_coordinate(plane, 1, mean), a, b, c};
+}
+
+void plane_ellipses(const Plane *plane, const Ellipsoids *ellipsoids, size_t k, Layer *layer, Panel *panel)
+{
+    const Bivariate seen = plane_marginal(plane, ellipsoids, k);
+    for (int side = -1; side <= 1; side++) {
+        axis_take(&panel->x, seen.u + 2.4 * side * seen.a);
+        axis_take(&panel->y, seen.v + 2.4 * side * hypot(seen.b, seen.c));
     }
     for (int radius = 1; layer && radius <= 2; radius++) {
         for (size_t i = 0; i <= ELLIPSE_POINTS; i++) {
             const double angle = 2 * M_PI * (double)i / ELLIPSE_POINTS;
-            layer_add_point(layer, u + radius * a * cos(angle),
-                            v + radius * (b * cos(angle) + c * sin(angle)));
+            layer_add_point(layer, seen.u + radius * seen.a * cos(angle),
+                            seen.v + radius * (seen.b * cos(angle) + seen.c * sin(angle)));
         }
         layer_add_point(layer, NAN, NAN);
     }
@@ -94,14 +98,15 @@ void plane_ellipses(const Plane *plane, const Ellipsoids *ellipsoids, size_t k, 
 
 void plane_add_point(const Plane *plane, const double *x, Layer *layer, Panel *panel)
 {
-    const double u = plane_coordinate(plane, 0, x), v = plane_coordinate(plane, 1, x);
-    layer_add_point(layer, u, v);
-    extent_take(&panel->x.range, u);
-    extent_take(&panel->y.range, v);
+    panel_add_point(panel, layer, plane_coordinate(plane, 0, x), plane_coordinate(plane, 1, x));
 }
 
 void plane_frame(const Plane *plane, Panel *panel)
 {
-    panel->x = (Axis){plane->labels[0], extent_padded(panel->x.range, 0.04)};
-    panel->y = (Axis){plane->labels[1], extent_padded(panel->y.range, 0.04)};
+    panel->x.label = plane->labels[0];
+    axis_pad(&panel->x, 0.04);
+    if (plane->width == 1)
+        return;
+    panel->y.label = plane->labels[1];
+    axis_pad(&panel->y, 0.04);
 }

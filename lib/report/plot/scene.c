@@ -1,50 +1,18 @@
 #include "report/plot/scene.h"
 
 #include "driver/model_source.h"
-#include "family/registry.h"
 
-static const char *key_title(Scene *scene, const Names *key_names, Text key)
+const char *scene_key_title(Scene *scene, size_t key)
 {
+    const Names *key_names = &scene->files[scene->file_count - 1].key_names;
+    const Text parts = names_text(&scene->keys, key);
     SCOPED(buffer_free) Buffer title = {0};
-    const char *part = key.bytes;
-    for (size_t j = 0; key.length && j < key_names->count; j++) {
+    const char *part = parts.bytes;
+    for (size_t j = 0; parts.length && j < key_names->count; j++) {
         buffer_printf(&title, "%s%s = %s", j ? ", " : "", names_at(key_names, j), part);
         part += strlen(part) + 1;
     }
     return figure_text(&scene->figure, "%s", buffer_string(&title));
-}
-
-const char *scene_key_title(Scene *scene, size_t key)
-{
-    return key_title(scene, &scene->files[scene->file_count - 1].key_names, names_text(&scene->keys, key));
-}
-
-/* Snapshots go by their rows, and other models by their place in the stream. */
-static const char *model_title(Scene *scene, const Subject *subject)
-{
-    const double n = table_value(subject->table, "n");
-    const bool updated = family_was_updated(scene->subjects[scene->count - 1].table);
-    if (table_has(subject->table, "snapshot"))
-        return figure_text(&scene->figure, "n = %.10g", n);
-    if (updated && !(n > 0))
-        return scene->file_count == 2 ? "prior"
-                                      : figure_text(&scene->figure, "%zu: prior", subject->file + 1);
-    if (updated && scene->file_count == 2 && !(table_value(scene->subjects->table, "n") > 0))
-        return figure_text(&scene->figure, "posterior (n = %.10g)", n);
-    return figure_text(&scene->figure, isnan(n) ? "%zu: %s" : "%zu: %s (n = %.10g)", subject->file + 1,
-                       subject->table->family, n);
-}
-
-static void name_subjects(Scene *scene)
-{
-    for (size_t i = 0; i < scene->count; i++) {
-        Subject *subject = &scene->subjects[i];
-        const ModelFile *file = &scene->files[subject->file];
-        const char *key = key_title(scene, &file->key_names, names_text(&file->keys, subject->group));
-        const char *model = scene->file_count > 1 ? model_title(scene, subject) : "";
-        subject->title = figure_text(&scene->figure, "%s%s%s", key, *key && *model ? ", " : "", model);
-        subject->ink = (Ink){i, scene->count};
-    }
 }
 
 static bool add_file(Scene *scene, ModelFile *file, Error *error)
@@ -83,7 +51,7 @@ bool scene_read_models(Scene *scene, const char *path, Error *error)
     if (total > scene->count)
         report_warning(&scene->task->reporter, "only the first 1,000 of %zu models and groups are drawn",
                        total);
-    name_subjects(scene);
+    scene_name_subjects(scene);
     return true;
 }
 
@@ -100,6 +68,14 @@ bool scene_load(Scene *scene, const Options *options, Error *error)
     FOR_SUBJECTS (subject, scene)
         if (!ensemble_add(&scene->ensemble, text_of(""), subject->table, options, USE_PREDICT, error))
             return scene_blame(scene, subject, error);
+    FOR_SUBJECTS (subject, scene) {
+        const Model *model = scene_model(scene, subject);
+        table_names(subject->table, "target", FIELD_COMPONENT, &scene->targets);
+        if (model->targets)
+            names_add_all(&scene->targets, model->targets);
+        if (model->precision && model->outputs.series[OUTPUT_RESIDUAL].count)
+            schema_add(&scene->ensemble.inputs, model->precision, ROLE_PRECISION, COLUMN_NUMBER);
+    }
     ensemble_finish(&scene->ensemble);
     ensemble_warn(&scene->ensemble, &scene->task->reporter);
     return true;
@@ -183,16 +159,45 @@ const Text *scene_held_labels(Scene *scene, const Subject *subject)
     return held;
 }
 
+/* A row's precisions, which its residuals need. */
+typedef struct {
+    RowCells cells;
+    const Schema *inputs;
+    const double *numbers;
+} PrecisionCells;
+
+static double precision_cell(const RowCells *cells, const char *column, double absent)
+{
+    const PrecisionCells *row = (const PrecisionCells *)cells;
+    const size_t j = names_find(schema_numbers(row->inputs, ROLE_PRECISION), column);
+    return j == NOT_FOUND ? absent
+                          : row->numbers[schema_place(row->inputs, ROLE_PRECISION, COLUMN_NUMBER) + j];
+}
+
+static bool never_differs(const RowCells *cells, const char *column, Text label)
+{
+    (void)cells;
+    (void)column;
+    (void)label;
+    return false;
+}
+
 /* With the member's labels in the workspace. */
 static const double *answer(Scene *scene, const Member *member, const double *numbers)
 {
     const Model *model = &member->model;
-    const Query *query = &scene->workspace.query;
+    const PrecisionCells precisions = {{precision_cell, never_differs}, &scene->ensemble.inputs, numbers};
     workspace_take_numbers(&scene->workspace, &scene->ensemble, member, numbers);
-    if (model_answer(model, USE_PREDICT, query) != QUERY_ANSWERED)
-        for (size_t j = 0; j < model->outputs.names.count; j++)
-            query->out[j] = NAN;
-    return query->out;
+    Random random = scene->drawn ? *scene->drawn : (Random){0};
+    Query query = scene->workspace.query;
+    query.random = &random;
+    query.others = schema_has(precisions.inputs, ROLE_PRECISION) ? &precisions.cells : NULL;
+    const QueryStatus status =
+        scene->drawn ? model->family->predict_drawn(model, &query) : model_answer(model, USE_PREDICT, &query);
+    for (size_t j = 0; (status == QUERY_UNKNOWN || status == QUERY_FAILED) && j < model->outputs.names.count;
+         j++)
+        query.out[j] = NAN;
+    return query.out;
 }
 
 const double *scene_predict(Scene *scene, const Subject *subject, const double *numbers,
@@ -215,6 +220,31 @@ const double *scene_predict_at(Scene *scene, const Subject *subject, const doubl
     for (size_t j = 0; j < member->label_count; j++)
         scene->workspace.labels[j] = labels[member->labels[j]];
     return answer(scene, member, numbers);
+}
+
+static bool rejects(Scene *scene, const Member *member, const double *numbers)
+{
+    const Model *model = &member->model;
+    size_t column;
+    if (!model->reject)
+        return false;
+    const Query *query = workspace_query(&scene->workspace, &scene->ensemble);
+    workspace_take_numbers(&scene->workspace, &scene->ensemble, member, numbers);
+    return model->reject(&scene->task->options, &model->inputs, query->numbers, &column) != NULL;
+}
+
+const double *scene_predict_near(Scene *scene, const Subject *subject, double *numbers, const Text *labels)
+{
+    const Member *member = scene_member(scene, subject);
+    if (!rejects(scene, member, numbers))
+        return scene_predict_at(scene, subject, numbers, labels);
+    for (size_t j = 0; j < schema_variables(&scene->ensemble.inputs)->count; j++)
+        numbers[j] = round(numbers[j]) + 0.0; /* never -0 */
+    if (!rejects(scene, member, numbers))
+        return scene_predict_at(scene, subject, numbers, labels);
+    for (size_t j = 0; j < member->model.outputs.names.count; j++)
+        scene->workspace.query.out[j] = NAN;
+    return scene->workspace.query.out;
 }
 
 void scene_free(Scene *scene)

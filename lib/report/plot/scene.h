@@ -6,7 +6,7 @@
 #include "family/location.h"
 #include "report/plot/figure.h"
 
-enum { MOST_SUBJECTS = 1000, CURVE_POINTS = 240 };
+enum { MOST_SUBJECTS = 1000, CURVE_POINTS = 240, DRAWN_FUNCTIONS = 10 };
 
 /* One group of one model. */
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
     Names *levels;
     size_t label_columns;
     bool has_targets;
+    bool stand_in; /* the rows come from the models, and are not drawn */
 } Observations;
 
 typedef struct Scene {
@@ -37,25 +38,18 @@ typedef struct Scene {
     Ensemble ensemble; /* a member for each subject */
     Workspace workspace;
     Observations data;
+    Generator generator;
+    const Random *drawn; /* if set, predictions are those of the weights that this draws from a posterior */
     Figure figure;
 } Scene;
 
-typedef struct {
-    const char *name;
-    bool (*draw)(Scene *scene, Error *error);
-    size_t most_rows; /* of data to keep; with 0, it draws none */
-    TargetKind target;
-} Picture;
-
-extern const Picture confusion_picture, posterior_picture, density_picture, shares_picture, clusters_picture,
-    classes_picture, regression_picture;
-
-enum { MOST_POINTS = 2000, MOST_BINNED_ROWS = 100000 };
-
 bool scene_read_models(Scene *scene, const char *path, Error *error);
-/* Fills the ensemble, for predictions. */
+/* Gives each its titles and its ink. */
+void scene_name_subjects(Scene *scene);
+/* Fills the ensemble, for predictions, and lists the targets. */
 bool scene_load(Scene *scene, const Options *options, Error *error);
-bool scene_read_data(Scene *scene, const Picture *picture, Error *error);
+/* Gives classifiers rows that show where their classes lie, if they have no data and need some. */
+void scene_add_stand_ins(Scene *scene);
 void scene_free(Scene *scene);
 
 /* Puts the subject's file and group before an error. Returns false. */
@@ -75,6 +69,17 @@ static inline const Member *scene_member(const Scene *scene, const Subject *subj
 static inline const Model *scene_model(const Scene *scene, const Subject *subject)
 {
     return &scene_member(scene, subject)->model;
+}
+
+static inline const Names *scene_classes(const Scene *scene, const Subject *subject)
+{
+    return scene_model(scene, subject)->outputs.labels[0];
+}
+
+/* The sequence for one of a subject's draws. Stream 0 is that of the sample of rows. */
+static inline Random scene_random(const Scene *scene, const Subject *subject, size_t draw)
+{
+    return random_at(&scene->generator, draw, 1 + (size_t)(subject - scene->subjects));
 }
 
 static inline Location scene_locate(const Scene *scene, const Subject *subject, size_t variable)
@@ -104,6 +109,9 @@ const double *scene_predict(Scene *scene, const Subject *subject, const double *
 /* The same for labels that need not be the data's. */
 const double *scene_predict_at(Scene *scene, const Subject *subject, const double *numbers,
                                const Text *labels);
+/* The same for any point. A model of counts answers for the nearest whole numbers, and it rounds `numbers`.
+ */
+const double *scene_predict_near(Scene *scene, const Subject *subject, double *numbers, const Text *labels);
 
 /* Whether the variables are all the numbers that the models need, so that a picture can sweep over them. */
 static inline bool scene_can_sweep(const Scene *scene)
@@ -135,9 +143,3 @@ static inline double scene_weight(const Scene *scene, size_t row)
 #define FOR_SUBJECTS(subject, scene)                                                                   \
     for (const Subject *(subject) = (scene)->subjects; (subject) < (scene)->subjects + (scene)->count; \
          (subject)++)
-
-/*
- * The picture of a model that has no other: each coefficient with two standard errors or, if there are only
- * Gaussians, each class's means with two standard deviations.
- */
-bool charts_draw_coefficients(Scene *scene, Error *error);

@@ -1,7 +1,7 @@
 /* A model's `p` rows as bars. A lone mixture has a series for each component, and any other its whole
  * chances. */
 #include "family/lookup.h"
-#include "report/plot/scene.h"
+#include "report/plot/picture.h"
 
 /* Bars of several series stand side by side, within this share of a unit. */
 #define BARS_WIDTH 0.85

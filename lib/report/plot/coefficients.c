@@ -1,7 +1,7 @@
-/* Pictures with an axis of names: coefficients, and the confusion matrix. */
+/* A line for each term, with its coefficient or each class's mean of it. */
 #include "family/distribution/standard.h"
 #include "family/lookup.h"
-#include "report/plot/scene.h"
+#include "report/plot/picture.h"
 
 /* A value within twice its spread, on the term's line. The subjects lie a little apart. */
 static void add_interval(Layer *layer, Panel *panel, const char *term, double value, double spread)
@@ -9,8 +9,8 @@ static void add_interval(Layer *layer, Panel *panel, const char *term, double va
     const double shift = 0.5 * (((double)layer->ink.index + 0.5) / (double)layer->ink.count - 0.5);
     layer_add(layer, (double[]){value, (double)names_add(&panel->y.ticks, term) + shift, value - 2 * spread,
                                 value + 2 * spread});
-    extent_take(&panel->x.range, value - 2 * spread);
-    extent_take(&panel->x.range, value + 2 * spread);
+    for (int side = -1; side <= 1; side++)
+        axis_take(&panel->x, value + 2 * side * spread);
 }
 
 static void draw_means(Scene *scene, const Subject *subject, const ClassGaussians *gaussians)
@@ -48,7 +48,7 @@ static void draw_component(Scene *scene, const Subject *subject, const char *com
     }
 }
 
-bool charts_draw_coefficients(Scene *scene, Error *error)
+bool coefficients_draw(Scene *scene, Error *error)
 {
     Figure *figure = &scene->figure;
     bool means = false;
@@ -74,61 +74,12 @@ bool charts_draw_coefficients(Scene *scene, Error *error)
             draw_component(scene, subject, names_at(&components, k), panel);
         }
     }
-    for (Panel *panel = figure->panels; panel < figure->panels + figure->keys.count; panel++) {
+    FOR_PANELS (panel, figure) {
         axis_fit_names(&panel->y);
         panel->y.reversed = true;
-        extent_take(&panel->x.range, 0);
-        panel->x.range = extent_padded(panel->x.range, 0.06);
-        Layer *zero = figure_layer(figure, panel, LAYER_LINE, NEUTRAL, "");
-        layer_add_point(zero, 0, panel->y.range.low);
-        layer_add_point(zero, 0, panel->y.range.high);
+        axis_take(&panel->x, 0);
+        axis_pad(&panel->x, 0.06);
+        panel_add_upright(figure, panel, 0, "");
     }
     return true;
 }
-
-/* A cell's shade is its share of the true class. */
-static void draw_matrix(Figure *figure, const Table *table, Panel *panel)
-{
-    Names *classes = &panel->y.ticks;
-    FOR_ENTRIES (i, table, "confusion") {
-        names_add(classes, table_field(table, i, FIELD_ROW));
-        names_add(classes, table_field(table, i, FIELD_COLUMN));
-    }
-    names_add_all(&panel->x.ticks, classes);
-    OWNED double *totals = NEW(double, classes->count);
-    FOR_ENTRIES (i, table, "confusion")
-        totals[names_find(classes, table_field(table, i, FIELD_ROW))] += table->entries[i].value;
-    Layer *cells = figure_layer(figure, panel, LAYER_CELLS, NEUTRAL, "");
-    FOR_ENTRIES (i, table, "confusion") {
-        const size_t row = names_find(classes, table_field(table, i, FIELD_ROW));
-        const double count = table->entries[i].value;
-        if (count != 0 || classes->count <= MOST_NUMBERED_CLASSES)
-            layer_add(cells, (double[]){(double)names_find(classes, table_field(table, i, FIELD_COLUMN)),
-                                        (double)row, count, fmin(fmax(count / totals[row], 0), 1)});
-    }
-    axis_fit_names(&panel->x);
-    axis_fit_names(&panel->y);
-    panel->x.label = "predicted";
-    panel->y.label = "true";
-    panel->y.reversed = true;
-}
-
-static bool draw_confusion(Scene *scene, Error *error)
-{
-    FOR_SUBJECTS (subject, scene) {
-        if (!table_has(subject->table, "confusion")) {
-            error_set(error, STATUS_FAILED,
-                      "there is no confusion matrix to draw; read the figures with prml-show");
-            return scene_blame(scene, subject, error);
-        }
-        Panel *panel = figure_panel(&scene->figure, subject->title);
-        if (!panel)
-            break;
-        panel->title = figure_text(&scene->figure, "%s%saccuracy %.4g", subject->title,
-                                   *subject->title ? ": " : "", table_value(subject->table, "accuracy"));
-        draw_matrix(&scene->figure, subject->table, panel);
-    }
-    return true;
-}
-
-const Picture confusion_picture = {"a confusion matrix", draw_confusion};
