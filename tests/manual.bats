@@ -9,6 +9,7 @@ load examples
 @test "the examples of prml-density(7) run as printed" { run_examples "$ROOT/man/prml-density.7"; }
 @test "the examples of prml-nonparametric(7) run as printed" { run_examples "$ROOT/man/prml-nonparametric.7"; }
 @test "the examples of prml-decision(7) run as printed" { run_examples "$ROOT/man/prml-decision.7"; }
+@test "the examples of prml-gallery(7) run as printed" { run_examples "$ROOT/man/prml-gallery.7"; }
 @test "the examples of prml-model(5) run as printed" { run_examples "$ROOT/man/prml-model.5"; }
 
 @test "the examples of each command's page run as printed" {
