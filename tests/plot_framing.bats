@@ -59,6 +59,13 @@ off_plane() {
     done
 }
 
+@test "a frame that is only a guess draws a warning" {
+    prml-lda --method naive -f 'Species ~ log(Petal.Length) + Petal.Width' "$DATA/iris.csv" >m
+    warns 'ranges are a guess' prml-plot m --no-data | drawn
+    prml-plot m --no-data --xrange 1,7 --yrange 0,3 2>messages | drawn boundary
+    [[ ! -s messages ]]
+}
+
 @test "a classifier of text alone is refused" {
     csv site,k n,a n,a s,b s,a >d
     prml-lda -y k --method naive -x site d >m

@@ -171,6 +171,11 @@ static void widen_by_guess(const View *view)
 {
     const size_t d = view->plane->width;
     OWNED double *centre = NEW(double, d), *reach = NEW(double, d);
+    const Model *model = scene_model(view->scene, view->subject);
+    if (!model->planes && !model->gaussians && !view->scene->data.rows.count)
+        report_warning(&view->scene->task->reporter,
+                       "the model does not record where its inputs lay, so their ranges are a guess; give "
+                       "data, or --xrange and --yrange");
     fisher_centre(view->scene, view->subject, centre, reach);
     for (size_t axis = 0; axis < 2; axis++) {
         const double middle = plane_coordinate(view->plane, axis, centre);
