@@ -73,8 +73,8 @@ CORRECTIONS = {
 # New rows that the release is not given. Its prml-show takes the score "baseline" for a logistic model's, and
 # prints the word in the heading without the value. It prints each class's "auc" among the precisions.
 WITHHELD_FROM_RELEASE = {"score/classes": ("baseline", "auc"), "score/labels": ("baseline",)}
-# And it prints each axis's "trace_share" among the priors of the classes.
-ALWAYS_WITHHELD = ("trace_share",)
+# It prints each axis's "trace_share" among the priors, and a logistic model's "share", which ours leaves out.
+ALWAYS_WITHHELD = ("trace_share", "share")
 
 # Cases whose pictures differ, while all else must be as it was.
 REDRAWN = {
