@@ -126,3 +126,26 @@ off_plane() {
     assert_equal "$(prml-plot m --no-data -T text | grep -c g=g1)" 53
     warns 'room for one name in 3' prml-plot m --no-data --size 600,400 | drawn
 }
+
+# The boundary is at u = 0 for site n and at u = 20 for site s. So the regions of n misplace s's class a: 1 row in 4.
+@test "regions at one level of a factor say how many points of the others they misplace" {
+    rows u,v,w,site,k 120 '20 * (i > 60) + 10 * (i % 2) - 5 + i % 3 - 1, i % 5, i * i % 7, (i > 60 ? "s" : "n"), (i % 2 ? "b" : "a")' >d
+    for columns in u u,v; do
+        prml-lda -y k -x $columns,site d | prml-plot - d | drawn 'at site = n' 'regions match the model at 75% of the points'
+    done
+    prml-lda -y k -x u,v,w,site d | prml-plot - d | drawn 'they match the model at 75% of the points'
+}
+
+@test "a group without the first row's level is held at one of its own, even without a formula" {
+    rows g,u,site,k 48 '(i > 24), i % 2 * 3 + i % 5, "s" 2 * (i > 24) + (i % 3 == 0), (i % 2 ? "b" : "a")' >d
+    for fit in 'fit logistic' 'lda --method naive'; do
+        read -ra words <<<"prml-$fit"
+        "${words[@]}" -y k -x u,site -g g d | prml-plot - d | drawn 'g = 0, at site = s0' 'g = 1, at site = s2'
+    done
+}
+
+# Twenty classes and a boundary make 21 entries, and there is room for 16.
+@test "a legend that leaves names out says so" {
+    rows u,v,k 200 'i % 20 + i % 3 / 5, i % 7, "k" i % 20' >d
+    prml-lda -y k d | prml-plot - d | drawn '1 in 2 is named'
+}

@@ -183,3 +183,43 @@ levels() {
     refuses 1 'no groups' prml-plot line --kind by-group
     refuses 2 'not one of' prml-plot line --kind pie
 }
+
+@test "a group with no predicted row has an empty matrix, and keeps its place among the groups" {
+    csv t,y,predicted 1,a,a 1,b,a 1,b,b 1,b,b 1,a, 2,a, 2,b, 3,a,a 3,b,b 4,a, >d
+    prml-score -q -y y -g t d >scores
+    prml-plot scores | drawn 't = 1: accuracy 0.75' 'rows left out as unpredicted: 1' 't = 2: no row was predicted' \
+        'rows left out as unpredicted: 2' 't = 3: accuracy 1'
+    prml-plot scores -T text | has_line -F 't = 4: no row was predicted'
+    prml-plot scores --kind by-group -T gnuplot >s
+    assert_equal "$(layer s 'points.*"accuracy"' | xargs)" "1 0.75 3 1"
+    assert_equal "$(layer s 'points.*"baseline"' | xargs)" "1 0.75 3 0.5"
+    near "$(span s x)" "0.88 4.12"
+    gnuplot s | drawn 'groups with no predicted row: 2 of 4' 'groups scored on only part of their rows: 1 of 4'
+}
+
+@test "a confusion matrix counts the rejected rows, even if all are" {
+    csv y,predicted,p_a,p_b a,,0.5,0.5 b,,0.4,0.6 a,a,0.9,0.1 >d
+    prml-score -q -y y d | prml-plot - | drawn 'accuracy 1' 'rows left out as rejected: 2'
+    head -n 3 d | prml-score -q -y y | prml-plot - | drawn 'no row was predicted' 'rows left out as rejected: 2'
+}
+
+# The classes lie far apart, so every row is right, and no shuffle does as well: p = 1 / (1 + 19).
+@test "a permutation test shows its accuracy beside that of the shuffles" {
+    rows t,x,k 80 '1 + (i > 40), 100 * (i % 2) + i % 7, (i % 2 ? "a" : "b")' >d
+    prml-lda -y k -x x -g t --cv 4 --permute 19 d >scores
+    for kind in model by-group; do
+        prml-plot scores --kind $kind -T gnuplot >s
+        assert_equal "$(layer s '"accuracy"' | xargs)" "1 1 2 1"
+        layer s '"null_accuracy"' | holds '$1 == NR && off($2, 0.5) < 0.1'
+    done
+    prml-lda -y k -x x --cv 4 --permute 19 d | prml-plot - | drawn 'p = 0.05, from 19 shuffles' accuracy null_accuracy
+}
+
+@test "an axis that holds two kinds of residual is named for both, and a penalty draws no warning" {
+    six
+    { prml-fit linear -y y -x x d && prml-fit linear -y y -x x --ridge 1 d; } >m
+    prml-plot m d --kind qq 2>said | drawn 'scaled residual'
+    assert_equal "$(cat said)" ""
+    { prml-fit linear -y y -x x d && prml-fit glm --family poisson -y y -x x d; } >m
+    prml-plot m d --kind residuals | drawn 'residual, or deviance residual'
+}

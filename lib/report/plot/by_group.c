@@ -1,7 +1,7 @@
 /* One figure of each group against the group's key: accuracy against the time bin, say. */
 #include "base/labels.h"
-#include "io/number.h"
 #include "report/plot/picture.h"
+#include "report/scorecard.h"
 
 /* The key column that lies along the axis. Any others tell the lines apart. */
 typedef struct {
@@ -22,8 +22,6 @@ static const char *key_part(const Scene *scene, size_t key, size_t column)
     return part;
 }
 
-static double number_in(const char *text) { return number_parse(text, strlen(text), '.'); }
-
 static bool is_numeric(const Scene *scene, size_t column)
 {
     for (size_t key = 0; key < scene->keys.count; key++)
@@ -32,10 +30,10 @@ static bool is_numeric(const Scene *scene, size_t column)
     return true;
 }
 
-/* The last column of numbers or, if there is none, the last of all. */
+/* The last column of numbers or, if there is none, the last of all. Without keys it has one blank place. */
 static KeyAxis choose_key_axis(const Scene *scene)
 {
-    KeyAxis axis = {key_names(scene)->count - 1};
+    KeyAxis axis = {larger(key_names(scene)->count, 1) - 1};
     for (size_t column = 0; column < key_names(scene)->count; column++)
         if (is_numeric(scene, column))
             axis = (KeyAxis){column, .numeric = true};
@@ -99,50 +97,92 @@ static bool gather(Scene *scene, const KeyAxis *axis, const char *score, Lines *
 }
 
 /* Names have no order of their own, so no line joins their points. */
-static void draw_lines(Figure *figure, const KeyAxis *axis, const Lines *lines, bool as_reference,
-                       Panel *panel)
+static bool is_joined(const KeyAxis *axis, const double *values, size_t place)
 {
-    for (size_t i = 0; i < lines->titles.count; i++) {
-        const Ink ink = as_reference ? NEUTRAL : (Ink){i, lines->titles.count};
-        const char *title = names_at(&lines->titles, i);
-        if (as_reference)
-            title = i ? "" : "baseline";
-        else if (!*title)
-            title = panel->y.label;
-        Layer *line =
-            figure_layer(figure, panel, LAYER_LINE, ink, as_reference && axis->numeric ? title : "");
-        Layer *points = figure_layer(figure, panel, LAYER_POINTS, ink, title);
-        line->stroke = as_reference ? STROKE_THIN : STROKE_PLAIN;
-        for (size_t place = 0; place < axis->values.count; place++) {
-            const double x = axis->numeric ? number_in(names_at(&axis->values, place)) : (double)place;
-            const double value = lines->values[i * axis->values.count + place];
-            if (axis->numeric)
-                layer_add_point(line, x, value);
-            if (!isnan(value) && !(as_reference && axis->numeric))
-                panel_add_point(panel, points, x, value);
-        }
+    return axis->numeric && !isnan(values[place]) &&
+           ((place && !isnan(values[place - 1])) ||
+            (place + 1 < axis->values.count && !isnan(values[place + 1])));
+}
+
+/* A reference has no ink, and has points only where no line shows it. */
+static void draw_line(Figure *figure, const KeyAxis *axis, const double *values, Ink ink, const char *title,
+                      Panel *panel)
+{
+    const bool is_reference = !ink.count;
+    bool listed_as_line = false;
+    for (size_t place = 0; is_reference && place < axis->values.count; place++)
+        listed_as_line |= is_joined(axis, values, place);
+    Layer *line = figure_layer(figure, panel, LAYER_LINE, ink, listed_as_line ? title : "");
+    Layer *points = figure_layer(figure, panel, LAYER_POINTS, ink, listed_as_line ? "" : title);
+    line->stroke = is_reference ? STROKE_THIN : STROKE_PLAIN;
+    for (size_t place = 0; place < axis->values.count; place++) {
+        const double x = axis->numeric ? number_in(names_at(&axis->values, place)) : (double)place;
+        axis_take(&panel->x, x);
+        if (axis->numeric)
+            layer_add_point(line, x, values[place]);
+        if (!isnan(values[place]) && !(is_reference && is_joined(axis, values, place)))
+            panel_add_point(panel, points, x, values[place]);
     }
+}
+
+static bool is_permutation_test(const Scene *scene)
+{
+    return table_has(scene->subjects->table, "null_accuracy");
+}
+
+/* Says what the points do not show. */
+static void explain(Scene *scene, Panel *panel)
+{
+    Figure *figure = &scene->figure;
+    const Table *first = scene->subjects->table;
+    size_t empty = 0, partial = 0;
+    FOR_SUBJECTS (subject, scene) {
+        const Table *table = subject->table;
+        if (!scorecard_is_table(table))
+            continue;
+        if (table_value(table, "n") == 0)
+            empty++;
+        else
+            partial += table_value(table, "rejected") > 0 || table_value(table, "unpredicted") > 0;
+    }
+    if (!key_names(scene)->count)
+        panel->title = figure_text(figure, "p = %.3g, from %.10g shuffles", table_value(first, "p_value"),
+                                   table_value(first, "permutations"));
+    if (empty)
+        panel_remark(panel,
+                     figure_text(figure, "groups with no predicted row: %zu of %zu", empty, scene->count));
+    if (partial)
+        panel_remark(panel, figure_text(figure, "groups scored on only part of their rows: %zu of %zu",
+                                        partial, scene->count));
 }
 
 static bool draw_score(Scene *scene, const KeyAxis *axis, const char *score, Error *error)
 {
     Figure *figure = &scene->figure;
-    SCOPED(lines_free) Lines lines = {0}, baselines = {0};
+    const char *reference = is_permutation_test(scene) ? "null_accuracy" : "baseline";
+    SCOPED(lines_free) Lines lines = {0}, references = {0};
     if (!gather(scene, axis, score, &lines, error) ||
-        (strcmp(score, "accuracy") == 0 && !gather(scene, axis, "baseline", &baselines, error)))
+        (strcmp(score, "accuracy") == 0 && !gather(scene, axis, reference, &references, error)))
         return false;
     if (!lines.titles.count)
         return fail(error, "no group has \"%.60s\"; name with -y a figure of the parameter column", score);
     Panel *panel = figure_panel(figure, score);
     if (!panel)
         return true;
-    panel->x.label = names_at(key_names(scene), axis->column);
+    panel->x.label = key_names(scene)->count ? names_at(key_names(scene), axis->column) : "";
     panel->y.label = score;
     panel->x.whole = axis->numeric;
     for (size_t place = 0; place < axis->values.count; place++)
         panel->x.whole &= fmod(number_in(names_at(&axis->values, place)), 1) == 0;
-    draw_lines(figure, axis, &lines, false, panel);
-    draw_lines(figure, axis, &baselines, true, panel);
+    for (size_t i = 0; i < lines.titles.count; i++) {
+        const char *title = names_at(&lines.titles, i);
+        draw_line(figure, axis, lines.values + i * axis->values.count, (Ink){i, lines.titles.count},
+                  *title ? title : score, panel);
+    }
+    for (size_t i = 0; i < references.titles.count; i++)
+        draw_line(figure, axis, references.values + i * axis->values.count, NEUTRAL, i ? "" : reference,
+                  panel);
+    explain(scene, panel);
     axis_pad(&panel->x, 0.04);
     if (!axis->numeric) {
         names_add_all(&panel->x.ticks, &axis->values);
@@ -166,7 +206,7 @@ static const char *leading_score(const Scene *scene)
 static bool draw_by_group(Scene *scene, Error *error)
 {
     const Names *asked = &column_options(&scene->task->options)->target;
-    if (!key_names(scene)->count)
+    if (!key_names(scene)->count && !is_permutation_test(scene))
         return fail(error, "%s: there are no groups; score with -g", scene->files->name);
     if (!asked->count && !leading_score(scene))
         return fail_usage(error, "--kind by-group finds no score here; name the parameter to draw with -y");

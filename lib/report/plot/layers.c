@@ -151,13 +151,15 @@ static void write_style(const Panel *panel, const Layer *layer, Buffer *out)
     buffer_printf(out, " linecolor rgb \"#%06X\"", colour_of(layer));
 }
 
-/* A long legend keeps every so many of its entries. */
+/* A long legend keeps every so many of its entries, and says so. */
 void script_plot(const Script *script, const Panel *panel)
 {
     size_t titles = 0, seen = 0;
     for (size_t i = 0; i < panel->count; i++)
         titles += is_drawn(script, panel->layers[i]) && *panel->layers[i]->title;
     const size_t step = larger(1, (titles + MOST_LEGEND_ENTRIES - 1) / MOST_LEGEND_ENTRIES);
+    if (step > 1)
+        buffer_printf(script->out, "set key title \"1 in %zu is named\"\n", step);
     buffer_printf(script->out, "plot NaN notitle");
     for (LayerKind kind = 0; kind < LAYER_KINDS; kind++) {
         for (size_t i = 0; i < panel->count; i++) {
@@ -179,7 +181,7 @@ void script_plot(const Script *script, const Panel *panel)
             }
         }
     }
-    buffer_add_byte(script->out, '\n');
+    buffer_printf(script->out, step > 1 ? "\nset key title \"\"\n" : "\n");
 }
 
 /* That of the regions, which is the same in every panel. */

@@ -1,6 +1,5 @@
 /* Coefficients against their penalty: from the `path` rows of a cv fit, or from a model for each penalty. */
 #include "design/formula.h"
-#include "io/number.h"
 #include "num/order.h"
 #include "report/plot/options.h"
 #include "report/plot/picture.h"
@@ -27,8 +26,6 @@ static void path_free(Path *path)
     free(path->penalties);
     free(path->coefficients);
 }
-
-static double number_in(const char *text) { return number_parse(text, strlen(text), '.'); }
 
 static bool is_on_path(const Path *path, const Table *table, size_t entry)
 {

@@ -109,21 +109,24 @@ static const Picture *choose_by_models(Scene *scene, Error *error)
         if (family && is_of_unknowns(family))
             picture = &posterior_picture;
         else if (scorecard_is_table(subject->table))
-            picture = &confusion_picture;
+            picture = table_has(subject->table, "null_accuracy") ? &by_group_picture : &confusion_picture;
     }
     return picture ? picture : choose_by_loaded_models(scene, error);
 }
 
+/* The warnings of --residuals are about columns that no picture has, so those of a plain load are given. */
 static bool load_with_residuals(Scene *scene, Error *error)
 {
     SCOPED(options_free) Options options = {0};
-    return options_set(&options, option_row(OPTION(prediction, residuals)), NULL, error) &&
+    return scene_load(scene, &options, error) &&
+           options_set(&options, option_row(OPTION(prediction, residuals)), NULL, error) &&
            scene_load(scene, &options, error);
 }
 
 static const Picture *choose_residuals(Scene *scene, Error *error)
 {
-    if (!require(scene, has_residuals, "--kind residuals", "a regression, or a logistic model", error))
+    if (!require(scene, has_residuals, "--kind residuals", "a regression, or a model of prml-fit logistic",
+                 error))
         return NULL;
     return load_with_residuals(scene, error) ? &residuals_picture : NULL;
 }

@@ -1,6 +1,7 @@
 /* The kinds of picture, and which of them suits a stream of models. */
 #pragma once
 
+#include "io/number.h"
 #include "report/plot/scene.h"
 
 enum { MOST_POINTS = 2000, MOST_BINNED_ROWS = 100000 };
@@ -21,6 +22,9 @@ extern const Picture confusion_picture, posterior_picture, density_picture, shar
 /* What --kind asks for. */
 extern const Picture residuals_picture, residual_quantiles_picture, quantiles_picture, path_picture,
     drawn_curves_picture, drawn_classes_picture, joint_picture, roc_picture, by_group_picture;
+
+/* The number in a key or a field of a table, or NaN. */
+static inline double number_in(const char *text) { return number_parse(text, strlen(text), '.'); }
 
 /* It also loads the models as that picture needs them. NULL on failure. */
 const Picture *picture_choose(Scene *scene, Error *error);

@@ -120,40 +120,39 @@ static void fit_gaussians(PlaneRule *rule)
     }
 }
 
-/* Sets the rule's agreement. Returns its mean over the classes, in which a small one counts as much as any.
- */
-static double measure_agreement(PlaneRule *rule)
+/* The share of the voters that it agrees with, as a mean in which a small class counts as much as any. */
+static double measure_agreement(const PlaneRule *rule)
 {
     OWNED double *rows = NEW(double, rule->class_count), *agreed = NEW(double, rule->class_count);
     for (const Voter *voter = rule->voters; voter < rule->voters + rule->voter_count; voter++) {
         rows[voter->class]++;
         agreed[voter->class] += plane_rule_class(rule, voter->place) == (double)voter->class;
     }
-    double all = 0, shares = 0, classes = 0;
+    double shares = 0, classes = 0;
     for (size_t k = 0; k < rule->class_count; k++) {
-        all += agreed[k];
         shares += rows[k] ? agreed[k] / rows[k] : 0;
         classes += rows[k] > 0;
     }
-    rule->agreement = all / (double)rule->voter_count;
     return shares / classes;
 }
 
 PlaneRule plane_rule_new(Scene *scene, const Subject *subject, const Plane *plane, const Text *held)
 {
-    PlaneRule rule = {scene, subject, plane, held, RULE_SLICE, NAN, scene_classes(scene, subject)->count};
+    PlaneRule rule = {scene, subject, plane, held, RULE_SLICE, scene_classes(scene, subject)->count};
     rule.point = ARENA_NEW(&scene->figure.arena, double, plane->width);
     rule.scores = ARENA_NEW(&scene->figure.arena, double, rule.class_count);
     if (plane->width <= 2)
         return rule;
     const Ellipsoids ellipsoids = ellipsoids_of_classes(scene, subject);
-    if (ellipsoids.count)
+    if (ellipsoids.count) {
         take_gaussians(&rule, &ellipsoids);
+        return rule;
+    }
     enrol_voters(&rule);
     if (!rule.voter_count)
         return rule;
     const double merit = measure_agreement(&rule);
-    if (ellipsoids.count || merit == 1)
+    if (merit == 1)
         return rule;
     rule.reach = reach_of_votes(&rule);
     PlaneRule vote = rule, fitted = rule;
@@ -165,17 +164,36 @@ PlaneRule plane_rule_new(Scene *scene, const Subject *subject, const Plane *plan
     return fitted_merit > merit ? fitted : rule;
 }
 
+/* The percentage of the points in the region of their predicted class, rounded down. Each has its own levels.
+ */
+static double percentage_matched(const PlaneRule *rule)
+{
+    Scene *scene = rule->scene;
+    double rows = 0, matched = 0;
+    FOR_ROWS (row, scene, rule->subject) {
+        const double *x = scene_row(scene, row);
+        const double class = scene_predict(scene, rule->subject, x, scene_labels(scene, row))[0];
+        const Place place = {plane_coordinate(rule->plane, 0, x), plane_coordinate(rule->plane, 1, x)};
+        rows += !isnan(class);
+        matched += plane_rule_class(rule, place) == class;
+    }
+    return rows > 0 ? floor(1000 * matched / rows) / 10 : 100;
+}
+
 void plane_rule_explain(const PlaneRule *rule, Panel *panel)
 {
     static const char *const methods[] = {
         "regions are a slice, points a projection", "regions classify within this plane",
         "regions classify within this plane, by Gaussians", "regions classify within this plane, by a vote"};
-    if (rule->plane->width <= 2)
-        return;
     const Observations *data = &rule->scene->data;
     const bool has_points = data->rows.count && !data->stand_in;
-    panel_remark(panel, has_points || rule->kind != RULE_SLICE ? methods[rule->kind] : "regions are a slice");
-    if (has_points && rule->agreement < 1)
-        panel_remark(panel, figure_text(&rule->scene->figure, "they match the model at %g%% of the points",
-                                        floor(1000 * rule->agreement) / 10));
+    const bool projected = rule->plane->width > 2,
+               has_factors = schema_factors(&rule->scene->ensemble.inputs)->count;
+    const double matched = has_points && (projected || has_factors) ? percentage_matched(rule) : 100;
+    if (projected)
+        panel_remark(panel,
+                     has_points || rule->kind != RULE_SLICE ? methods[rule->kind] : "regions are a slice");
+    if (matched < 100)
+        panel_remark(panel, figure_text(&rule->scene->figure, "%s match the model at %g%% of the points",
+                                        projected ? "they" : "regions", matched));
 }

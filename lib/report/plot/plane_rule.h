@@ -22,7 +22,6 @@ typedef struct {
     const Plane *plane;
     const Text *held; /* the levels of the factors */
     PlaneRuleKind kind;
-    double agreement; /* the share of the rows that it classifies as the model does, or NaN */
 
     size_t class_count;
     Bivariate *gaussians; /* by class */

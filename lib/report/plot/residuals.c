@@ -63,6 +63,12 @@ static const char *residual_name(const Subject *subject)
                : "deviance residual";
 }
 
+/* Models that share an axis may put different things on it. It then has a name that suits them all. */
+static void name_axis(Axis *axis, const char *own, const char *general)
+{
+    axis->label = !*axis->label || strcmp(axis->label, own) == 0 ? own : general;
+}
+
 typedef void TargetDrawer(Scene *scene, const Subject *subject, Residuals *all, Layer *points, Panel *panel);
 
 /* Each target has a panel, titled with its name, and each subject a layer of points there. */
@@ -95,10 +101,12 @@ static void draw_against_predictions(Scene *scene, const Subject *subject, Resid
                                      Panel *panel)
 {
     const bool of_class = !scene_model(scene, subject)->targets;
-    panel->x.label = of_class ? figure_text(&scene->figure, "probability of %s",
-                                            names_at(scene_classes(scene, subject), 1))
-                              : "predicted";
-    panel->y.label = residual_name(subject);
+    name_axis(&panel->x,
+              of_class ? figure_text(&scene->figure, "probability of %s",
+                                     names_at(scene_classes(scene, subject), 1))
+                       : "predicted",
+              "predicted");
+    name_axis(&panel->y, residual_name(subject), "residual, or deviance residual");
     for (size_t i = 0; i < all->count; i++)
         panel_add_point(panel, points, all->predictions[i], all->residuals[i].value);
 }
@@ -146,8 +154,10 @@ static void draw_against_quantiles(Scene *scene, const Subject *subject, Residua
 {
     size_t count = scene_model(scene, subject)->family->predict_drawn ? 0 : keep_standard(all);
     panel->x.label = "quantile of the standard Gaussian";
-    panel->y.label = figure_text(&scene->figure, count ? "standardised %s" : "%s over its root mean square",
-                                 residual_name(subject));
+    name_axis(&panel->y,
+              figure_text(&scene->figure, count ? "standardised %s" : "%s over its root mean square",
+                          residual_name(subject)),
+              "scaled residual");
     if (!count)
         count = scale_by_root_mean_square(all);
     const Distribution gaussian = gaussian_distribution(0, 1);

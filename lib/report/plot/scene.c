@@ -77,7 +77,9 @@ bool scene_load(Scene *scene, const Options *options, Error *error)
             schema_add(&scene->ensemble.inputs, model->precision, ROLE_PRECISION, COLUMN_NUMBER);
     }
     ensemble_finish(&scene->ensemble);
-    ensemble_warn(&scene->ensemble, &scene->task->reporter);
+    if (!scene->warned)
+        ensemble_warn(&scene->ensemble, &scene->task->reporter);
+    scene->warned = true;
     return true;
 }
 
@@ -130,14 +132,18 @@ bool scene_reads_twice(const Scene *scene)
     return false;
 }
 
-/* A formula's groups may have different levels, so each takes a row of its own. */
+/* Groups may have different levels. Each takes those of the data's first row if it has them, or else its own.
+ */
 static size_t held_row(const Scene *scene, const Subject *subject)
 {
-    if (!model_has_formula(scene_model(scene, subject)))
-        return 0;
-    FOR_ROWS (row, scene, subject)
-        return row;
-    return 0;
+    const size_t size = schema_factors(&scene->ensemble.inputs)->count * sizeof(uint32_t);
+    size_t first = NOT_FOUND;
+    FOR_ROWS (row, scene, subject) {
+        if (!size || memcmp(scene_labels(scene, row), scene_labels(scene, 0), size) == 0)
+            return row;
+        first = smaller(first, row);
+    }
+    return first == NOT_FOUND ? 0 : first;
 }
 
 const Text *scene_held_labels(Scene *scene, const Subject *subject)

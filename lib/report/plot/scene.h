@@ -36,6 +36,7 @@ typedef struct Scene {
     size_t count;
     Names keys, targets;
     Ensemble ensemble; /* a member for each subject */
+    bool warned;
     Workspace workspace;
     Observations data;
     Generator generator;
@@ -46,7 +47,8 @@ typedef struct Scene {
 bool scene_read_models(Scene *scene, const char *path, Error *error);
 /* Gives each its titles and its ink. */
 void scene_name_subjects(Scene *scene);
-/* Fills the ensemble, for predictions, and lists the targets. */
+/* Fills the ensemble, for predictions, and lists the targets. Only the first success gives the models'
+ * warnings. */
 bool scene_load(Scene *scene, const Options *options, Error *error);
 /* Gives classifiers rows that show where their classes lie, if they have no data and need some. */
 void scene_add_stand_ins(Scene *scene);
@@ -95,8 +97,8 @@ const Names *scene_levels(const Scene *scene, size_t label);
 /* Whether a column is read both as a number and as a label, as in x + factor(x). */
 bool scene_reads_twice(const Scene *scene);
 /*
- * The labels at which a picture holds the subject's factors: those of one row or, without data, a formula's
- * first levels. NULL if there are none to hold them at.
+ * The labels at which a picture holds the subject's factors: those of one of its rows or, without data, a
+ * formula's first levels. NULL if there are none to hold them at.
  */
 const Text *scene_held_labels(Scene *scene, const Subject *subject);
 
