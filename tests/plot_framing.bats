@@ -147,5 +147,25 @@ off_plane() {
 # Twenty classes and a boundary make 21 entries, and there is room for 16.
 @test "a legend that leaves names out says so" {
     rows u,v,k 200 'i % 20 + i % 3 / 5, i % 7, "k" i % 20' >d
-    prml-lda -y k d | prml-plot - d | drawn '1 in 2 is named'
+    prml-lda -y k d | prml-plot - d | drawn 'the legend names 1 in 2'
+}
+
+# Both u and v part the two equal classes, so each boundary lies between them, near 0 on the first axis.
+@test "an earlier model whose variables are not the plane's keeps its boundary" {
+    rows u,v,w,k 60 '95 + 10 * (i % 2) + i % 3 - 1, 10 * (i % 2) + i % 5, i * i % 7, (i % 2 ? "b" : "a")' >d
+    { prml-lda -y k -x u d && prml-lda -y k -x v,w d; } | prml-plot - d -T gnuplot >s
+    layer s '"1: lda, -x u"' | holds 'off($1, 0) < 0.5'
+}
+
+# The rows come in pairs that share v and w. The first model parts the 3 pairs of 30 whose u differs, so 3 rows in 60 miss.
+@test "the legend says how often an earlier model's boundary is true to it" {
+    rows u,v,w,k 60 '10 * (((p = int((i - 1) / 2)) + (i % 20 == 0)) % 2), 20 * (p % 2) + p % 5, p * p % 7, p % 2' >d
+    { prml-lda -y k -x u d && prml-lda -y k -x v,w d; } | prml-plot - d | drawn '1: lda, -x u (95% match)'
+}
+
+# The bars are about 1/6 high. The last row's kernel is 10^6 ln 10 / (600 * 10 sqrt(2 pi)) = 152 high.
+@test "a kernel on a far row does not flatten a histogram per decade" {
+    rows x 600 '10 ^ ((i - 0.5) / 100)' >d
+    prml-fit kernel --bandwidth 10 d | prml-plot - d -T gnuplot >s
+    near "$(span s y)" "0 0.5"
 }

@@ -174,14 +174,14 @@ static bool draw_score(Scene *scene, const KeyAxis *axis, const char *score, Err
     panel->x.whole = axis->numeric;
     for (size_t place = 0; place < axis->values.count; place++)
         panel->x.whole &= fmod(number_in(names_at(&axis->values, place)), 1) == 0;
+    for (size_t i = 0; i < references.titles.count; i++)
+        draw_line(figure, axis, references.values + i * axis->values.count, NEUTRAL, i ? "" : reference,
+                  panel);
     for (size_t i = 0; i < lines.titles.count; i++) {
         const char *title = names_at(&lines.titles, i);
         draw_line(figure, axis, lines.values + i * axis->values.count, (Ink){i, lines.titles.count},
                   *title ? title : score, panel);
     }
-    for (size_t i = 0; i < references.titles.count; i++)
-        draw_line(figure, axis, references.values + i * axis->values.count, NEUTRAL, i ? "" : reference,
-                  panel);
     explain(scene, panel);
     axis_pad(&panel->x, 0.04);
     if (!axis->numeric) {

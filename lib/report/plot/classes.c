@@ -76,6 +76,10 @@ static void draw_decision(const View *view, const Subject *subject)
     const char *priors = options_argument(&scene->task->options, option_row(OPTION(classifier, priors)));
     if (priors)
         title = figure_text(&scene->figure, "%s, at --priors %s", title, priors);
+    const double matched = latest ? 100 : plane_rule_percentage(&rule);
+    const bool voted = !latest && rule.kind == RULE_VOTE;
+    if (matched < 100 || voted)
+        title = figure_text(&scene->figure, "%s (%s%g%% match)", title, voted ? "by a vote, " : "", matched);
     if (view->draws)
         draw_drawn_boundaries(view, &rule, ink);
     OWNED double *grid =

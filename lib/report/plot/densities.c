@@ -274,6 +274,8 @@ static void finish_panel(const Drawing *drawing, Panel *panel)
     else if (framing->cropped)
         panel_remark(panel, "the tails run beyond the axis");
     panel_fit_height(panel, true);
+    if (is_per_decade(panel)) /* where a kernel on a far row is a tall spike */
+        panel_keep_bars_tall(panel);
 }
 
 /* All the models and data widen the panels first, because curves and bins must span their panel. */

@@ -106,5 +106,7 @@ void panel_add_upright(Figure *figure, Panel *panel, double x, const char *title
 
 /* It holds every layer, and starts at 0 if `from_zero`. */
 void panel_fit_height(Panel *panel, bool from_zero);
+/* Lowers its top, if curves rise far above the histogram. */
+void panel_keep_bars_tall(Panel *panel);
 /* It holds the points, and the curves and bands as far as they stay near those. */
 void panel_fit_height_to_points(Panel *panel);

@@ -5,6 +5,8 @@
 #define MARGIN 0.06
 /* A curve may take this share of the data's range beyond each end of it. */
 #define LEEWAY 0.5
+/* A curve may rise to so many times the tallest bar. */
+#define HEADROOM 3
 /* The tails of a density fall without end, so a logarithmic axis stops at this share of the peak. */
 #define FAINTEST 1e-8
 
@@ -29,15 +31,29 @@ static void take_layers(Panel *panel)
         take_layer(panel, panel->layers[i], &panel->y);
 }
 
-/* Bars of data show however far the model lies below them. */
-static void raise_floor(Panel *panel)
+/* Of the histogram, above 0. */
+static Extent heights_of_bars(const Panel *panel)
 {
     Axis bars = {.range = NO_EXTENT, .log = true};
     for (size_t i = 0; i < panel->count; i++)
         if (panel->layers[i]->kind == LAYER_HISTOGRAM)
             take_layer(panel, panel->layers[i], &bars);
+    return bars.range;
+}
+
+void panel_keep_bars_tall(Panel *panel)
+{
+    const Extent bars = heights_of_bars(panel);
+    if (!panel->y.fixed && !extent_is_empty(bars))
+        panel->y.range.high = fmin(panel->y.range.high, HEADROOM * bars.high);
+}
+
+/* Bars of data show however far the model lies below them. */
+static void raise_floor(Panel *panel)
+{
+    const Extent bars = heights_of_bars(panel);
     Extent *range = &panel->y.range;
-    const double floor = extent_is_empty(bars.range) ? FAINTEST * range->high : bars.range.low / 100;
+    const double floor = extent_is_empty(bars) ? FAINTEST * range->high : bars.low / 100;
     range->low = fmax(range->low, floor);
 }
 

@@ -159,7 +159,7 @@ void script_plot(const Script *script, const Panel *panel)
         titles += is_drawn(script, panel->layers[i]) && *panel->layers[i]->title;
     const size_t step = larger(1, (titles + MOST_LEGEND_ENTRIES - 1) / MOST_LEGEND_ENTRIES);
     if (step > 1)
-        buffer_printf(script->out, "set key title \"1 in %zu is named\"\n", step);
+        buffer_printf(script->out, "set key title \"the legend names 1 in %zu\"\n", step);
     buffer_printf(script->out, "plot NaN notitle");
     for (LayerKind kind = 0; kind < LAYER_KINDS; kind++) {
         for (size_t i = 0; i < panel->count; i++) {

@@ -55,6 +55,18 @@ double plane_rule_class(const void *plane_rule, Place place)
     return (double)index_of_largest(rule->scores, rule->class_count);
 }
 
+/* An earlier model's Gaussians may lack a variable of the plane. They then have no marginal in it. */
+static bool has_marginals(const Plane *plane, const Ellipsoids *ellipsoids)
+{
+    OWNED bool *known = NEW(bool, plane->width);
+    for (size_t j = 0; ellipsoids->count && j < ellipsoids->normals->shape.width; j++)
+        known[ellipsoids->places[j]] = true;
+    for (size_t j = 0; j < plane->width; j++)
+        if (!known[j] && (plane->across[0][j] != 0 || plane->across[1][j] != 0))
+            return false;
+    return ellipsoids->count > 0;
+}
+
 static void take_gaussians(PlaneRule *rule, const Ellipsoids *ellipsoids)
 {
     Arena *arena = &rule->scene->figure.arena;
@@ -144,7 +156,7 @@ PlaneRule plane_rule_new(Scene *scene, const Subject *subject, const Plane *plan
     if (plane->width <= 2)
         return rule;
     const Ellipsoids ellipsoids = ellipsoids_of_classes(scene, subject);
-    if (ellipsoids.count) {
+    if (has_marginals(plane, &ellipsoids)) {
         take_gaussians(&rule, &ellipsoids);
         return rule;
     }
@@ -164,11 +176,13 @@ PlaneRule plane_rule_new(Scene *scene, const Subject *subject, const Plane *plan
     return fitted_merit > merit ? fitted : rule;
 }
 
-/* The percentage of the points in the region of their predicted class, rounded down. Each has its own levels.
- */
-static double percentage_matched(const PlaneRule *rule)
+static bool has_points(const Scene *scene) { return scene->data.rows.count && !scene->data.stand_in; }
+
+double plane_rule_percentage(const PlaneRule *rule)
 {
     Scene *scene = rule->scene;
+    if (!has_points(scene) || (rule->plane->width <= 2 && !schema_factors(&scene->ensemble.inputs)->count))
+        return 100;
     double rows = 0, matched = 0;
     FOR_ROWS (row, scene, rule->subject) {
         const double *x = scene_row(scene, row);
@@ -185,14 +199,11 @@ void plane_rule_explain(const PlaneRule *rule, Panel *panel)
     static const char *const methods[] = {
         "regions are a slice, points a projection", "regions classify within this plane",
         "regions classify within this plane, by Gaussians", "regions classify within this plane, by a vote"};
-    const Observations *data = &rule->scene->data;
-    const bool has_points = data->rows.count && !data->stand_in;
-    const bool projected = rule->plane->width > 2,
-               has_factors = schema_factors(&rule->scene->ensemble.inputs)->count;
-    const double matched = has_points && (projected || has_factors) ? percentage_matched(rule) : 100;
+    const bool projected = rule->plane->width > 2;
+    const double matched = plane_rule_percentage(rule);
     if (projected)
-        panel_remark(panel,
-                     has_points || rule->kind != RULE_SLICE ? methods[rule->kind] : "regions are a slice");
+        panel_remark(panel, has_points(rule->scene) || rule->kind != RULE_SLICE ? methods[rule->kind]
+                                                                                : "regions are a slice");
     if (matched < 100)
         panel_remark(panel, figure_text(&rule->scene->figure, "%s match the model at %g%% of the points",
                                         projected ? "they" : "regions", matched));

@@ -36,5 +36,7 @@ typedef struct {
 PlaneRule plane_rule_new(Scene *scene, const Subject *subject, const Plane *plane, const Text *held);
 /* A Partition's rule. The part is an index among the model's classes. */
 double plane_rule_class(const void *plane_rule, Place place);
+/* The percentage of the points in the region of the class predicted at their own levels, rounded down. */
+double plane_rule_percentage(const PlaneRule *rule);
 /* Says on the panel how its regions stand to the model. */
 void plane_rule_explain(const PlaneRule *rule, Panel *panel);
