@@ -20,6 +20,6 @@ bool any_component_read(const Component *component, const Table *mixture, const 
 /* Of its summaries: the estimator's own for one component, which is NULL until that has rows. */
 const void *any_summary(const void *summaries, size_t k);
 /* An Estimator's `scale`, for all of them. */
-void any_scale(void *summaries, double factor);
+void any_scale(void *contents, double factor);
 /* Appends what the estimator has saved of the component at position k, as the method `save` would. */
 void any_put_saved(Table *out, size_t k, const Table *saved);

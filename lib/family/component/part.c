@@ -137,7 +137,7 @@ void parts_name_draws(Model *model, const Part *parts, size_t count)
 
 QueryStatus part_draw(const Part *part, const Model *whole, size_t first, const Query *query)
 {
-    Query own = part_query(part, (Observation){query->numbers}, query->scratch);
+    Query own = part_query(part, (Observation){query->numbers, query->labels}, query->scratch);
     own.random = query->random;
     own.error = query->error;
     const QueryStatus status = part->model.family->draw(&part->model, &own);

@@ -10,6 +10,8 @@
 
 static void release(void *regression) { effects_free(&((LinearModel *)regression)->effects); }
 
+#define UNSPREAD "it is penalised, hand-written or learnt by --lms; use plain least squares"
+
 /* Why the variance of a mean is not known, or NULL. With `robust` that of robust errors is meant. */
 static const char *why_no_variance(const LinearModel *regression, const Table *table, bool robust)
 {
@@ -23,7 +25,7 @@ static const char *why_no_variance(const LinearModel *regression, const Table *t
         return "it lacks its levels' means, which past 10,000 levels only prml-merge writes; fit it with "
                "--partial, and merge that";
     if (!absorbed && !regression->posterior && !table_has(table, "term_spread"))
-        return "it is penalised, hand-written or learnt by --lms; use plain least squares, or prml-posterior";
+        return robust ? UNSPREAD ", or prml-posterior" : UNSPREAD;
     return NULL;
 }
 
