@@ -173,8 +173,8 @@ ignores_threads_and_memory() {
 
 @test "--of gaussian is QDA, with its likelihood and its criteria" {
     prml-lda -y Species --of gaussian "$DATA/iris.csv" >m
-    prml-lda -y Species --method qda "$DATA/iris.csv" >qda
-    near "$(figures_of m log_likelihood parameters aic)" "$(figures_of qda log_likelihood parameters aic)"
+    prml-lda -y Species --method qda "$DATA/iris.csv" >quadratic
+    near "$(figures_of m log_likelihood parameters aic)" "$(figures_of quadratic log_likelihood parameters aic)"
     near "$(value m parameters)" 44
 }
 
@@ -219,9 +219,9 @@ ignores_threads_and_memory() {
     refuses 1 '"of" row' prml-sample nameless
     sed 's/^rate,left,b/rate,lift,b/' m >misspelt
     refuses 1 '"lift".*no "prior"' prml-sample misspelt
-    trials 300 | prml-lda -y class --method naive -x a,colour >naive
-    prml-sample -n 40000 --seed 1 naive | prml-lda -y class --method naive >fitted
-    near "$(figures_of fitted prior mean p)" "$(figures_of naive prior mean p)" 0.04
+    trials 300 | prml-lda -y class --method naive -x a,colour >source
+    prml-sample -n 40000 --seed 1 source | prml-lda -y class --method naive >fitted
+    near "$(figures_of fitted prior mean p)" "$(figures_of source prior mean p)" 0.04
 }
 
 @test "a formula's terms are the variables of --of" {

@@ -58,8 +58,8 @@ is_refitting() {
 }
 
 @test "a gross outlier, or a column that one row makes, is refitted" {
-    for change in '$3 = 999999' '$4 = 99999999' '$4 = 3000'; do
-        trials 40 | awk -F, -v OFS=, "NR == 8 { $change } 1" >d
+    for change in '3 = 999999' '4 = 99999999' '4 = 3000'; do
+        trials 40 | awk -F, -v OFS=, "NR == 8 { \$$change } 1" >d
         is_refitting prml-fit linear -y b -x a --interval 0.95 -g half
         is_refitting prml-lda -y class -x a,b
         is_refitting prml-lda -y class -x a,b --method qda
