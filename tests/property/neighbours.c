@@ -82,11 +82,12 @@ static double log_kernel_mean(const KdSource *source, const Neighbour *all, bool
 static bool agrees(const Build *build, const KdTree *tree, const KdSource *source, const double *x,
                    const Neighbour *all)
 {
-    const size_t counts[] = {1, smaller(9, source->count), smaller(100, source->count)};
+    const size_t counts[] = {1, 6, 7, 12, 13, 16, 17, 100}; /* about the length of each build's shortlist */
     OWNED Neighbour *found = NEW(Neighbour, source->count);
     for (size_t c = 0; c < COUNT_OF(counts); c++) {
-        build->nearest(tree, x, counts[c], found);
-        for (size_t i = 0; i < counts[c]; i++)
+        const size_t k = smaller(counts[c], source->count);
+        build->nearest(tree, x, k, found);
+        for (size_t i = 0; i < k; i++)
             if (compare_neighbours(&found[i], &all[i]) != 0)
                 return false;
     }

@@ -6,6 +6,7 @@
 #include "solve/neighbours/search.h"
 
 #include "num/vector_math.h"
+#include "solve/neighbours/shortlist.h"
 
 enum { LEAF_VECTORS = KD_LEAF_ROWS / LANES, BOX_VECTORS = KD_FANOUT / LANES };
 
@@ -153,13 +154,41 @@ ALWAYS_INLINE void prefetch_next_leaf(const Walk *walk)
         __builtin_prefetch(leaf + at);
 }
 
-ALWAYS_INLINE void take_nearer_rows(const Walk *walk, size_t leaf, Neighbour *heap, size_t k)
+/* Stores the squared distances of a leaf's rows, and gives a bit for each within the limit. */
+ALWAYS_INLINE uint32_t rows_within(const Walk *walk, size_t leaf, double limit, double *squares)
 {
     Vector vectors[LEAF_VECTORS];
-    double squares[KD_LEAF_ROWS];
     prefetch_next_leaf(walk);
     measure_rows(walk, leaf, vectors);
-    uint32_t within = store_within(squares, vectors, LEAF_VECTORS, heap->squared_distance);
+    return store_within(squares, vectors, LEAF_VECTORS, limit);
+}
+
+static void search_for_few(const KdTree *tree, const double *x, size_t k, Neighbour *nearest)
+{
+    Shortlist list;
+    shortlist_start(&list);
+    Neighbour limit = {INFINITY, KD_NO_ROW};
+    Walk walk;
+    walk_start(&walk, tree, x);
+    for (size_t leaf = walk_on(&walk, limit); leaf != NO_LEAF; leaf = walk_on(&walk, limit)) {
+        double squares[KD_LEAF_ROWS];
+        uint32_t within = rows_within(&walk, leaf, limit.squared_distance, squares);
+        if (!within)
+            continue;
+        for (; within; within &= within - 1) {
+            const size_t i = (size_t)__builtin_ctz(within);
+            shortlist_add(&list, squares[i], tree->rows[leaf * KD_LEAF_ROWS + i]);
+        }
+        limit = shortlist_at(&list, k - 1);
+    }
+    for (size_t i = 0; i < k; i++)
+        nearest[i] = shortlist_at(&list, i);
+}
+
+ALWAYS_INLINE void take_nearer_rows(const Walk *walk, size_t leaf, Neighbour *heap, size_t k)
+{
+    double squares[KD_LEAF_ROWS];
+    uint32_t within = rows_within(walk, leaf, heap->squared_distance, squares);
     for (; within; within &= within - 1) {
         const size_t i = (size_t)__builtin_ctz(within);
         const Neighbour candidate = {squares[i], walk->tree->rows[leaf * KD_LEAF_ROWS + i]};
@@ -168,7 +197,7 @@ ALWAYS_INLINE void take_nearer_rows(const Walk *walk, size_t leaf, Neighbour *he
     }
 }
 
-void KERNEL(kd_search_nearest)(const KdTree *tree, const double *x, size_t k, Neighbour *nearest)
+static void search_for_many(const KdTree *tree, const double *x, size_t k, Neighbour *nearest)
 {
     for (size_t i = 0; i < k; i++)
         nearest[i] = (Neighbour){INFINITY, KD_NO_ROW};
@@ -181,6 +210,11 @@ void KERNEL(kd_search_nearest)(const KdTree *tree, const double *x, size_t k, Ne
         replace_top(nearest, count, nearest[count]);
         nearest[count] = farthest;
     }
+}
+
+void KERNEL(kd_search_nearest)(const KdTree *tree, const double *x, size_t k, Neighbour *nearest)
+{
+    (k <= SHORTLIST_ROWS ? search_for_few : search_for_many)(tree, x, k, nearest);
 }
 
 /* The sum is a multiple of the kernel of the nearest row so far, so that it cannot underflow. */
