@@ -88,3 +88,14 @@ REDRAWN = {
     "linear/no-intercept-polynomial/whole",
     "typed/gamma",
 }
+
+# Cases whose pictures have one more line in the title, which starts so. The rest of the script is as it was.
+ADDED_CAPTIONS = {
+    # Regions at one level of a factor contradicted the classifier at the others, without a word.
+    **{f"logistic/{name}/whole": "regions match the model at " for name in [
+        "class-factors", "factor-basis", "factor-lines", "label-factors", "late-level", "levels-ridge",
+        "long", "ridge", "ridge-standardized", "sigmoid-placed", "within-levels",
+    ]},
+    # An accuracy did not say that some rows had no prediction.
+    **{f"score/{name}": "rows left out as unpredicted: " for name in ["classes", "labels"]},
+}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from case import Case
 from compare import difference, without
-from corrections import ALWAYS_WITHHELD, CORRECTIONS, REDRAWN, WITHHELD_FROM_RELEASE
+from corrections import ADDED_CAPTIONS, ALWAYS_WITHHELD, CORRECTIONS, REDRAWN, WITHHELD_FROM_RELEASE
 from folder import Folder, Result, text
 
 LATER_FORMAT = re.compile(r"^format,,,,(?!1\b)", re.MULTILINE)
@@ -20,6 +20,9 @@ def uncorrected(case: Case, result: Result) -> Result:
     """What a narrow correction leaves of a result."""
     if case.name in REDRAWN and result.command.startswith("prml-plot "):
         return result._replace(output="")
+    if case.name in ADDED_CAPTIONS and result.command.startswith("prml-plot "):
+        caption = re.escape(r' . "\n" . "' + ADDED_CAPTIONS[case.name]) + '[^"]*"'
+        result = result._replace(output=re.sub(caption, "", result.output))
     correction = CORRECTIONS.get(case.name)
     if not correction or not correction.is_narrow:
         return result
