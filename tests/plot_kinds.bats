@@ -148,6 +148,16 @@ levels() {
     refuses 1 'prml-score --roc' prml-plot scores --kind roc
 }
 
+# The second classifier orders all four pairs rightly.
+@test "the scores of several classifiers are overlaid" {
+    csv y,predicted,p_a,p_b b,b,0.1,0.9 a,b,0.3,0.7 b,b,0.4,0.6 a,a,0.8,0.2 | prml-score -y y --roc >scores
+    csv y,predicted,p_a,p_b b,b,0.1,0.9 a,a,0.7,0.3 b,b,0.4,0.6 a,a,0.8,0.2 | prml-score -y y --roc >>scores
+    prml-plot scores --kind roc -T gnuplot >s
+    assert_equal "$(layer s '"1: scores \(n = 4\), b: AUC 0.750"' | xargs)" "0 0 0 0.5 0.5 0.5 0.5 1 1 1"
+    assert_equal "$(layer s '"2: scores \(n = 4\), b: AUC 1.000"' | xargs)" "0 0 0 1 1 1"
+    prml-show scores | has_line -E '^accuracy +1$'
+}
+
 @test "a score lies against its key, in order, with a line for each other key" {
     csv y,predicted,site,t a,a,n,10 b,a,n,10 a,a,n,2 b,b,n,2 a,b,s,2 a,a,s,10 >d
     prml-score -y y -g site,t d >scores

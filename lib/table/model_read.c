@@ -296,11 +296,23 @@ void model_file_of_table(ModelFile *file, const char *name, const Table *table)
     finish_model(&pending, file);
 }
 
+/* prml-score writes no `format`, `family` or `end` row, and starts with `n`. */
+static bool holds_scores(const PendingModel *pending)
+{
+    return !pending->has_format && !pending->family[0] && pending->count &&
+           strcmp(names_at(pending->file.strings, pending->file.entries[0].fields[FIELD_PARAMETER]), "n") ==
+               0;
+}
+
+/* Scores end with the file, or at the next header. */
 static Supply read_rows(ModelReader *reader, PendingModel *pending, Error *error)
 {
     Supply supply;
     for (bool ended = false; !ended; reader->record++) {
         supply = find_record(reader, error);
+        if (supply == SUPPLY_READY && holds_scores(pending) &&
+            text_equal(cell_at(reader, pending, FIELD_PARAMETER), text_of("parameter")))
+            supply = SUPPLY_ENDED;
         if (supply != SUPPLY_READY)
             break;
         if (!read_record(reader, pending, &ended, error)) {
@@ -310,9 +322,7 @@ static Supply read_rows(ModelReader *reader, PendingModel *pending, Error *error
     }
     if (supply != SUPPLY_ENDED || (!pending->begun && reader->models))
         return supply;
-    /* prml-score writes no `format`, `family` or `end` row, and starts with `n`. */
-    if (!pending->has_format && !pending->family[0] && pending->count &&
-        strcmp(names_at(pending->file.strings, pending->file.entries[0].fields[FIELD_PARAMETER]), "n") == 0) {
+    if (holds_scores(pending)) {
         memcpy(pending->family, "scores", sizeof "scores");
         return SUPPLY_READY;
     }

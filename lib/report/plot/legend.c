@@ -134,7 +134,8 @@ void scene_name_subjects(Scene *scene)
     for (size_t i = 0; i < all.count; i++) {
         all.at[i].table = scene->files[i].tables;
         list_settings(all.at[i].table, &all.at[i].settings);
-        list_parameters(all.at[i].table, &all.at[i].parameters);
+        if (!table_is(all.at[i].table, "scores"))
+            list_parameters(all.at[i].table, &all.at[i].parameters);
         rows_differ |= !have_same_rows(all.at[i].table, all.at->table);
     }
     OWNED const char **phrases = NEW(const char *, all.count);
