@@ -14,6 +14,11 @@ typedef uint64_t Bits __attribute__((vector_size(sizeof(Vector))));
 #define ROUNDER 0x1.8p52
 enum { MANTISSA_BITS = 52 };
 
+ALWAYS_INLINE Vector vector_select(Mask where, Vector there, Vector elsewhere)
+{
+    return (Vector)((where & (Mask)there) | (~where & (Mask)elsewhere));
+}
+
 ALWAYS_INLINE Vector vector_max(Vector a, Vector b)
 {
 #if LANES == 8
@@ -21,8 +26,7 @@ ALWAYS_INLINE Vector vector_max(Vector a, Vector b)
 #elif LANES == 4
     return _mm256_max_pd(a, b);
 #else
-    const Mask above = a > b;
-    return (Vector)((above & (Mask)a) | (~above & (Mask)b));
+    return vector_select(a > b, a, b);
 #endif
 }
 

@@ -5,6 +5,7 @@
  */
 #include "family/registry.h"
 #include "report/plot/scene.h"
+#include "report/scorecard.h"
 
 /* A parameter with more values than this is too long for a legend. */
 enum { MOST_SPELLED_VALUES = 4 };
@@ -134,7 +135,7 @@ void scene_name_subjects(Scene *scene)
     for (size_t i = 0; i < all.count; i++) {
         all.at[i].table = scene->files[i].tables;
         list_settings(all.at[i].table, &all.at[i].settings);
-        if (!table_is(all.at[i].table, "scores"))
+        if (!scorecard_is_table(all.at[i].table))
             list_parameters(all.at[i].table, &all.at[i].parameters);
         rows_differ |= !have_same_rows(all.at[i].table, all.at->table);
     }

@@ -26,11 +26,6 @@ ALWAYS_INLINE Vector shifted_on(Vector before, Vector v)
 #endif
 }
 
-ALWAYS_INLINE Vector chosen(Mask where, Vector there, Vector elsewhere)
-{
-    return (Vector)((where & (Mask)there) | (~where & (Mask)elsewhere));
-}
-
 ALWAYS_INLINE void shortlist_start(Shortlist *list)
 {
     UNROLL (v, SHORTLIST_VECTORS) {
@@ -47,8 +42,8 @@ ALWAYS_INLINE void shortlist_add(Shortlist *list, double square, double row)
         const Vector nearer = shifted_on(squares_before, squares), their_rows = shifted_on(rows_before, rows);
         const Mask moves = (square < squares) | ((square == squares) & (row < rows));
         const Mask follows = (square < nearer) | ((square == nearer) & (row < their_rows));
-        list->squares[v] = chosen(follows, nearer, chosen(moves, vector_of(square), squares));
-        list->rows[v] = chosen(follows, their_rows, chosen(moves, vector_of(row), rows));
+        list->squares[v] = vector_select(follows, nearer, vector_select(moves, vector_of(square), squares));
+        list->rows[v] = vector_select(follows, their_rows, vector_select(moves, vector_of(row), rows));
         squares_before = squares;
         rows_before = rows;
     }
