@@ -82,7 +82,8 @@ static double log_kernel_mean(const KdSource *source, const Neighbour *all, bool
 static bool agrees(const Build *build, const KdTree *tree, const KdSource *source, const double *x,
                    const Neighbour *all)
 {
-    const size_t counts[] = {1, 6, 7, 12, 13, 16, 17, 100}; /* about the length of each build's shortlist */
+    /* These lie on both sides of the length of each build's shortlist. */
+    const size_t counts[] = {1, 6, 7, 9, 12, 13, 16, 17, 100};
     OWNED Neighbour *found = NEW(Neighbour, source->count);
     for (size_t c = 0; c < COUNT_OF(counts); c++) {
         const size_t k = smaller(counts[c], source->count);
