@@ -4,6 +4,7 @@ load examples
 
 @test "the examples of the README run as printed" { run_examples "$ROOT/README.md"; }
 @test "the examples of prml(7) run as printed" { run_examples "$ROOT/man/prml.7"; }
+@test "the examples of prml-shards(7) run as printed" { run_examples "$ROOT/man/prml-shards.7"; }
 @test "the examples of prml-formula(7) run as printed" { run_examples "$ROOT/man/prml-formula.7"; }
 @test "the examples of prml-inference(7) run as printed" { run_examples "$ROOT/man/prml-inference.7"; }
 @test "the examples of prml-density(7) run as printed" { run_examples "$ROOT/man/prml-density.7"; }

@@ -4,7 +4,7 @@ load ../helpers
 load ../examples
 
 @test "the Spark recipe of prml(7), run as printed, gives the one-run model" {
-    PRML_SPARK=1 SPARK_LOCAL_IP=127.0.0.1 run_examples "$ROOT/man/prml.7"
+    PRML_SPARK=1 SPARK_LOCAL_IP=127.0.0.1 run_examples "$ROOT/man/prml-shards.7"
     prml-lda -y stimulus many.csv >one
     same_model spark.model one
     assert_equal "$(value spark.model shards)" 4
