@@ -4,7 +4,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
 
-BUILD_PACKAGES = gcc g++ libcsv-dev zlib1g-dev libutf8proc-dev r-mathlib librandom123-dev \
+BUILD_PACKAGES = gcc g++ libcsv-dev zlib1g-dev libisal-dev libutf8proc-dev r-mathlib librandom123-dev \
 	libfast-float-dev libdragonbox-dev
 TEST_PACKAGES = bats bats-assert bats-support gnuplot-nox parallel time mandoc dpkg-dev
 LINT_PACKAGES = clang-format clang-tidy shellcheck flake8 mypy
@@ -19,7 +19,7 @@ CXX_ONLY = -std=c++17 -fno-exceptions -isystem "$$(ls -d /usr/include/dragonbox-
 COMMON = $(DEFINES) $(CPPFLAGS) $(WARNINGS) -pthread -ffp-contract=off -fno-math-errno -ffunction-sections -MMD -MP
 # Loading libstdc++ for one function would be a third of a small run's time.
 LINK = $(CXX) $(CFLAGS) $(LDFLAGS) -pthread -static-libstdc++ -static-libgcc -Wl,--gc-sections,--as-needed
-LIBRARIES = -lcsv -lz -lutf8proc -lRmath -lm
+LIBRARIES = -lcsv -lz -lisal -lutf8proc -lRmath -lm
 
 ISAS = portable $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),avx2 avx512)
 ISA_FLAGS_avx2 = -march=x86-64-v3
