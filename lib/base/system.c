@@ -1,11 +1,12 @@
 #include "base/system.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20 };
+enum { HUGE_PAGE_BYTES = 2 << 20, PIPE_BYTES = 1 << 20 };
 
 size_t system_cpu_count(void)
 {
@@ -34,4 +35,13 @@ void *system_allocate_pages(size_t *size)
     if (memory && alignment == HUGE_PAGE_BYTES)
         madvise(memory, *size, MADV_HUGEPAGE);
     return memory;
+}
+
+void system_enlarge_pipe(int descriptor)
+{
+#ifdef F_SETPIPE_SZ
+    fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+#else
+    (void)descriptor;
+#endif
 }

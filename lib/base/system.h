@@ -16,5 +16,7 @@ bool system_path_exists(const char *path);
  * them. It rounds `*size` up. Release it with `free`. NULL if there is none.
  */
 void *system_allocate_pages(size_t *size);
+/* Lets the writer of a pipe run further ahead of its reader, where the system allows it. */
+void system_enlarge_pipe(int descriptor);
 
 enum { CACHE_LINE_BYTES = 64 };
