@@ -88,12 +88,6 @@ void model_reader_close(ModelReader *reader)
     grid_free(&reader->grid);
 }
 
-static bool blame_line(const ModelReader *reader, size_t offset, Error *error)
-{
-    return fail_within(error, "%s:%zu: ", reader->stream.source.name,
-                       reader->line + grid_lines_before_offset(&reader->grid, offset));
-}
-
 /* Moves to the next record that is not blank. */
 static Supply find_record(ModelReader *reader, Error *error)
 {
@@ -103,8 +97,9 @@ static Supply find_record(ModelReader *reader, Error *error)
             if (!grid_empty_from(grid, reader->record, 0))
                 return SUPPLY_READY;
         if (grid->fault) {
-            error_set(error, STATUS_FAILED, "%s", grid->fault);
-            blame_line(reader, grid->fault_offset, error);
+            error_set(error, STATUS_FAILED, "%s:%zu: %s, or write the model again if it is cut off",
+                      reader->stream.source.name,
+                      reader->line + grid_lines_before_offset(grid, grid->fault_offset), grid->fault);
             return SUPPLY_FAILED;
         }
         reader->line += grid->scan.lines;
@@ -175,6 +170,17 @@ static bool read_family(PendingModel *pending, Text family, Error *error)
 
 static const char CUT_OFF[] = "the model has no \"end\" row, so it is cut off; write it again";
 
+/* The header of the next model carries on the line in which a model was cut off. */
+static bool runs_into_header(const ModelReader *reader)
+{
+    static const char header[] = "parameter,component,row,column,value";
+    const Grid *grid = &reader->grid;
+    const uint32_t *bounds = grid_bounds(grid, reader->record);
+    const size_t start = bounds[0] + 1, end = bounds[grid_width(grid, reader->record)];
+    const Text line = text_trim((Text){grid->text.bytes + start, end - start});
+    return line.length && memmem(line.bytes + 1, line.length - 1, header, sizeof header - 1);
+}
+
 static bool read_format(PendingModel *pending, double format, Error *error)
 {
     if (pending->has_format)
@@ -208,15 +214,15 @@ static bool read_record(const ModelReader *reader, PendingModel *pending, bool *
         entry.fields[field] = read_name(reader, pending, field);
     const char *parameter = names_at(strings, entry.fields[FIELD_PARAMETER]);
     const bool first = !pending->begun;
-    pending->begun = true;
+    pending->begun = !first || word_listed("parameter format family", parameter);
     if (strcmp(parameter, "parameter") == 0) {
-        if (!first)
+        if (!first || runs_into_header(reader))
             return fail(error, "%s", CUT_OFF);
         for (size_t column = KEY_COLUMN; !grid_empty_from(&reader->grid, reader->record, column); column++)
             names_append(&pending->file.key_names, cell_at(reader, pending, column));
         return true;
     }
-    if (first && !word_listed("format family", parameter))
+    if (!pending->begun)
         return fail(
             error,
             "this is not a model, which starts with parameter,component,row,column,value; fit one first");
@@ -304,6 +310,33 @@ static bool holds_scores(const PendingModel *pending)
                0;
 }
 
+/* Whether the bad record at hand is the stump of a model that was cut off. It may move the reader on. */
+static bool is_stump(ModelReader *reader, PendingModel *pending)
+{
+    if (runs_into_header(reader))
+        return true;
+    const Text name = cell_at(reader, pending, FIELD_PARAMETER);
+    if (!pending->begun)
+        return name.length && grid_width(&reader->grid, reader->record) == 1 &&
+               strncmp("parameter", name.bytes, name.length) == 0;
+    if (text_equal(name, text_of("end")))
+        return false;
+    Error ignored;
+    reader->record++;
+    const Supply supply = find_record(reader, &ignored);
+    if (supply != SUPPLY_READY)
+        return supply == SUPPLY_ENDED;
+    return text_equal(cell_at(reader, pending, FIELD_PARAMETER), text_of("parameter"));
+}
+
+static void blame_record(ModelReader *reader, PendingModel *pending, Error *error)
+{
+    const size_t line = reader->line + grid_lines_before(&reader->grid, reader->record);
+    if (!holds_scores(pending) && is_stump(reader, pending))
+        error_set(error, STATUS_FAILED, "%s", CUT_OFF);
+    error_prefix(error, "%s:%zu: ", pending->file.name, line);
+}
+
 /* Scores end with the file, or at the next header. */
 static Supply read_rows(ModelReader *reader, PendingModel *pending, Error *error)
 {
@@ -316,7 +349,7 @@ static Supply read_rows(ModelReader *reader, PendingModel *pending, Error *error
         if (supply != SUPPLY_READY)
             break;
         if (!read_record(reader, pending, &ended, error)) {
-            blame_line(reader, grid_bounds(&reader->grid, reader->record)[0] + 1, error);
+            blame_record(reader, pending, error);
             return SUPPLY_FAILED;
         }
     }
