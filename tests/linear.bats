@@ -154,7 +154,7 @@ CASES
     csv format,,,,1 family,linear,,, 'coefficient,y,(intercept),,1' coefficient,y,x^2,,2 'coefficient,y,x*z,,3' \
         coefficient,y,site=north,,10 noise_covariance,,y,y,4 end,,,, >m
     near "$(csv x,z,site 2,5,north 2,5,south | prml-fit --predict m | column predicted)" "49 39"
-    awk 'BEGIN { print "x,z,site"; for (i = 0; i < 20000; i++) print "2,5,north" }' >rows
+    awk 'BEGIN { print "x,z,site"; for (i = 0; i < 200000; i++) print "2,5,north" }' >rows
     prml-sample --at rows --seed 1 m | prml-fit gaussian -x y >fit
     near "$(value fit mean '' y) $(value fit covariance '' y y)" "49 4" 0.03
     refuses 2 'name their file with --at' prml-sample m

@@ -156,7 +156,7 @@ prml-fit gaussian -x a,b --online
 prml-fit linear -y c -x a,b --online
 prml-posterior poisson -x count --online --step 0.1
 prml-lda -y class -x a,b --online
-prml-fit mixture -x wide,p -k 4 --of student --dof 4
+prml-fit mixture -x wide,a -k 4 --of student --dof 4
 prml-fit mixture -x a,b -k 1
 prml-fit mixture -x a,b -k 4
 prml-fit mixture -x a,b --init mixture.model --partial

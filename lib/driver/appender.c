@@ -65,6 +65,7 @@ bool appender_open(Appender *appender, const Layout *layout, const Indexes *numb
     const Options *options = &appender->task->options;
     const bool bare = appending_options(options)->bare;
     const Names *first = &appender->columns;
+    appender->stream = hash_bytes(buffer_text(&appender->ensemble.outputs.pool), 0);
     for (size_t column = 0; !appender->begun && column < layout->names.count; column++)
         names_append(&appender->columns, names_text(&layout->names, column));
     if (!bare && layout->names.count != first->count)
@@ -188,7 +189,7 @@ const Member *appender_answer(Appender *appender, const Block *block, size_t row
     if (index == NO_ANSWER)
         return NULL;
     const Batch *batch = &block->batch;
-    Random random = random_at(appender->generator, appender->draws, 0);
+    Random random = random_at(appender->generator, appender->draws, appender->stream);
     if (appender->generator)
         appender->draws++;
     if (index == NO_LABEL) {

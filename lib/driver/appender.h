@@ -11,6 +11,7 @@ typedef struct {
     Ensemble ensemble;
     const Generator *generator; /* set for draws, which are made in order */
     uint64_t draws;
+    uint64_t stream; /* from the targets' names, so that a chain of draws may use one seed */
     /* If set, the batches' derived rows have this schema, and their targets are appended too. */
     const Schema *observed;
     const Schema *held_out; /* the same, if the members were fitted to these rows and are to leave each out */

@@ -15,7 +15,7 @@ struct FoldPermutation {
 void folds_init(Folds *folds, size_t count, uint64_t seed)
 {
     *folds = (Folds){.count = count};
-    generator_init(&folds->generator, seed);
+    generator_init(&folds->generator, seed, RANDOM_FOLDS);
 }
 
 static size_t next_fold(Folds *folds, Text stratum_name)

@@ -112,9 +112,11 @@ static bool draw_for_rows(Task *task, const char *model, const Generator *genera
 bool run_sample(Task *task, const char *model, Error *error)
 {
     const bool seeded = options_given(&task->options, OPTION(run, seed));
+    const uint64_t seed = seeded ? run_options(&task->options)->seed : system_random_seed();
+    const bool appends = drawing_options(&task->options)->at != NULL;
     Generator generator;
-    generator_init(&generator, seeded ? run_options(&task->options)->seed : system_random_seed());
-    if (drawing_options(&task->options)->at)
+    generator_init(&generator, seed, appends ? RANDOM_TARGETS : RANDOM_DRAWS);
+    if (appends)
         return draw_for_rows(task, model, &generator, error);
     SCOPED(model_file_free) ModelFile file = {0};
     const OptionSet *taken =

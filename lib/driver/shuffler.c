@@ -9,9 +9,6 @@
 #include "io/batch.h"
 #include "num/random.h"
 
-/* Shuffles must not take the random numbers of the folds. */
-#define SHUFFLE_KEY UINT64_C(0x7065726d75746521)
-
 bool shuffler_note(Shuffler *shuffler, const Schema *schema, const Rows *rows, size_t row, uint32_t group,
                    Error *error)
 {
@@ -91,7 +88,7 @@ void shuffler_shuffle(Shuffler *shuffler, size_t groups, uint64_t seed, size_t r
     OWNED uint32_t *rows = order_by_id(shuffler->places, shuffler->count, count, row_starts);
     OWNED uint32_t *strata = order_by_id(owners, count, groups, starts);
     Generator generator;
-    generator_init(&generator, seed ^ SHUFFLE_KEY);
+    generator_init(&generator, seed, RANDOM_PERMUTATIONS);
     for (size_t group = 0; group < groups; group++)
         shuffle_group(&(Deal){shuffler->labels, rows, row_starts, &generator, round}, strata + starts[group],
                       starts[group + 1] - starts[group]);

@@ -10,10 +10,27 @@
 #define TAIL_START 3.6541528853610088
 static_assert(ZIGGURAT_LAYERS == 256, "TAIL_START depends on the number of layers");
 
-void generator_init(Generator *generator, uint64_t seed)
+/*
+ * A purpose's key is the seed with these bits flipped. They spell words, but any that differ in their high
+ * bits would do. Seeded results depend on them, which is why draws and folds must go on sharing the bare
+ * seed.
+ */
+static const uint64_t KEY_MASKS[] = {
+    [RANDOM_DRAWS] = 0,
+    [RANDOM_FOLDS] = 0,
+    [RANDOM_PERMUTATIONS] = 0x7065726d75746521,
+    [RANDOM_TARGETS] = 0x7461726765747321,
+    [RANDOM_EM_SAMPLE] = 0x656d73616d706c65,
+    [RANDOM_EM_STARTS] = 0x656d737461727473,
+    [RANDOM_PLOTTED_ROWS] = 0x706c6f74726f7773,
+    [RANDOM_PLOTTED_DRAWS] = 0x706c6f7464726177,
+};
+static_assert(sizeof KEY_MASKS == RANDOM_PURPOSES * sizeof *KEY_MASKS, "each purpose has a mask");
+
+void generator_init(Generator *generator, uint64_t seed, RandomPurpose purpose)
 {
     double *edges = generator->edges, *heights = generator->heights;
-    generator->seed = seed;
+    generator->key = seed ^ KEY_MASKS[purpose];
     edges[1] = TAIL_START;
     heights[1] = exp(-TAIL_START * TAIL_START / 2);
     const double area = TAIL_START * heights[1] + sqrt(M_PI / 2) * erfc(TAIL_START / M_SQRT2);
@@ -31,7 +48,7 @@ static void refill(Random *random)
 {
     const philox4x64_ctr_t counter = {{random->blocks, random->row, random->stream, 0}};
     random->blocks++;
-    const philox4x64_key_t key = {{random->generator->seed, 0}};
+    const philox4x64_key_t key = {{random->generator->key, 0}};
     const philox4x64_ctr_t block = philox4x64(counter, key);
     static_assert(sizeof block.v == sizeof random->words, "a block fills the words");
     memcpy(random->words, block.v, sizeof random->words);

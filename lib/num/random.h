@@ -1,6 +1,7 @@
 /*
- * Random variates from Philox, which turns a key and a counter into random bits. The key is the seed, and the
- * counter holds a row, a stream and a count of blocks, so one row's draws never depend on another's.
+ * Random variates from Philox, which turns a key and a counter into random bits. The key comes from the seed
+ * and the purpose. The counter holds a row, a stream and a count of blocks, so one row's draws never depend
+ * on another's.
  */
 #pragma once
 
@@ -9,13 +10,30 @@
 
 enum { ZIGGURAT_LAYERS = 256, RANDOM_WORDS = 4 };
 
+/*
+ * Rows that were drawn with a seed are often fitted, extended or plotted with the same seed. Each use of
+ * random numbers therefore needs a purpose of its own here, or its choices would follow the values in those
+ * rows.
+ */
+typedef enum {
+    RANDOM_DRAWS,
+    RANDOM_FOLDS,
+    RANDOM_PERMUTATIONS,
+    RANDOM_TARGETS,
+    RANDOM_EM_SAMPLE,
+    RANDOM_EM_STARTS,
+    RANDOM_PLOTTED_ROWS,
+    RANDOM_PLOTTED_DRAWS,
+    RANDOM_PURPOSES
+} RandomPurpose;
+
 /* Constant once made, so threads share one. */
 typedef struct {
-    uint64_t seed;
+    uint64_t key;
     double edges[ZIGGURAT_LAYERS + 1], heights[ZIGGURAT_LAYERS + 1];
 } Generator;
 
-void generator_init(Generator *generator, uint64_t seed);
+void generator_init(Generator *generator, uint64_t seed, RandomPurpose purpose);
 
 /* One of a generator's independent sequences. */
 typedef struct {

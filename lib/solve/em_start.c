@@ -58,9 +58,11 @@ bool em_starts_prepare(EmStarts *starts, const Component *component, size_t coun
                        const EmSurvey *survey, uint64_t seed, Error *error)
 {
     *starts = (EmStarts){component, count, survey};
-    generator_init(&starts->generator, seed);
-    if (!em_sample_take(&starts->sample, rows, survey, sample_size(count, survey),
-                        random_at(&starts->generator, 0, 0), error))
+    generator_init(&starts->generator, seed, RANDOM_EM_STARTS);
+    Generator sampling;
+    generator_init(&sampling, seed, RANDOM_EM_SAMPLE);
+    if (!em_sample_take(&starts->sample, rows, survey, sample_size(count, survey), random_at(&sampling, 0, 0),
+                        error))
         return false;
     const Rows sample = em_sample_rows(&starts->sample);
     if (survey->filled) {
@@ -186,7 +188,7 @@ bool em_start(const EmStarts *starts, size_t number, EmFit *fit, Error *error)
     const Component *component = starts->component;
     const bool refine = number % 2 == 0, remote = number % 4 == 3;
     const size_t trials = refine ? 2 + (size_t)log((double)starts->count) : 1;
-    Random random = random_at(&starts->generator, number + 1, starts->count);
+    Random random = random_at(&starts->generator, number, starts->count);
     OWNED size_t *centres = NEW(size_t, starts->count);
     const EmSample *sample = whole_rows(starts);
     Rows places = em_sample_rows(sample);

@@ -26,6 +26,7 @@ OVERFLOW = "a basis function near 0 in the first rows got a scale that made its 
 SCALES = "data of an extreme scale gave standard errors of exactly 0"
 INIT = "a logistic model recorded term options that --init had made it ignore"
 GRID = "the grid of --ridge cv hung from the widest column, and did not reach the others"
+SHARED_KEY = "every use of a seed took the random numbers of plain draws"
 STEP = "--step gave the first row the weight of 1/A rows"
 
 TYPED_SUMMARY = Correction("prml-show gave a typed distribution no mean or deviation", displays="^prml-show ")
@@ -64,11 +65,18 @@ CORRECTIONS = {
     "corrected/scale/1e170": Correction(SCALES),
     "corrected/init-options": Correction(INIT, rows=("option",)),
     "corrected/ridge-grid": Correction(GRID),
+    # tests/seeds.bats checks these against theory. EM from other starts stops elsewhere near the same optimum.
+    "example/prml-sample.1": Correction(SHARED_KEY, displays="prml-sample --at "),
+    "example/prml.7": Correction(SHARED_KEY, displays="^cat em.model"),
+    "fit/mixture-long/whole": Correction(SHARED_KEY),
     "fit/gaussian-step/whole": Correction(STEP),
     **{f"typed/{name}": TYPED_SUMMARY for name in SUMMARISED},
     **{f"linear/{name}/whole": PENALISED_RANK for name in MERGING_PENALTIES + OTHER_PENALTIES},
     **{f"linear/{name}/shards": PENALISED_RANK for name in MERGING_PENALTIES},
 }
+
+# These commands have a key of their own now, in any case. Their header and their empty cells are as they were.
+REKEYED = "^prml-sample --at "
 
 # New rows that the release is not given. Its prml-show takes the score "baseline" for a logistic model's, and
 # prints the word in the heading without the value. It prints each class's "auc" among the precisions.

@@ -6,8 +6,8 @@ from itertools import cycle
 from pathlib import Path
 
 from case import Case
-from compare import difference, without
-from corrections import ADDED_CAPTIONS, ALWAYS_WITHHELD, CORRECTIONS, REDRAWN, WITHHELD_FROM_RELEASE
+from compare import NUMBER, difference, without
+from corrections import ADDED_CAPTIONS, ALWAYS_WITHHELD, CORRECTIONS, REDRAWN, REKEYED, WITHHELD_FROM_RELEASE
 from folder import Folder, Result, text
 
 LATER_FORMAT = re.compile(r"^format,,,,(?!1\b)", re.MULTILINE)
@@ -18,6 +18,9 @@ BAD_MODEL = 1
 
 def uncorrected(case: Case, result: Result) -> Result:
     """What a narrow correction leaves of a result."""
+    if re.search(REKEYED, result.command):
+        header, _, rows = NUMBER.sub("drawn", result.output).partition("\n")
+        return result._replace(output=header + "\n" + re.sub(r"[^,\n]+", "drawn", rows))
     if case.name in REDRAWN and result.command.startswith("prml-plot "):
         return result._replace(output="")
     if case.name in ADDED_CAPTIONS and result.command.startswith("prml-plot "):

@@ -104,7 +104,7 @@ static void check_distribution(const Distribution *distribution, const Generator
 static void check_marginal(const Model *model, const MarginalQuery *which)
 {
     Generator generator;
-    generator_init(&generator, 1);
+    generator_init(&generator, 1, RANDOM_DRAWS);
     const Distribution marginal = model_marginal(model, which);
     check_distribution(&marginal, &generator);
     const size_t column = model_column_of(model, which);

@@ -102,7 +102,7 @@ static bool check(const Case *own, Random *random)
 int main(void)
 {
     Generator generator;
-    generator_init(&generator, 1);
+    generator_init(&generator, 1, RANDOM_DRAWS);
     int failures = 0;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Random random = random_at(&generator, i, 0);

@@ -327,7 +327,7 @@ int main(void)
     for (size_t k = 0; k < KINDS; k++)
         cumulative[k] = true_proportions[k] + (k ? cumulative[k - 1] : 0);
     Generator generator;
-    generator_init(&generator, 7);
+    generator_init(&generator, 7, RANDOM_DRAWS);
     for (size_t i = 0; i < ROWS; i++) {
         Random random = random_at(&generator, i, 0);
         counts[i] = random_poisson(&random, true_rates[random_category(&random, cumulative, KINDS)]);

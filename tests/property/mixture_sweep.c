@@ -114,7 +114,7 @@ int main(void)
         builds[2] = (Build){"avx512", kernel_sweep_room_avx512, kernel_sweep_avx512};
 #endif
     Generator generator;
-    generator_init(&generator, 1);
+    generator_init(&generator, 1, RANDOM_DRAWS);
     bool ok = true;
     for (size_t i = 0; i < COUNT_OF(builds) && builds[i].name; i++)
         for (size_t width = 1; width <= MOST_WIDTH; width++)

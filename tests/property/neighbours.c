@@ -132,7 +132,7 @@ int main(void)
 {
     static const size_t counts[] = {1, 2, 31, 32, 33, 256, 257, 2049, 5000}, widths[] = {1, 2, MOST_WIDTH};
     Generator generator;
-    generator_init(&generator, 1);
+    generator_init(&generator, 1, RANDOM_DRAWS);
     Random random = random_at(&generator, 0, 0);
     int failures = 0;
     for (DataKind kind = 0; kind < DATA_KINDS; kind++) {

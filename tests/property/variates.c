@@ -132,7 +132,7 @@ static int ascending(const void *a, const void *b)
 int main(void)
 {
     Generator generator;
-    generator_init(&generator, 1);
+    generator_init(&generator, 1, RANDOM_DRAWS);
     OWNED double *uniforms = NEW(double, DRAWS);
     int failures = 0;
     for (size_t c = 0; c < COUNT_OF(cases); c++) {

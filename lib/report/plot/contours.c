@@ -75,7 +75,7 @@ static double *survey(const Joint *joint, Axis *u, Axis *v)
 {
     double *densities = NEW(double, SURVEYED_DRAWS);
     Generator generator;
-    generator_init(&generator, 0);
+    generator_init(&generator, 0, RANDOM_DRAWS);
     for (size_t i = 0; i < SURVEYED_DRAWS; i++) {
         Random random = random_at(&generator, i, 0);
         const Place place = joint->type->draw(joint->parameters, &random);

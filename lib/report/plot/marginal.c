@@ -27,7 +27,7 @@ MixturePart marginal_part(const Marginal *marginal, size_t k)
 static Extent extent_of_counts(const Distribution *distribution)
 {
     Generator generator;
-    generator_init(&generator, 0);
+    generator_init(&generator, 0, RANDOM_DRAWS);
     Extent drawn = NO_EXTENT;
     for (size_t i = 0; i < SURVEYED_DRAWS; i++) {
         Random random = random_at(&generator, i, 0);

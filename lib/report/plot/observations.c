@@ -12,6 +12,7 @@ enum { MOST_KEPT_NUMBERS = 4 << 20 };
 
 typedef struct {
     Scene *scene;
+    Generator generator;
     size_t capacity;
     Tally dropped, strangers, undefined;
     Targets targets;
@@ -48,7 +49,7 @@ static bool keep_row(Sampler *sampler, const Rows *rows, size_t row, size_t key,
 {
     Observations *data = &sampler->scene->data;
     RowList *kept = &data->rows;
-    Random random = random_at(&sampler->scene->generator, data->seen, 0);
+    Random random = random_at(&sampler->generator, data->seen, 0);
     data->seen++;
     const size_t at = kept->count < sampler->capacity ? kept->count : random_below(&random, data->seen);
     if (at >= sampler->capacity)
@@ -156,6 +157,7 @@ bool picture_read_data(const Picture *picture, Scene *scene, Error *error)
 {
     const Task *task = scene->task;
     SCOPED(sampler_free) Sampler sampler = {scene};
+    generator_init(&sampler.generator, run_options(&task->options)->seed, RANDOM_PLOTTED_ROWS);
     if (!targets_init(&sampler.targets, scene, picture->target, error))
         return false;
     for (size_t i = 0; i < task_input_count(task); i++)

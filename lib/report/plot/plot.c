@@ -67,7 +67,7 @@ bool run_plot(Task *task, const char *model, Error *error)
     Scene *scene = arena_object(&arena, sizeof *scene, release_scene);
     Figure *figure = &scene->figure;
     scene->task = task;
-    generator_init(&scene->generator, run_options(&task->options)->seed);
+    generator_init(&scene->generator, run_options(&task->options)->seed, RANDOM_PLOTTED_DRAWS);
     Canvas canvas;
     if (!canvas_choose(&canvas, &task->options, task->output.descriptor, error) ||
         !plot_options_begin(&task->options, figure, error) || !scene_read_models(scene, model, error))

@@ -78,10 +78,10 @@ static inline const Names *scene_classes(const Scene *scene, const Subject *subj
     return scene_model(scene, subject)->outputs.labels[0];
 }
 
-/* The sequence for one of a subject's draws. Stream 0 is that of the sample of rows. */
+/* The sequence for one of a subject's draws. */
 static inline Random scene_random(const Scene *scene, const Subject *subject, size_t draw)
 {
-    return random_at(&scene->generator, draw, 1 + (size_t)(subject - scene->subjects));
+    return random_at(&scene->generator, draw, (size_t)(subject - scene->subjects));
 }
 
 static inline Location scene_locate(const Scene *scene, const Subject *subject, size_t variable)
