@@ -99,5 +99,5 @@ void help_write(const Command *command, const Estimator *family, Buffer *out)
     write_options(command, family, out);
     buffer_printf(out, "\nExamples:\n");
     write_lines(out, "  ", "  ", "", family ? family->example : command->examples);
-    buffer_printf(out, "\nSee %s(1), and prml(7) for a tour.\n", command->name);
+    buffer_printf(out, "\nSee %s(1), and prml(7) for a tour and a map of the manual.\n", command->name);
 }

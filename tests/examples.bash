@@ -27,11 +27,16 @@ split_examples() {
         }'
 }
 
-# run_examples FILE: in order, in a folder that holds data/*. One that shows output must print just that.
+# run_examples FILE: in a folder that holds data/*.
 run_examples() {
+    cp "$DATA"/* .
+    run_examples_here "$1"
+}
+
+# run_examples_here FILE: in order. One that shows output must print just that.
+run_examples_here() {
     local script folder=$BATS_TEST_TMPDIR/examples
     split_examples "$1" "$folder"
-    cp "$DATA"/* .
     for script in "$folder"/*.sh; do
         if [[ $(<"$script") == spark-submit* ]] && ! [[ -v PRML_SPARK ]]; then
             continue

@@ -2,21 +2,43 @@
 load helpers
 load examples
 
-@test "the examples of the README run as printed" { run_examples "$ROOT/README.md"; }
-@test "the examples of prml(7) run as printed" { run_examples "$ROOT/man/prml.7"; }
-@test "the examples of prml-shards(7) run as printed" { run_examples "$ROOT/man/prml-shards.7"; }
-@test "the examples of prml-formula(7) run as printed" { run_examples "$ROOT/man/prml-formula.7"; }
-@test "the examples of prml-inference(7) run as printed" { run_examples "$ROOT/man/prml-inference.7"; }
-@test "the examples of prml-density(7) run as printed" { run_examples "$ROOT/man/prml-density.7"; }
-@test "the examples of prml-nonparametric(7) run as printed" { run_examples "$ROOT/man/prml-nonparametric.7"; }
-@test "the examples of prml-decision(7) run as printed" { run_examples "$ROOT/man/prml-decision.7"; }
-@test "the examples of prml-gallery(7) run as printed" { run_examples "$ROOT/man/prml-gallery.7"; }
-@test "the examples of prml-model(5) run as printed" { run_examples "$ROOT/man/prml-model.5"; }
+PAGES=("$ROOT"/man/*.[1-8])
 
-@test "the examples of each command's page run as printed" {
-    for command in "$BUILD"/bin/*; do
-        mkdir "${command##*/}"
-        (cd "${command##*/}" && BATS_TEST_TMPDIR=$PWD run_examples "$ROOT/man/${command##*/}.1")
+@test "the examples of the README run as printed in a built clone" {
+    cp -r "$DATA" data
+    ln -s "$BUILD" build
+    PATH=${PATH//"$BUILD/bin:"/}
+    eval "$(grep '^export PATH=' "$ROOT/README.md")"
+    assert_equal "$(command -v prml-fit)" "$PWD/build/bin/prml-fit"
+    run_examples_here "$ROOT/README.md"
+}
+
+# run_pages SECTION: each page that has examples runs them in a folder of its own.
+run_pages() {
+    local page
+    for page in "$ROOT"/man/*."$1"; do
+        grep -q '^\$ ' "$page" || continue
+        echo "${page##*/}"
+        mkdir "${page##*/}"
+        (cd "${page##*/}" && BATS_TEST_TMPDIR=$PWD run_examples "$page")
+    done
+}
+
+@test "the examples of each page of section 1 run as printed" { run_pages 1; }
+@test "the examples of each page of section 5 run as printed" { run_pages 5; }
+@test "the examples of each page of section 7 run as printed" { run_pages 7; }
+
+@test "each page that the manual, the READMEs or the messages name exists" {
+    sed -En 's/^\.(.* )?Xr ([^ ]+) ([0-9]).*/\2.\3/p' "${PAGES[@]}" >named
+    grep -rhoE 'prml[a-z-]*\([1-8]\)' "$ROOT"/{README.md,cmd,data,lib} | tr '(' . | tr -d ')' >>named
+    sort -u named | grep -vxE '(cat|gnuplot|parallel|wc)\.1' >ours
+    printf '%s\n' "${PAGES[@]##*/}" | diff - ours
+}
+
+@test "prml(7) and the README lead to every page" {
+    for page in "${PAGES[@]##*/}"; do
+        grep -qF "[${page%.*}(${page##*.})](man/$page)" "$ROOT/README.md" || fail "the README lacks $page"
+        [[ $page == prml.7 ]] || grep -q "Xr ${page%.*} ${page##*.}" "$ROOT/man/prml.7" || fail "prml(7) lacks $page"
     done
 }
 

@@ -6,8 +6,9 @@ project() {
     MAKEFLAGS='' make -s -C "$ROOT" BUILD="$BUILD" "$@"
 }
 
-# first_example BIN: the README's first command, with nothing of the checkout in reach.
+# first_example BIN: the README's first command, on the installed data, with nothing of the checkout in reach.
 first_example() {
+    ln -s "$1/../share/prml" data
     split_examples "$ROOT/README.md" examples
     PATH=$1:/usr/bin:/bin bash -eo pipefail examples/001.sh >actual
     diff examples/001.out actual
