@@ -32,8 +32,10 @@ static bool find_variables(const Task *task, const char *option, const Names *va
     if (list_resolve(variables, list, found, &unknown, &task->reporter))
         return true;
     SCOPED(buffer_free) Buffer listed = {0};
-    return fail(error, "%s names \"%.60s\", but the variables are %s; choose among them", option,
-                names_at(list, unknown), names_listed(variables, &listed));
+    const ListFault fault = list_fault(variables, names_text(list, unknown));
+    return fail(error, "%s names \"%.60s\", but the variables are %s%s; %s", option, names_at(list, unknown),
+                names_listed(variables, &listed), fault.clause,
+                fault.remedy ? fault.remedy : "choose among them");
 }
 
 static bool apply_given(const Task *task, Mixture *mixture, MixtureNames *names, Error *error)

@@ -91,9 +91,12 @@ static bool claim_role(ColumnSelection *selection, const Suggestion *suggested, 
     else
         names_add_format(spelling, "--%s", option->name);
     Indexes *columns = role_columns_of(selection->columns, role, roles_type(selection->estimator, role));
-    if (role_traits(role)->shared)
-        return share(selection, &list, columns, error);
-    return claim(selection, &list, names_at(spelling, 0), columns, error);
+    const bool selected = role_traits(role)->shared
+                              ? share(selection, &list, columns, error)
+                              : claim(selection, &list, names_at(spelling, 0), columns, error);
+    if (!selected || option->type == &option_list)
+        return selected;
+    return column_check_single(names_at(spelling, 0), &list, columns->count, selection->reporter, error);
 }
 
 static bool all_present(const Layout *layout, const Names *names)

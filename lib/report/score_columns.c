@@ -173,6 +173,9 @@ static bool select_role(const ScoreColumns *found, const Layout *layout, const N
         return false;
     if (!found->begun)
         columns_name(layout, columns, names);
+    if (columns->count != names->count) /* a name that is absent was read as a range or a pattern */
+        return fail(error, "%s: it lacks a column of the first file; give files with the same columns",
+                    layout->file);
     return true;
 }
 
@@ -184,6 +187,9 @@ bool score_columns_plan(ScoreColumns *found, const Layout *layout, Plan *plan, E
                      error) ||
         !select_role(found, layout, &column_options(options)->group, &found->key_names, &plan->keys, error) ||
         !select_role(found, layout, &column_options(options)->weights, &found->weight_name, &weight, error))
+        return false;
+    if (!column_check_single("-w", &column_options(options)->weights, weight.count, &found->task->reporter,
+                             error))
         return false;
     const bool planned = targets.count ? plan_targets(found, layout, &targets, plan, error)
                                        : plan_density(found, layout, plan, error);

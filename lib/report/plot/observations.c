@@ -121,6 +121,15 @@ static const char *reject_row(const void *context, const double *numbers, size_t
                                                          numbers, column);
 }
 
+static bool plan_weights(const Task *task, const Layout *layout, Plan *plan, Error *error)
+{
+    const Names *list = &column_options(&task->options)->weights;
+    const size_t before = plan->numbers.count;
+    plan->weighted = list->count;
+    return columns_select(layout, list, &plan->numbers, &task->reporter, error) &&
+           column_check_single("-w", list, plan->numbers.count - before, &task->reporter, error);
+}
+
 static bool sample_file(Sampler *sampler, const Picture *picture, const char *path, Error *error)
 {
     Scene *scene = sampler->scene;
@@ -140,10 +149,8 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
         return true;
     if (!needs_bind(&needs, &reader.layout, &task->options, &plan, &task->reporter, error) ||
         (picture->target && !targets_plan(&sampler->targets, &reader.layout, &plan, error)) ||
-        !columns_select(&reader.layout, &column_options(&task->options)->weights, &plan.numbers,
-                        &task->reporter, error))
+        !plan_weights(task, &reader.layout, &plan, error))
         return false;
-    plan.weighted = column_options(&task->options)->weights.count;
     plan.has_precision = false; /* it stays a cell of its own, and is no part of the weight */
     plan.reject = model->family->reject ? reject_row : NULL;
     plan.context = scene;
