@@ -136,7 +136,7 @@ alike() {
         alike "$list" y1,y2 prml-score -y @ predictions predictions
         alike "$list" y1,y2 prml-plot one-input d -y @ -T gnuplot
     done
-    for list in 'g*' 5-; do
+    for list in 'g*' g1-g2; do
         alike "$list" g1,g2 prml-fit gaussian -x x1 -g @ d
         alike "$list" g1,g2 prml-fit --predict keyed -g @ d
         alike "$list" g1,g2 prml-score -y y1 -g @ predictions
