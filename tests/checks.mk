@@ -18,7 +18,7 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(SOURCES))
 
 lint: $(TIDIED)
 	clang-format --dry-run --Werror $(SOURCES)
-	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all $(PROPERTIES:$(BUILD)/%=$(BUILD)/strict/%)
+	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' programs
 	shellcheck -x -P tests $(SCRIPTS)
 	flake8 --max-line-length 110 tests
 	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy tests/bench/*.py tests/differential/*.py
@@ -43,12 +43,12 @@ FUZZERS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 deps-fuzz:
 	@sh cmd/packaging/install-packages clang libclang-rt-14-dev
 
-$(BUILD)/fuzzers/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/libprml.a
+$(BUILD)/fuzzers/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/libprml.a $(BUILD)/link.flags
 	@mkdir -p $(@D)
-	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+	$(LINK_PROGRAM) -fsanitize=fuzzer
 
 fuzz: all
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CXX=clang++ WARNINGS=-w \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang WARNINGS=-w \
 		CFLAGS='$(SANITIZED) -fsanitize=fuzzer-no-link,address,undefined' $(FUZZERS:%=$(BUILD)/fuzz/fuzzers/%)
 	cd data && PATH="$(abspath $(BUILD))/bin:$$PATH" sh ../tests/fuzz/seed $(abspath $(BUILD))/fuzz/corpus
 	cd $(BUILD)/fuzz && for name in $(FUZZERS); do \
