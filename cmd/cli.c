@@ -2,11 +2,11 @@
 
 #include <fcntl.h>
 #include <getopt.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/resources.h"
 #include "base/system.h"
 #include "diagnostics.h"
 #include "driver/drivers.h"
@@ -14,7 +14,7 @@
 #include "family/registry.h"
 #include "help.h"
 
-enum { FIRST_LONG_OPTION = 256, OPERAND = 1, KEPT_FREE_BYTES = 16 << 20 };
+enum { FIRST_LONG_OPTION = 256, OPERAND = 1 };
 
 /* A command's options as getopt_long wants them. */
 typedef struct {
@@ -174,21 +174,29 @@ static bool work(const Command *command, Task *task, Error *error)
     return output_finish(&task->output, error);
 }
 
-static void prepare_process(void)
+/*
+ * A closed standard stream would pass its number to the next file opened. Its stand-in is open the wrong way
+ * round, so using it still fails.
+ */
+static void fill_closed_streams(void)
 {
-    memory_on_exhaustion(diagnostics_out_of_memory);
-    signal(SIGPIPE, SIG_DFL);              /* a closed pipe ends a filter quietly */
-    signal(SIGXFSZ, SIG_IGN);              /* a file past its size limit is a write error */
-    if (fcntl(STDERR_FILENO, F_GETFD) < 0) /* or the next file opened would get the warnings */
-        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-    /* Each block's arrays are freed and allocated again. Keeping the memory saves page faults. */
-    mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
-    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+static void prepare_process(const Command *command)
+{
+    diagnostics_catch_exhaustion(command->name);
+    signal(SIGPIPE, SIG_DFL); /* a closed pipe ends a filter quietly */
+    signal(SIGXFSZ, SIG_IGN); /* a file past its size limit is a write error */
+    fill_closed_streams();
+    system_tune_allocator(resources_address_space());
 }
 
 int cli_main(const Command *command, int argc, char **argv)
 {
-    prepare_process();
+    prepare_process(command);
     OWNED const char **operands = NEW(const char *, (size_t)argc);
     Task task = {.operands = operands, .output.descriptor = -1};
     Error error = {STATUS_OK};

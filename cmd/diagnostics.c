@@ -1,11 +1,11 @@
 #include "diagnostics.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/labels.h"
 
 enum { MOST_WARNINGS = 20 };
@@ -13,12 +13,23 @@ enum { MOST_WARNINGS = 20 };
 #define SECONDS_BETWEEN_PROGRESS 0.25
 #define ERASE_LINE "\r\033[K"
 
+static const char *exhausted_program;
+
 /* Other threads may be at work, so nothing is torn down; -o's new file has no name yet, and vanishes. */
-void diagnostics_out_of_memory(void)
+static void exit_out_of_memory(void)
 {
-    fprintf(stderr, "%s: out of memory; allow more, or use fewer threads (-j), variables or groups\n",
-            program_invocation_short_name);
+    char line[MESSAGE_SIZE];
+    snprintf(line, sizeof line,
+             "%s: out of memory; allow more, or use fewer threads (-j), variables or groups\n",
+             exhausted_program);
+    file_write(STDERR_FILENO, text_of(line));
     _exit(STATUS_FAILED);
+}
+
+void diagnostics_catch_exhaustion(const char *program)
+{
+    exhausted_program = program;
+    memory_on_exhaustion(exit_out_of_memory);
 }
 
 static double now(void)
@@ -45,7 +56,9 @@ static void write_line(Diagnostics *diagnostics, const char *kind, const char *m
                   kind);
     label_display(text_of(message), &line);
     diagnostics->progress_showing = passing && diagnostics->terminal;
-    fprintf(stderr, "%s%s", buffer_string(&line), diagnostics->progress_showing ? "" : "\n");
+    if (!diagnostics->progress_showing)
+        buffer_add_byte(&line, '\n');
+    file_write(STDERR_FILENO, buffer_text(&line));
 }
 
 static void show_warning(void *context, const char *message)
@@ -92,6 +105,6 @@ void diagnostics_finish(Diagnostics *diagnostics, const Error *error)
     if (error)
         write_line(diagnostics, "", error->message, false);
     if (diagnostics->progress_showing)
-        fputs(ERASE_LINE, stderr);
+        file_write(STDERR_FILENO, text_of(ERASE_LINE));
     names_free(&diagnostics->warned);
 }

@@ -19,5 +19,5 @@ Reporter diagnostics_reporter(Diagnostics *diagnostics);
 /* Writes the error, if there is one, and frees. */
 void diagnostics_finish(Diagnostics *diagnostics, const Error *error);
 
-/* Says so, and exits. */
-_Noreturn void diagnostics_out_of_memory(void);
+/* From now on a failed allocation is reported, and ends the program. */
+void diagnostics_catch_exhaustion(const char *program);

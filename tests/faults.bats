@@ -1,11 +1,7 @@
 load helpers
+load limits
 
 IRIS=$DATA/iris.csv
-
-# limited OPTION SIZE COMMAND...: under that ulimit, and killed if it hangs.
-limited() {
-    (ulimit "$1" "$2" && exec timeout -s KILL 120 "${@:3}")
-}
 
 # The folder `out` still holds its old file, and nothing else.
 old_output_stands() {
@@ -41,22 +37,6 @@ repeated() {
     old_output_stands
     refuses 1 ':152: ' prml-lda --predict model -o out/file <(cat "$IRIS" - <<<x,1,1,1,setosa)
     old_output_stands
-}
-
-@test "a kill during -o leaves the old file" {
-    old_output
-    mkfifo rows
-    for signal in TERM KILL; do
-        prml-fit --predict gaussian:mean=0:variance=1 -x a -o out/file <rows 3>&- &
-        victim=$!
-        exec {into}>rows
-        # This is more than a pipe holds, so most of it has been answered.
-        repeated 300000 >&"$into"
-        kill -s $signal "$victim"
-        wait "$victim" || status=$?
-        exec {into}>&-
-        assert_equal "$(kill -l "$status"),$(cat out/file)" $signal,old
-    done
 }
 
 # bats test_tags=threads

@@ -2,7 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
+
+#include "base/system.h"
+
+/* Whether a write that has failed is worth trying again. */
+static bool await_room(int descriptor)
+{
+    if (errno == EAGAIN && poll(&(struct pollfd){descriptor, POLLOUT}, 1, -1) >= 0)
+        return true;
+    return errno == EINTR;
+}
 
 bool file_write(int descriptor, Text bytes)
 {
@@ -11,13 +22,46 @@ bool file_write(int descriptor, Text bytes)
         const ssize_t written = write(descriptor, bytes.bytes + done, bytes.length - done);
         if (written >= 0)
             done += (size_t)written;
-        else if (errno != EINTR)
+        else if (!await_room(descriptor))
             return false;
     }
     return true;
 }
 
-static const char *temporary_directory(void)
+int file_open_nameless(const char *folder)
+{
+    const int nameless = system_open_nameless(folder);
+    if (nameless >= 0)
+        return nameless;
+    SCOPED(buffer_free) Buffer path = {0};
+    buffer_printf(&path, "%s/.prml-XXXXXX", folder);
+    buffer_string(&path);
+    SCOPED(signals_release) const sigset_t held = signals_hold();
+    const int descriptor = mkostemp(path.bytes, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path.bytes);
+    return descriptor;
+}
+
+void file_close(const int *descriptor)
+{
+    const int cause = errno;
+    if (*descriptor >= 0)
+        close(*descriptor);
+    errno = cause;
+}
+
+sigset_t signals_hold(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+void signals_release(const sigset_t *held) { pthread_sigmask(SIG_SETMASK, held, NULL); }
+
+const char *temporary_directory(void)
 {
     const char *directory = getenv("TMPDIR");
     return directory && *directory ? directory : "/tmp";
@@ -31,14 +75,9 @@ static bool temporary_failed(const char *action, Error *error)
 
 int temporary_open(Error *error)
 {
-    SCOPED(buffer_free) Buffer path = {0};
-    buffer_printf(&path, "%s/prml-XXXXXX", temporary_directory());
-    buffer_string(&path);
-    const int descriptor = mkostemp(path.bytes, O_CLOEXEC);
+    const int descriptor = file_open_nameless(temporary_directory());
     if (descriptor < 0)
         temporary_failed("create", error);
-    else
-        unlink(path.bytes);
     return descriptor;
 }
 

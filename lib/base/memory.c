@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/system.h"
+#include "base/resources.h"
 
 struct ArenaPiece {
     struct ArenaPiece *older;
@@ -67,18 +67,29 @@ void free_pointee(void *pointer_to_pointer)
     free(pointer);
 }
 
+static bool is_within(double bytes, double most, const char *limit, Error *error)
+{
+    if (bytes <= most)
+        return true;
+    return fail(error,
+                "the model would need %.3g GB, past the limit of %s (%.3g GB); "
+                "use fewer variables, terms, classes or groups",
+                bytes / 1e9, limit, most / 1e9);
+}
+
+/*
+ * A run that fills the machine or its control group is killed without a word, so those limits have a margin.
+ * The process's own limit needs none, since past it an allocation fails and the run says so.
+ */
 bool memory_admits(double doubles, Error *error)
 {
     const double bytes = doubles * sizeof(double);
-    if (bytes < 1e7) /* spares the system call */
+    if (bytes < 1e7) /* spares the system calls */
         return true;
-    const double half = system_memory_bytes() / 2;
-    if (bytes <= half)
-        return true;
-    return fail(error,
-                "the model would need %.3g GB, past the limit of half of physical memory (%.3g GB); "
-                "use fewer variables, terms, classes or groups",
-                bytes / 1e9, half / 1e9);
+    const MemoryLimits limits = resources_memory();
+    return is_within(bytes, limits.physical / 2, "half of physical memory", error) &&
+           is_within(bytes, limits.cgroup / 2, "half of the cgroup's memory", error) &&
+           is_within(bytes, limits.process, "memory that ulimit sets", error);
 }
 
 void *arena_object(Arena *arena, size_t size, void (*release)(void *))

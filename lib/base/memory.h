@@ -27,11 +27,11 @@ void permute(void *items, size_t count, size_t size, const size_t *order);
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* `SCOPED(names_free) Names names = {0};` and `OWNED double *x = NEW(...);` end with their block. */
-#define SCOPED(release) __attribute__((cleanup(release)))
+#define SCOPED(release) __attribute__((cleanup(release), unused))
 #define OWNED SCOPED(free_pointee)
 void free_pointee(void *pointer_to_pointer);
 
-/* Refuses a model of so many doubles if they would pass half of physical memory. */
+/* Refuses a model of so many doubles if they would not fit in the memory that the run may use. */
 bool memory_admits(double doubles, Error *error);
 
 /* Zeroed allocations that are freed together. An all-zero Arena is empty. */

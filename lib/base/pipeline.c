@@ -11,6 +11,7 @@
 #include <sched.h>
 
 #include "base/memory.h"
+#include "base/resources.h"
 
 enum { STACK_BYTES = 1 << 20, YIELDS_BEFORE_SLEEP = 200 };
 
@@ -66,6 +67,8 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument
 /* One more helper for each piece after the first, so that a small input starts no thread. */
 static void start_helper(Scheduler *scheduler)
 {
+    if (scheduler->taken == 2)
+        scheduler->helpers_wanted = resources_trim_threads(scheduler->helpers_wanted + 1) - 1;
     if (scheduler->taken < 2 || scheduler->helpers_started == scheduler->helpers_wanted || scheduler->failed)
         return;
     if (start_thread(&scheduler->helpers[scheduler->helpers_started], serve, scheduler))
@@ -139,7 +142,7 @@ static void *serve(void *argument)
         if (next && next->done && !scheduler->committing) {
             commit_next(scheduler, next);
         } else if (!scheduler->ended && !scheduler->taking &&
-                   scheduler->taken - scheduler->committed < scheduler->slot_count) {
+                   scheduler->taken - scheduler->committed < scheduler->helpers_wanted + 2) {
             own = free_slot(scheduler, own);
             take_and_work(scheduler, own);
         } else {
@@ -195,8 +198,9 @@ void parallel_for(size_t count, size_t threads, void (*work)(void *context, size
 {
     Loop loop = {count, 0, work, context};
     OWNED pthread_t *helpers = NEW(pthread_t, threads);
+    const size_t wanted = resources_trim_threads(smaller(threads, count));
     size_t started = 0;
-    while (started + 1 < smaller(threads, count) && start_thread(&helpers[started], run_loop, &loop))
+    while (started + 1 < wanted && start_thread(&helpers[started], run_loop, &loop))
         started++;
     run_loop(&loop);
     for (size_t i = 0; i < started; i++)

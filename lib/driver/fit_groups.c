@@ -10,9 +10,7 @@ void fit_init(Fit *fit, Task *task, const Estimator *estimator)
     *fit = (Fit){.task = task,
                  .estimator = estimator,
                  .job = {options, &fit->roles.schema, &task->reporter, NULL},
-                 .spool = {.budget = fitting_options(options)->memory,
-                           .threads = run_options(options)->threads,
-                           .descriptor = -1}};
+                 .spool = {.options = options, .threads = run_options(options)->threads, .descriptor = -1}};
     fit->gap_spool = fit->spool;
 }
 
@@ -98,7 +96,7 @@ void fit_count_rows(Fit *fit, Group *group, const Rows *rows)
 
 static bool use_shared_start(const Fit *fit, const Group *group, Job *job, Error *error)
 {
-    const bool is_empty_shard = group && !group->weight && fitting_options(job->options)->partial;
+    const bool is_empty_shard = group && group->weight == 0 && fitting_options(job->options)->partial;
     if (group && group->given)
         job->given = group->given;
     else if (fit->first.family[0])

@@ -176,13 +176,11 @@ static bool settle_clusters(Fit *fit, Error *error)
     return true;
 }
 
-/* Clusters and absorbed factors may have very many levels, and sorting the rows by them takes memory too. */
+/* Clusters and absorbed factors may have very many levels. */
 static void settle_identifiers(Spool *spool, const Schema *frame)
 {
     spool->first_identifier = schema_place(frame, ROLE_ABSORBED, COLUMN_LABEL);
     spool->identifier_count = schema_place(frame, ROLE_FOLD, COLUMN_LABEL) - spool->first_identifier;
-    spool->reserved = spool->identifier_count ? spool->budget / 8 : 0;
-    spool->budget -= spool->reserved;
 }
 
 bool fit_settle_formula(Fit *fit, const Table *source, Error *error)

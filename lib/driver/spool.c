@@ -12,6 +12,7 @@
 #include "base/file.h"
 #include "base/pipeline.h"
 #include "base/system.h"
+#include "family/fit_options.h"
 
 enum { CHUNK_BYTES = 1 << 18, FEWEST_CHUNK_ROWS = 256, FEWEST_SPOOLED_BYTES = 1 << 11 };
 enum { MOST_SLAB_BYTES = 16 << 20 };
@@ -97,7 +98,8 @@ static bool write_rows(Spool *spool, const RowList *rows, Error *error)
 static void add_slab(Spool *spool, size_t needed)
 {
     void **slab = arena_object(&spool->slabs, sizeof *slab, free_pointee);
-    spool->slab_room = larger(needed, smaller(4 * spool->held, MOST_SLAB_BYTES));
+    const size_t ahead = smaller(smaller(4 * spool->held, spool->budget - spool->held), MOST_SLAB_BYTES);
+    spool->slab_room = larger(needed, ahead);
     *slab = system_allocate_pages(&spool->slab_room);
     if (!*slab)
         out_of_memory();
@@ -158,13 +160,22 @@ static bool add_rows(Spool *spool, SpooledRows *spooled, const Rows *rows, Error
     return true;
 }
 
+/* Sorting the rows by clusters and absorbed factors takes memory too. */
+static void begin(Spool *spool)
+{
+    const size_t memory = fitting_memory(spool->options);
+    spool->reserved = spool->identifier_count ? memory / 8 : 0;
+    spool->budget = memory - spool->reserved;
+    spool->levels = NEW(Names, spool->label_columns);
+}
+
 bool spool_add(Spool *spool, SpooledRows *spooled, const Rows *rows, Error *error)
 {
     const size_t columns = rows->label_columns;
     assert(!spool->levels || spool->label_columns == columns);
     spool->label_columns = columns;
     if (!spool->levels)
-        spool->levels = NEW(Names, columns);
+        begin(spool);
     OWNED uint32_t *labels = NEW(uint32_t, rows->count * columns);
     OWNED uint32_t *ids = NEW(uint32_t, rows->count);
     for (size_t j = 0; j < columns; j++) {
@@ -187,12 +198,9 @@ void spool_clear(Spool *spool)
     arena_free(&spool->slabs);
     if (spool->descriptor >= 0)
         close(spool->descriptor);
-    *spool = (Spool){spool->budget,
-                     spool->threads,
-                     spool->reserved,
-                     -1,
-                     .first_identifier = spool->first_identifier,
-                     .identifier_count = spool->identifier_count};
+    *spool =
+        (Spool){spool->options, spool->threads, .descriptor = -1, .first_identifier = spool->first_identifier,
+                .identifier_count = spool->identifier_count};
 }
 
 void spooled_rows_free(SpooledRows *spooled)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/store.h"
+#include "option/options.h"
 
 /*
  * One group's rows. Passes take them in chunks of a fixed number, so that sums do not depend on the budget. A
@@ -15,7 +16,9 @@ typedef struct {
 } SpooledRows;
 
 typedef struct {
-    size_t budget, threads;
+    const Options *options;
+    size_t threads;
+    size_t budget;   /* set by the first rows */
     size_t reserved; /* of --memory, and not in the budget: for what a fit derives from each row */
     int descriptor;  /* -1 until the budget is spent */
     size_t held;     /* the bytes of rows in memory */

@@ -1,5 +1,6 @@
 #include "family/fit_options.h"
 
+#include "base/resources.h"
 #include "solve/penalty_options.h"
 
 static bool is_one_pass(const Options *options) { return fitting_options(options)->one_pass; }
@@ -18,7 +19,7 @@ static const Option fitting_rows[] = {
     {"online", 0, NULL, &option_flag, "predict each row from the rows before it",
      OPTION_AT(fitting, online),
      .excludes = OPTIONS(OPTION(fitting, every), OPTION(fitting, partial), OPTION(fitting, cv))},
-    {"memory", 0, "SIZE", &option_bytes, "rows past this size spool to TMPDIR (1G)",
+    {"memory", 0, "SIZE", &option_bytes, "rows past this size spool to TMPDIR (at most 1G)",
      OPTION_AT(fitting, memory),
      .idle_with = OPTION_CASE(is_one_pass, "a fit of one pass, which keeps no rows")},
 };
@@ -26,6 +27,12 @@ static const Option fitting_rows[] = {
 
 const OptionGroup fitting_option_group = {OPTION_TABLE(fitting, fitting_rows, .memory = 1 << 30),
                                           SECTION_COLUMNS};
+
+size_t fitting_memory(const Options *options)
+{
+    const size_t memory = fitting_options(options)->memory;
+    return options_given(options, OPTION(fitting, memory)) ? memory : resources_budget(memory);
+}
 
 static bool is_direct(const Options *options) { return iteration_options(options)->direct; }
 

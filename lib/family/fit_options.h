@@ -16,6 +16,9 @@ typedef struct {
 
 DECLARE_OPTIONS(fitting, FittingOptions);
 
+/* --memory. Its default depends on limits that take some system calls to learn. */
+size_t fitting_memory(const Options *options);
+
 typedef struct {
     OptionalCount max_iterations; /* each estimator has its own default */
     char *init;

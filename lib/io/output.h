@@ -1,4 +1,4 @@
-/* Where results go: standard output, or a file that is replaced atomically on success. */
+/* Where results go: a descriptor, a device or a pipe, or a file that is replaced on success. */
 #pragma once
 
 #include "base/buffer.h"
@@ -6,8 +6,7 @@
 typedef struct {
     int descriptor;
     const char *name;
-    char *target;    /* the file to replace; NULL when writing straight through */
-    char *temporary; /* the new file's name, once it has one */
+    char *target; /* the file to replace; NULL when writing straight through */
 } Output;
 
 /* A NULL path, or "-", is standard output. Call output_close even if this fails. */

@@ -1,6 +1,6 @@
 #include "option/common.h"
 
-#include "base/system.h"
+#include "base/resources.h"
 #include "io/record.h"
 
 enum { MOST_THREADS = 256, MOST_DIGITS = 17 };
@@ -85,7 +85,7 @@ void common_options_settle(Options *options)
 {
     RunOptions *run = run_options_edit(options);
     if (!options_given(options, OPTION(run, threads)))
-        run->threads = system_cpu_count();
+        run->threads = resources_default_threads();
     run->threads = smaller(run->threads, MOST_THREADS);
 
     ReadingOptions *reading = reading_options_edit(options);

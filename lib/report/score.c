@@ -1,5 +1,6 @@
 /* prml-score: reads the predictions, says what their figures leave out, and writes those. */
 #include "base/labels.h"
+#include "base/resources.h"
 #include "report/report.h"
 #include "report/score_rows.h"
 
@@ -9,12 +10,18 @@ static const Option scoring_rows[] = {
      OPTION_AT(scoring, classes), .requires = OPTION(column, target)},
     {"roc", 0, NULL, &option_flag, "add the ROC curves, for prml-plot",
      OPTION_AT(scoring, roc), .requires = OPTION(column, target)},
-    {"memory", 0, "SIZE", &option_bytes, "the sort for auc spools to TMPDIR past this size (64M)",
+    {"memory", 0, "SIZE", &option_bytes, "auc's sort spools to TMPDIR past this (at most 64M)",
      OPTION_AT(scoring, memory)},
 };
 /* clang-format on */
 
 const OptionGroup scoring_option_group = {OPTION_TABLE(scoring, scoring_rows, .memory = 64 << 20)};
+
+static size_t sorting_budget(const Options *options)
+{
+    const size_t memory = scoring_options(options)->memory;
+    return options_given(options, OPTION(scoring, memory)) ? memory : resources_budget(memory);
+}
 
 static bool lacks_ranking(const char *file, Error *error)
 {
@@ -42,7 +49,7 @@ static bool read_predictions(Task *task, Scorer *scorer, Error *error)
             continue;
         if (!score_columns_plan(&scorer->columns, &reader.layout, &plan, error))
             return false;
-        ranking_begin_file(&scorer->ranking, &scorer->columns, file, options->memory);
+        ranking_begin_file(&scorer->ranking, &scorer->columns, file, sorting_budget(&task->options));
         if (options->roc && !scorer->columns.rated.count)
             return lacks_ranking(file, error);
         if (options->roc && scorer->ranking.other_file)

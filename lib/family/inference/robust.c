@@ -157,7 +157,7 @@ bool robust_sums_restore(RobustSums *robust, const Job *job, const Table *shard,
                     "the model has no sums for robust errors; fit each shard with --init MODEL --partial");
     const double rows = table_value(job->given, "n");
     const Store guess = {rows > 0 && rows < 1e15 ? (size_t)rows : 0,
-                         .spare_bytes = fitting_options(job->options)->memory};
+                         .spare_bytes = fitting_memory(job->options)};
     if (!begin(robust, job, &ways, NULL, &guess, error))
         return false;
     for (size_t k = 0; k < robust->model.components.count; k++)

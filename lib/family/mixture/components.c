@@ -1,5 +1,6 @@
 #include "family/mixture/components.h"
 
+#include "base/resources.h"
 #include "family/component/any.h"
 #include "family/component/gaussian.h"
 #include "family/mixture/mixture_options.h"
@@ -58,7 +59,7 @@ Component *components_new(const Job *job)
 static bool begin_fit(const Job *job, const Component *component, const double *proportions, size_t count,
                       EmFit *fit, Error *error)
 {
-    if (!em_admits(component, count, 6 + run_options(job->options)->threads, error))
+    if (!em_admits(component, count, 6 + resources_trim_threads(run_options(job->options)->threads), error))
         return false;
     *fit = em_fit_new(component, count);
     memcpy(fit->proportions, proportions, count * sizeof(double));
