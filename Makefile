@@ -29,8 +29,8 @@ endif
 
 BUILD_PACKAGES = gcc g++ libcsv-dev zlib1g-dev libisal-dev libutf8proc-dev r-mathlib librandom123-dev \
 	libfast-float-dev libdragonbox-dev
-TEST_PACKAGES = bats bats-assert bats-support gnuplot-nox parallel time mandoc dpkg-dev
-LINT_PACKAGES = clang-format clang-tidy shellcheck flake8 mypy
+TEST_PACKAGES = bats bats-assert bats-support gnuplot-nox parallel time mandoc dpkg-dev acl
+LINT_PACKAGES = clang musl-tools clang-format clang-tidy shellcheck flake8 mypy
 PACKAGES = $(BUILD_PACKAGES) $(TEST_PACKAGES)
 
 # Contraction would break the double-double arithmetic; the kernels ask for fused operations by name.
@@ -128,11 +128,11 @@ TESTS = tests
 test: programs
 	PRML_BUILD=$(abspath $(BUILD)) bats --jobs "$$(nproc)" $(BATS_FLAGS) $(TESTS)
 
-include tests/checks.mk tests/bench/bench.mk cmd/packaging/packaging.mk man/figures.mk
+include tests/checks.mk tests/portability/portability.mk tests/bench/bench.mk cmd/packaging/packaging.mk man/figures.mk
 
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD)/lib $(BUILD)/cmd $(BUILD)/tests -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD)/lib $(BUILD)/cmd $(BUILD)/tests $(BUILD)/posix -name '*.d' 2>/dev/null)
 
 endif

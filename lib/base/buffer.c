@@ -9,6 +9,14 @@ bool text_starts_with(Text text, const char *prefix)
     return text.length >= length && memcmp(text.bytes, prefix, length) == 0;
 }
 
+const char *text_find_last(Text text, char byte)
+{
+    for (size_t i = text.length; i > 0; i--)
+        if (text.bytes[i - 1] == byte)
+            return &text.bytes[i - 1];
+    return NULL;
+}
+
 bool word_listed(const char *list, const char *word)
 {
     for (const char *at = list; at && *at; at += strspn(at, " ")) {

@@ -33,6 +33,8 @@ static inline Text text_trim(Text text)
 }
 
 bool text_starts_with(Text text, const char *prefix);
+/* NULL if the text has no such byte. */
+const char *text_find_last(Text text, char byte);
 /* Whether `word` is in a space-separated list, which may be NULL. */
 bool word_listed(const char *list, const char *word);
 

@@ -17,8 +17,9 @@ static bool is_ascii(Text text)
 static void map_unicode(Text text, utf8proc_option_t options, Buffer *out)
 {
     OWNED utf8proc_uint8_t *mapped = NULL;
-    const utf8proc_ssize_t length = utf8proc_map((const utf8proc_uint8_t *)text.bytes, (ssize_t)text.length,
-                                                 &mapped, options | UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+    const utf8proc_ssize_t length =
+        utf8proc_map((const utf8proc_uint8_t *)text.bytes, (utf8proc_ssize_t)text.length, &mapped,
+                     options | UTF8PROC_STABLE | UTF8PROC_COMPOSE);
     if (length == UTF8PROC_ERROR_NOMEM)
         out_of_memory();
     out->length = 0;
@@ -183,8 +184,8 @@ size_t label_display(Text label, Buffer *out)
     size_t width = 0;
     for (size_t at = 0; at < label.length;) {
         utf8proc_int32_t code;
-        const utf8proc_ssize_t size =
-            utf8proc_iterate((const utf8proc_uint8_t *)label.bytes + at, (ssize_t)(label.length - at), &code);
+        const utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)label.bytes + at,
+                                                       (utf8proc_ssize_t)(label.length - at), &code);
         if (size < 0 || is_control(code)) {
             buffer_printf(out, "\\x%02x", (unsigned char)label.bytes[at]);
             at++;

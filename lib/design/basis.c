@@ -77,7 +77,8 @@ static void evaluate_fourier(const Basis *basis, const double *placement, double
     const double period = placement[PLACEMENT_HIGH];
     for (size_t k = 0; k < basis->size / 2; k++) {
         const double turns = fmod((double)(k + 1) * fmod(x, period), period) / period;
-        sincos(2 * M_PI * turns, &out[2 * k], &out[2 * k + 1]);
+        out[2 * k] = sin(2 * M_PI * turns);
+        out[2 * k + 1] = cos(2 * M_PI * turns);
     }
 }
 

@@ -54,7 +54,7 @@ static bool solve_placed(Fit *fit, const Job *job, Group *group, const Store *ro
     const void *summary = fit_summary(fit, group, error);
     if (summary && estimator_solve_summary(fit->estimator, job, summary, out, error))
         return true;
-    if (!group->weight)
+    if (group->weight == 0)
         error_prefix(error, "no data rows: ");
     return false;
 }
@@ -67,7 +67,7 @@ static double *place_bases(const Fit *fit, const Job *job, const Group *group, c
     /* As in R, a row's precision does not count towards the quantiles. */
     const ReweightedStore counted =
         reweighted_store(rows ? rows : store_of_no_rows(), job->schema, ROLE_WEIGHT, group->precisions.rows);
-    const PlacingRows placing = {group->precisions.rows ? &counted.store : rows,
+    const PlacingRows placing = {group->precisions.rows != 0 ? &counted.store : rows,
                                  group->gaps ? &gaps.store : NULL};
     double *placements = placements_choose(job->formula, job->given, rows ? &placing : NULL, error);
     if (!placements || placements_are_known(job->formula, placements))
@@ -81,13 +81,13 @@ static double *place_bases(const Fit *fit, const Job *job, const Group *group, c
 /* `rows` stands in for the group's own rows, unless it is NULL. */
 static bool solve_group(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error)
 {
-    if (!group->weight && !fitting_options(job->options)->partial && !fit->estimator->adopt)
+    if (group->weight == 0 && !fitting_options(job->options)->partial && !fit->estimator->adopt)
         return fail(error, "no data rows%s; give some",
                     group->dropped > 0 ? " that have every used cell" : "");
     const SpoolStore own =
         spool_store(&fit->spool, group->spooled, HOLD_OUT_NONE, group->rows, (double)group->weight);
     const Store *stored = NULL;
-    if (fit->passes == PASS_STORED && group->weight)
+    if (fit->passes == PASS_STORED && group->weight != 0)
         stored = rows ? rows : &own.store;
     Job placed = *job;
     placed.precisions = group->precisions;
@@ -122,7 +122,7 @@ bool fit_table_to_use(Fit *fit, const Job *job, Group *group, const Store *rows,
 static void put_heading(const Fit *fit, const Group *group, Table *out)
 {
     put_subject(fit, out);
-    table_put_value(out, "n", group->precisions.rows ? group->precisions.rows : (double)group->weight);
+    table_put_value(out, "n", group->precisions.rows != 0 ? group->precisions.rows : (double)group->weight);
     table_put_value(out, "dropped", group->dropped);
     if (fit->shards > 0)
         table_put_value(out, "shards", fit->shards);
@@ -150,7 +150,7 @@ static void put_statistics(const Fit *fit, const Job *job, const Group *group, T
         table_put_value(out, "stat_log_precision", group->precisions.log_sum);
     const bool iterative = estimator_passes(estimator, job) == PASS_STORED;
     const bool mergeable = !iterative && !fit_unmergeable(fit);
-    if (group->summary && group->weight && (partial || mergeable))
+    if (group->summary && group->weight != 0 && (partial || mergeable))
         estimator->save(job, group->summary, out);
 }
 

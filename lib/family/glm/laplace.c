@@ -260,7 +260,7 @@ static bool adopt(const Job *job, const Table *model, Table *prior, Error *error
 static bool check(const Options *options, Error *error)
 {
     const Link *link = likelihood_asked(options).link;
-    if (!link->moderation)
+    if (link->moderation == 0)
         return fail_usage(error, "--link %s has no moderated predictions; use logit or probit", link->name);
     if (options_given(options, OPTION(fitting, cv)) && options_given(options, OPTION(prediction, interval)))
         return fail_usage(error, "--interval is for the weights, which --cv does not write; leave it out");

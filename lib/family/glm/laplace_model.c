@@ -25,7 +25,7 @@ static bool load(Model *model, const Table *table, const Options *options, Use u
         return false;
     const Glm *glm = &laplace->classifier->glm;
     const GaussianWeights *gaussian = &laplace->gaussian;
-    if (!glm->likelihood.link->moderation)
+    if (glm->likelihood.link->moderation == 0)
         return fail(error, "a posterior's link is logit or probit; correct the model");
     if (!gaussian_weights_load(&laplace->gaussian, glm, table, error))
         return false;

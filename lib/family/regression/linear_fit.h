@@ -21,7 +21,7 @@ typedef struct {
 /* N, which counts copies and not precisions. */
 static inline double linear_fit_rows(const Job *job, const LinearFit *fit)
 {
-    return job->precisions.rows ? job->precisions.rows : fit->weight;
+    return job->precisions.rows != 0 ? job->precisions.rows : fit->weight;
 }
 
 /* From a system, whose centres it adds to the weights. `effective_dof` is NaN without a penalty. */

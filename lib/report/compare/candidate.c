@@ -51,7 +51,7 @@ static double parameters_of_old(const Candidate *candidate)
     double count = 0;
     FOR_ENTRIES (i, table, "std_error")
         count++;
-    if (!count || table_is(table, "glm"))
+    if (count == 0 || table_is(table, "glm"))
         return NAN;
     FOR_ENTRIES (i, table, "noise_covariance")
         count++;

@@ -59,10 +59,10 @@ static void offer(PlaneBuilder *builder, const double *direction, const char *la
     const double variance = dot(across, along, d);
     const double scale = variance > 1e-10 * before && isfinite(variance) ? 1 / sqrt(variance) : 0;
     for (size_t j = 0; j < d; j++) {
-        across[j] = scale ? across[j] * scale : 0;
-        along[j] = scale ? along[j] * scale : 0;
+        across[j] = scale != 0 ? across[j] * scale : 0;
+        along[j] = scale != 0 ? along[j] * scale : 0;
     }
-    if (scale)
+    if (scale != 0)
         plane->labels[builder->found++] = label;
 }
 
@@ -175,13 +175,14 @@ void fisher_centre(Scene *scene, const Subject *subject, double *centre, double 
             mean += (scene_row(scene, row)[j] - mean) / rows;
             extent_take(&range, scene_row(scene, row)[j]);
         }
-        const Location location = rows ? (Location){range.low, range.high} : scene_locate(scene, subject, j);
+        const Location location =
+            rows != 0 ? (Location){range.low, range.high} : scene_locate(scene, subject, j);
         extent_take(&range, location.low);
         extent_take(&range, location.high);
         centred |= location.is_mean;
         const bool known = range.low <= range.high;
         located &= known;
-        if (rows)
+        if (rows != 0)
             centre[j] = mean;
         else if (known)
             centre[j] = extent_at(range, 0.5);

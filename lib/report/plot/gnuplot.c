@@ -6,9 +6,12 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/system.h"
 #include "report/plot/canvas.h"
 
 enum { STREAMS = 3 };
+
+extern char **environ;
 
 typedef struct {
     int descriptors[STREAMS];
@@ -50,8 +53,8 @@ static bool spawn_and_wait(const Streams *streams, int *status, Error *error)
      * -d keeps ~/.gnuplot out. The script is named as a file where that is possible, because gnuplot reads a
      * file in blocks but its standard input a byte at a time.
      */
-    char name[] = "gnuplot", defaults[] = "-d", input[] = "/proc/self/fd/0";
-    char *const arguments[] = {name, defaults, access("/proc/self/fd", X_OK) == 0 ? input : NULL, NULL};
+    char name[] = "gnuplot", defaults[] = "-d";
+    char *const arguments[] = {name, defaults, (char *)system_stdin_path(), NULL};
     posix_spawn_file_actions_t actions;
     int failure = posix_spawn_file_actions_init(&actions);
     if (failure)
@@ -79,7 +82,7 @@ static Text last_line(Text text)
 {
     while (text.length && is_line_end(text.bytes[text.length - 1]))
         text.length--;
-    const char *end = memrchr(text.bytes, '\n', text.length);
+    const char *end = text_find_last(text, '\n');
     return text_trim(end ? (Text){end + 1, text.length - (size_t)(end + 1 - text.bytes)} : text);
 }
 

@@ -142,7 +142,7 @@ static double measure_agreement(const PlaneRule *rule)
     }
     double shares = 0, classes = 0;
     for (size_t k = 0; k < rule->class_count; k++) {
-        shares += rows[k] ? agreed[k] / rows[k] : 0;
+        shares += rows[k] != 0 ? agreed[k] / rows[k] : 0;
         classes += rows[k] > 0;
     }
     return shares / classes;

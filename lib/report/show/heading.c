@@ -15,7 +15,7 @@ static void write_line(const Page *page, Text line, Buffer *out)
 {
     const char *cut = NULL;
     if (!page->whole && line.length > MOST_LINE_BYTES)
-        cut = memrchr(line.bytes, ' ', MOST_LINE_BYTES);
+        cut = text_find_last((Text){line.bytes, MOST_LINE_BYTES}, ' ');
     label_display(cut ? (Text){line.bytes, (size_t)(cut - line.bytes)} : line, out);
     buffer_printf(out, "%s\n", cut ? " ... (--all prints it all)" : "");
 }

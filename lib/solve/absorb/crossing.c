@@ -313,8 +313,10 @@ static void store_block(Crossing *crossing, size_t index, const CellList *list)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         size += parts[i].length;
     char *at = buckets_extend(&crossing->blocks, index, size);
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        at = mempcpy(at, parts[i].bytes, parts[i].length);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        memcpy(at, parts[i].bytes, parts[i].length);
+        at += parts[i].length;
+    }
     buckets_close(&crossing->blocks, index);
 }
 
