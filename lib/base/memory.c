@@ -37,7 +37,16 @@ static void *checked(void *memory)
     return memory;
 }
 
-void *allocate(size_t count, size_t size) { return checked(calloc(bytes_of(count, size), 1)); }
+/* The calloc of glibc 2.36 passes by the thread's cache of small blocks, and takes a lock. */
+void *allocate(size_t count, size_t size)
+{
+    enum { MOST_CACHED_BYTES = 1024 };
+    const size_t bytes = bytes_of(count, size);
+    if (bytes > MOST_CACHED_BYTES)
+        return checked(calloc(bytes, 1));
+    void *volatile memory = checked(malloc(bytes)); /* or the compiler would turn this back into calloc */
+    return memset(memory, 0, bytes);
+}
 
 void *reallocate(void *old, size_t count, size_t size)
 {

@@ -3,11 +3,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { SEARCHED_IN_TURN = 2, MOST_LISTED = 10, FOUND_TOGETHER = 32 };
+#include "base/isa.h"
+
+enum { SEARCHED_IN_TURN = 4, MOST_LISTED = 10, FOUND_TOGETHER = 32, FIRST_POOL_BYTES = 24 };
+
+#define GOLDEN_RATIO 0x9E3779B97F4A7C15U /* its fraction, in 64 bits */
 
 static uint64_t mix(uint64_t x)
 {
-    x = (x ^ x >> 32) * 0x9E3779B97F4A7C15U;
+    x = (x ^ x >> 32) * GOLDEN_RATIO;
     return (x ^ x >> 29) * 0xBF58476D1CE4E5B9U;
 }
 
@@ -46,34 +50,50 @@ void hash_each(const char *bytes, size_t words, size_t stride, size_t count, uin
     }
 }
 
-/* All of a text of up to eight bytes, as a word that tells it from any other of its length. */
-static inline uint64_t short_word(Text text)
+/* All of a short text, as two words that tell it from any other of its length. */
+typedef struct {
+    uint64_t start, end;
+} Words;
+
+static inline bool is_short(Text text) { return text.length <= sizeof(Words); }
+
+ALWAYS_INLINE Words words_of(Text text)
 {
     const unsigned char *bytes = (const unsigned char *)text.bytes;
+    Words words = {0};
     uint32_t start, end;
-    if (text.length < sizeof start)
-        return text.length ? (uint64_t)(bytes[0] | bytes[text.length / 2] << 8 | bytes[text.length - 1] << 16)
-                           : 0;
-    memcpy(&start, bytes, sizeof start);
-    memcpy(&end, bytes + text.length - sizeof end, sizeof end);
-    return (uint64_t)end << 32 | start;
+    if (text.length >= sizeof words.start) {
+        memcpy(&words.start, bytes, sizeof words.start);
+        memcpy(&words.end, bytes + text.length - sizeof words.end, sizeof words.end);
+    } else if (text.length >= sizeof start) {
+        memcpy(&start, bytes, sizeof start);
+        memcpy(&end, bytes + text.length - sizeof end, sizeof end);
+        words.start = (uint64_t)end << 32 | start;
+    } else if (text.length) {
+        words.start = (uint64_t)(bytes[0] | bytes[text.length / 2] << 8 | bytes[text.length - 1] << 16);
+    }
+    return words;
 }
 
-static inline bool is_short(Text text) { return text.length <= sizeof(uint64_t); }
-
-static inline uint32_t hash_of(Text text)
+ALWAYS_INLINE uint32_t hash_of(Text text)
 {
-    return (uint32_t)(is_short(text) ? mix(short_word(text) + text.length) >> 32 : hash_bytes(text, 0));
+    if (!is_short(text))
+        return (uint32_t)hash_bytes(text, 0);
+    const Words words = words_of(text);
+    return (uint32_t)(mix(words.start + (words.end + text.length) * GOLDEN_RATIO) >> 32);
 }
 
 /* Most labels are short, and a call to memcmp would be much of the time to find one. */
-static inline bool is_same(Text a, Text b)
+ALWAYS_INLINE bool is_same(Text a, Text b)
 {
-    return is_short(a) ? a.length == b.length && short_word(a) == short_word(b) : text_equal(a, b);
+    if (a.length != b.length || !is_short(a))
+        return text_equal(a, b);
+    const Words ours = words_of(a), theirs = words_of((Text){b.bytes, a.length});
+    return ours.start == theirs.start && ours.end == theirs.end;
 }
 
 /* The slot that holds `text`, or the empty one where it belongs. */
-static inline uint64_t *slot_for(const Names *names, Text text, uint32_t hash)
+ALWAYS_INLINE uint64_t *slot_for(const Names *names, Text text, uint32_t hash)
 {
     for (size_t at = hash;; at++) {
         uint64_t *slot = &names->slots[at & (names->slot_count - 1)];
@@ -82,13 +102,15 @@ static inline uint64_t *slot_for(const Names *names, Text text, uint32_t hash)
     }
 }
 
+static uint64_t slot_of(uint32_t hash, size_t index) { return (uint64_t)hash << 32 | (index + 1); }
+
 static void index_name(Names *names, size_t index)
 {
     const Text text = names_text(names, index);
     const uint32_t hash = hash_of(text);
     uint64_t *slot = slot_for(names, text, hash);
     if (!*slot)
-        *slot = (uint64_t)hash << 32 | (index + 1);
+        *slot = slot_of(hash, index);
 }
 
 size_t names_find_text(const Names *names, Text text)
@@ -150,13 +172,22 @@ static void grow_slots(Names *names, size_t count)
     }
 }
 
+static inline size_t store_text(Names *names, Text text)
+{
+    if (names->count == names->ends_capacity)
+        RESERVE(names->ends, names->ends_capacity, larger(names->count + 1, SEARCHED_IN_TURN));
+    char *end = buffer_room(&names->pool, larger(text.length + 1, names->count ? 0 : FIRST_POOL_BYTES));
+    if (text.length)
+        memcpy(end, text.bytes, text.length);
+    end[text.length] = '\0';
+    names->pool.length += text.length + 1;
+    names->ends[names->count] = names->pool.length;
+    return names->count++;
+}
+
 size_t names_append(Names *names, Text text)
 {
-    const size_t index = names->count++;
-    buffer_add(&names->pool, text);
-    buffer_add_byte(&names->pool, '\0');
-    RESERVE(names->ends, names->ends_capacity, names->count);
-    names->ends[index] = names->pool.length;
+    const size_t index = store_text(names, text);
     if (names->count > SEARCHED_IN_TURN && 2 * names->count > names->slot_count)
         grow_slots(names, index);
     if (names->slots)
@@ -166,8 +197,15 @@ size_t names_append(Names *names, Text text)
 
 size_t names_add_text(Names *names, Text text)
 {
-    const size_t index = names_find_text(names, text);
-    return index == NOT_FOUND ? names_append(names, text) : index;
+    if (2 * (names->count + 1) > names->slot_count) {
+        const size_t index = names_find_text(names, text);
+        return index == NOT_FOUND ? names_append(names, text) : index;
+    }
+    const uint32_t hash = hash_of(text);
+    uint64_t *slot = slot_for(names, text, hash);
+    if (!*slot)
+        *slot = slot_of(hash, store_text(names, text));
+    return (uint32_t)*slot - 1;
 }
 
 size_t names_add_format(Names *names, const char *format, ...)

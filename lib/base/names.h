@@ -28,6 +28,12 @@ static inline const char *names_at(const Names *names, size_t index)
     return names_text(names, index).bytes;
 }
 
+/* About the memory that its strings need, whatever it has held before. */
+static inline size_t names_bytes(const Names *names)
+{
+    return names->pool.length + names->count * (sizeof *names->ends + 2 * sizeof *names->slots);
+}
+
 size_t names_find_text(const Names *names, Text text); /* the first match, or NOT_FOUND */
 size_t names_add_text(Names *names, Text text);        /* finds it, or appends it */
 size_t names_append(Names *names, Text text);          /* even if it is there */

@@ -82,7 +82,8 @@ static void commit_next(Scheduler *scheduler, WorkItem *slot)
     const Pipeline *pipeline = scheduler->pipeline;
     scheduler->committing = true;
     pthread_mutex_unlock(&scheduler->lock);
-    const bool ok = slot->ok && pipeline->commit(pipeline->context, slot->contents, &slot->error);
+    const bool ok =
+        slot->ok && (!pipeline->commit || pipeline->commit(pipeline->context, slot->contents, &slot->error));
     pthread_mutex_lock(&scheduler->lock);
     scheduler->committing = false;
     slot->busy = false;

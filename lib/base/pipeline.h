@@ -17,8 +17,8 @@ typedef struct {
     size_t slot_size; /* a slot holds one piece; it starts zeroed and is used again for later pieces */
     Supply (*take)(void *context, void *slot, Error *error);
     bool (*work)(void *context, void *slot, Error *error);
-    bool (*commit)(void *context, void *slot, Error *error);
-    void (*release)(void *context, void *slot); /* optional */
+    bool (*commit)(void *context, void *slot, Error *error); /* optional */
+    void (*release)(void *context, void *slot);              /* optional */
     atomic_bool *stopping; /* optional: set on failure, so that a waiting `take` gives up */
 } Pipeline;
 

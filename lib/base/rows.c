@@ -4,6 +4,8 @@
 
 #include "base/limits.h"
 
+enum { MOST_NARROW_NUMBERS = 4, ROWS_AHEAD = 32 };
+
 Rows rows_slice(const Rows *rows, size_t first, size_t count)
 {
     Rows slice = *rows;
@@ -93,19 +95,53 @@ bool rows_identify_many(const Rows *rows, size_t column, Names *known, uint32_t 
     return identifiers_admit(known->count, error);
 }
 
+static void make_room(RowList *list, const Rows *like, size_t more)
+{
+    if (list->count + more <= list->capacity)
+        return;
+    list->capacity = larger(list->count + more, 2 * list->capacity);
+    list->stride = like->stride;
+    list->label_columns = like->label_columns;
+    list->numbers = reallocate(list->numbers, list->capacity * list->stride, sizeof(double));
+    if (like->weights)
+        list->weights = reallocate(list->weights, list->capacity, sizeof(double));
+    if (like->label_columns)
+        list->labels = reallocate(list->labels, list->capacity * list->label_columns, sizeof(uint32_t));
+}
+
+/* A call to memcpy would be most of the time for a narrow row. */
+static inline void copy_numbers(double *to, const double *from, size_t count)
+{
+    if (count > MOST_NARROW_NUMBERS) {
+        memcpy(to, from, count * sizeof *to);
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t j = 0; j < MOST_NARROW_NUMBERS; j++)
+        if (j < count)
+            to[j] = from[j];
+}
+
+void row_list_gather(RowList *list, const Rows *from, const uint32_t *rows, size_t count)
+{
+    make_room(list, from, count);
+    const size_t first = list->count, stride = list->stride, columns = list->label_columns;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(rows_at(from, rows[smaller(i + ROWS_AHEAD, count - 1)]));
+        copy_numbers(list->numbers + (first + i) * stride, rows_at(from, rows[i]), stride);
+    }
+    for (size_t i = 0; list->weights && i < count; i++)
+        list->weights[first + i] = rows_weight(from, rows[i]);
+    for (size_t j = 0; j < columns; j++)
+        for (size_t i = 0; i < count; i++)
+            list->labels[(first + i) * columns + j] = from->labels[rows[i] * columns + j];
+    list->count += count;
+}
+
 void row_list_add(RowList *list, const Rows *from, size_t row)
 {
-    if (list->count == list->capacity) {
-        list->capacity = larger(1, 2 * list->capacity);
-        list->stride = from->stride;
-        list->label_columns = from->label_columns;
-        list->numbers = reallocate(list->numbers, list->capacity * list->stride, sizeof(double));
-        if (from->weights)
-            list->weights = reallocate(list->weights, list->capacity, sizeof(double));
-        if (from->label_columns)
-            list->labels = reallocate(list->labels, list->capacity * list->label_columns, sizeof(uint32_t));
-    }
-    memcpy(list->numbers + list->count * list->stride, rows_at(from, row), list->stride * sizeof(double));
+    make_room(list, from, 1);
+    copy_numbers(list->numbers + list->count * list->stride, rows_at(from, row), list->stride);
     if (list->weights)
         list->weights[list->count] = rows_weight(from, row);
     for (size_t j = 0; j < list->label_columns; j++)

@@ -50,6 +50,8 @@ typedef struct {
 
 /* Appends one row of `from`, with its label indexes as they are. */
 void row_list_add(RowList *list, const Rows *from, size_t row);
+/* The same for several, which may lie far apart. */
+void row_list_gather(RowList *list, const Rows *from, const uint32_t *rows, size_t count);
 Rows row_list_view(const RowList *list, const Names *levels);
 void row_list_free(RowList *list);
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "driver/backlog.h"
 #include "driver/roles.h"
 #include "driver/spool.h"
 #include "driver/task.h"
@@ -38,14 +39,17 @@ typedef struct {
     Names keys;
     Group *groups;
     size_t capacity;
+    size_t admitted; /* so many groups' summaries are known to fit in memory */
+    Backlog backlog;
     Spool spool, gap_spool;
     Tally dropped;
 
-    ModelFile given; /* --prior or --init */
-    Table first;     /* what a group starts from if `given` has nothing for it; it may have no family */
-    double shards;   /* 0 unless merging */
+    ModelFile given;  /* --prior or --init */
+    Table first;      /* what a group starts from if `given` has nothing for it; it may have no family */
+    Table provenance; /* the rows that every group repeats, while the model is being written */
+    double shards;    /* 0 unless merging */
     size_t snapshots;
-    bool fractional; /* some weight of -w is no whole number */
+    atomic_bool fractional; /* some weight of -w is no whole number */
 } Fit;
 
 /* fit_groups.c: the groups, and their summaries. */
@@ -69,6 +73,8 @@ bool fit_add_rows(Fit *fit, Group *group, const Rows *rows, Error *error);
 
 /* Refuses more summaries than there is memory for. */
 bool fit_admits_summaries(const Fit *fit, size_t count, Error *error);
+/* The same, of one for each group so far. Threads may then start the summaries of different groups. */
+bool fit_admit_groups(Fit *fit, Error *error);
 
 /* grouped_rows.c: adding rows to their groups. */
 
@@ -77,7 +83,11 @@ bool fit_admits_summaries(const Fit *fit, size_t count, Error *error);
  * GroupedRows is ready for use.
  */
 typedef struct {
-    RowList sorted;
+    Rows unsorted;
+    uint32_t *row_keys; /* by unsorted row; NO_LABEL if it is skipped */
+    size_t row_keys_capacity;
+    bool may_wait;  /* its rows may go to the backlog */
+    RowList sorted; /* empty if they all will */
     Rows rows;
     size_t key_count, *starts, starts_capacity;
     void **summaries; /* by key: where its rows were enough to summarise in parallel */
@@ -86,13 +96,17 @@ typedef struct {
 
 /*
  * Thread-safe. groups[row] is below `key_count`, and NULL means one group. It skips the rows that are
- * `left_out` or of weight 0.
+ * `left_out` or of weight 0. The rows must last until they are committed.
  */
 bool grouped_rows_prepare(GroupedRows *grouped, const Fit *fit, const Rows *rows, const uint32_t *groups,
                           size_t key_count, const bool *left_out, Error *error);
 /* `keys` holds their names; it is ignored where it is empty. */
 bool grouped_rows_commit(GroupedRows *grouped, Fit *fit, const Names *keys, Error *error);
 void grouped_rows_free(GroupedRows *grouped, const Fit *fit);
+/* A group's totals and summary lack some of the rows that were committed, until this adds them. */
+bool fit_drain_backlog(Fit *fit, Error *error);
+/* The same, after the last input. */
+bool fit_finish_adding(Fit *fit, Error *error);
 
 /* fit_terms.c: the formula. */
 
@@ -118,6 +132,12 @@ bool fit_choose_columns(Fit *fit, const Layout *layout, Error *error);
 
 /* A group's model with just what loading it needs. `rows` stands in for its own rows, unless it is NULL. */
 bool fit_table_to_use(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error);
+/* A group's whole model, as it is written. Different groups may be solved at once; see fit_admit_groups. */
+bool fit_table_to_write(Fit *fit, size_t index, const Reporter *reporter, Table *scratch, Table *out,
+                        Error *error);
+
+/* fit_write.c: the model of all the groups. */
+
 /* Writes one whole model. With `skipped`, one that cannot be solved yet sets that and is no error. */
 bool fit_write(Fit *fit, bool *skipped, Error *error);
 

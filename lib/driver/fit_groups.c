@@ -47,6 +47,7 @@ void fit_forget_rows(Fit *fit)
         free(group->given);
         *group = (Group){0};
     }
+    backlog_free(&fit->backlog);
     spool_clear(&fit->spool);
     spool_clear(&fit->gap_spool);
 }
@@ -62,6 +63,7 @@ void fit_free(Fit *fit)
     free(fit->placements);
     model_file_free(&fit->given);
     table_free(&fit->first);
+    table_free(&fit->provenance);
 }
 
 Group *fit_group(Fit *fit, Text key, Error *error)
@@ -85,7 +87,8 @@ void fit_count_rows(Fit *fit, Group *group, const Rows *rows)
     group->rows += rows->count;
     for (size_t row = 0; rows->weights && row < rows->count; row++) {
         const double copies = schema_number_or_one(schema, ROLE_WEIGHT, rows_at(rows, row));
-        fit->fractional |= copies != floor(copies);
+        if (copies != floor(copies) && !fit->fractional)
+            fit->fractional = true;
         if (!schema_has(schema, ROLE_PRECISION))
             continue;
         group->precisions.rows += copies;
@@ -130,13 +133,23 @@ bool fit_admits_summaries(const Fit *fit, size_t count, Error *error)
     return memory_admits((double)count * each, error);
 }
 
+bool fit_admit_groups(Fit *fit, Error *error)
+{
+    if (fit->keys.count <= fit->admitted)
+        return true;
+    if (!fit_admits_summaries(fit, fit->keys.count, error))
+        return false;
+    fit->admitted = fit->keys.count;
+    return true;
+}
+
 void *fit_summary(Fit *fit, Group *group, Error *error)
 {
     if (group->summary)
         return group->summary;
     SCOPED(table_free) Table scratch = {0};
     Job job = fit->job;
-    if (!fit_admits_summaries(fit, fit->keys.count, error))
+    if (!fit_admit_groups(fit, error))
         return NULL;
     const bool starts_from_given = fit->passes == PASS_SEQUENTIAL && !fit->estimator->scale;
     if (starts_from_given &&

@@ -142,7 +142,7 @@ bool fit_summarise(Fit *fit, const int *copies, Error *error)
                                .work = summarise_block,
                                .commit = merge_block,
                                .release = release_grouped_rows};
-    return fit_read(fit, &consumer, copies, NULL, error);
+    return fit_read(fit, &consumer, copies, NULL, error) && fit_finish_adding(fit, error);
 }
 
 void fit_report_dropped(const Fit *fit)

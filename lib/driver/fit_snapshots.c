@@ -67,6 +67,8 @@ static bool flush_rows(SnapshotWriter *writer, Error *error)
         return false;
     if (!grouped_rows_commit(&writer->grouped, writer->fit, &buffer->keys, error))
         return false;
+    if (!fit_drain_backlog(writer->fit, error))
+        return false;
     buffer->rows.count = 0;
     names_clear(&buffer->keys);
     for (size_t j = 0; j < buffer->label_columns; j++)

@@ -1,8 +1,4 @@
-/*
- * From groups to a model. Each group is solved into a table and written at once, in the order of the keys. A
- * group that cannot be solved is left out with a warning, and the fit fails only if no group can be.
- */
-#include "base/labels.h"
+/* From a group to the table of its model. */
 #include "design/placement.h"
 #include "driver/fit.h"
 #include "driver/provenance.h"
@@ -10,24 +6,6 @@
 #include "family/criteria.h"
 #include "family/solving.h"
 #include "table/embed.h"
-
-/* Passes a group's warnings on with its key. */
-typedef struct {
-    const Reporter *outer;
-    Text key;
-} GroupReporter;
-
-static void warn_of_group(void *context, const char *message)
-{
-    const GroupReporter *reporter = context;
-    SCOPED(buffer_free) Buffer key = {0};
-    report_warning(reporter->outer, "group \"%.60s\": %s", key_shown(reporter->key, &key), message);
-}
-
-static void show_group_progress(void *context, const char *message)
-{
-    report_progress(((const GroupReporter *)context)->outer, "%s", message);
-}
 
 /* The groups share their levels, and one group should not pay for the identifiers of all. */
 static bool has_idle_identifiers(const Fit *fit, const Store *rows)
@@ -141,7 +119,7 @@ static void put_statistics(const Fit *fit, const Job *job, const Group *group, T
     const bool partial = fitting_options(job->options)->partial;
     if (fit->nameless && !table_has(out, "unnamed"))
         table_put_value(out, "unnamed", 1);
-    provenance_put(out, estimator, &fit->roles.schema, &fit->task->options);
+    table_copy(out, &fit->provenance, NULL);
     if (job->given && (estimator->adopt || partial))
         table_embed(out, estimator->adopt ? "prior_" : "init_", job->given, provenance_parameter);
     if (estimator->adopt && fit->roles.key_names.count)
@@ -154,78 +132,20 @@ static void put_statistics(const Fit *fit, const Job *job, const Group *group, T
         estimator->save(job, group->summary, out);
 }
 
-static bool make_table(Fit *fit, size_t index, bool quiet, Table *scratch, Table *out, Error *error)
+bool fit_table_to_write(Fit *fit, size_t index, const Reporter *reporter, Table *scratch, Table *out,
+                        Error *error)
 {
     Group *group = &fit->groups[index];
-    GroupReporter context = {fit->job.reporter, names_text(&fit->keys, index)};
-    const Reporter reporter = {quiet ? NULL : warn_of_group, show_group_progress, &context};
     Job job;
-    if (!fit_job(fit, context.key, group, scratch, &job, error))
+    if (!fit_job(fit, names_text(&fit->keys, index), group, scratch, &job, error))
         return false;
-    if (context.key.length || quiet)
-        job.reporter = &reporter;
+    job.reporter = reporter;
     table_clear(out);
     put_heading(fit, group, out);
     if (!solve_group(fit, &job, group, NULL, out, error))
         return false;
     coefficient_tests_put(out);
     criteria_put(out);
-    if (fit->fractional && table_has(out, "std_error"))
-        report_warning(
-            fit->job.reporter,
-            "some weights are fractions, and the standard errors count them as copies "
-            "of rows; for R's kind of weights use --precision-weights, or else scale them to sum to the "
-            "number of observations");
     put_statistics(fit, &job, group, out);
     return true;
-}
-
-static void review_keys(const Fit *fit)
-{
-    SCOPED(names_free) Names shown = {0};
-    SCOPED(buffer_free) Buffer text = {0};
-    for (size_t i = 0; i < fit->keys.count; i++)
-        names_add(&shown, key_shown(names_text(&fit->keys, i), &text));
-    labels_review(&shown, fit->job.reporter);
-}
-
-static void name_group(const Fit *fit, size_t index, Error *error)
-{
-    SCOPED(buffer_free) Buffer key = {0};
-    if (names_text(&fit->keys, index).length)
-        error_prefix(error, "group \"%.60s\": ", key_shown(names_text(&fit->keys, index), &key));
-}
-
-bool fit_write(Fit *fit, bool *skipped, Error *error)
-{
-    if (!fit->keys.count && !fit_group(fit, text_of(""), error))
-        return false;
-    if (!skipped)
-        review_keys(fit);
-    OWNED size_t *order = labels_order(&fit->keys);
-    SCOPED(model_writer_free)
-    ModelWriter writer = {&fit->task->output, &fit->roles.key_names, provenance_parameter};
-    SCOPED(table_free) Table table = {0}, scratch = {0};
-    for (size_t i = 0; i < fit->keys.count; i++) {
-        if (make_table(fit, order[i], skipped != NULL, &scratch, &table, error)) {
-            if (!model_write_table(&writer, names_text(&fit->keys, order[i]), &table, error))
-                return false;
-            continue;
-        }
-        if (error->status == STATUS_USAGE)
-            return false;
-        name_group(fit, order[i], error);
-        if (!skipped && (writer.begun || i + 1 < fit->keys.count))
-            report_warning(fit->job.reporter, "left out: %s", error->message);
-    }
-    if (skipped)
-        *skipped = !writer.begun;
-    fit->snapshots += writer.begun;
-    if (writer.begun)
-        return model_write_end(&writer, error);
-    if (skipped)
-        return true;
-    if (fit->source)
-        error_prefix(error, "%s: ", fit->source);
-    return false;
 }

@@ -335,6 +335,11 @@ static void decode_keys(Decoder *decoder)
     SCOPED(buffer_free) Buffer key = {0};
     names_clear(&batch->keys);
     for (size_t row = 0; columns->count && row < batch->rows.count; row++) {
+        if (columns->count == 1) {
+            const Text label = read_label(decoder, row, columns->at[0], true);
+            batch->groups[row] = label.length ? (uint32_t)names_add_text(&batch->keys, label) : NO_LABEL;
+            continue;
+        }
         bool whole = true;
         key.length = 0;
         for (size_t j = 0; whole && j < columns->count; j++) {

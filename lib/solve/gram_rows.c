@@ -26,7 +26,7 @@ static bool rows_are_features(const Formula *formula)
 }
 
 /* A row's features, then its targets less the offset: `numbers` itself, or `scratch` filled. */
-static const double *features_of(const Gram *gram, const double *numbers, double *scratch)
+static inline const double *features_of(const Gram *gram, const double *numbers, double *scratch)
 {
     const Formula *formula = gram->formula;
     if (rows_are_features(formula))
@@ -48,31 +48,33 @@ static void sample_rows(const Rows *rows, size_t count, size_t *chosen)
         while (rows->weights && row + 1 < rows->count &&
                passed + rows->weights[row] < total * (((double)i + 0.5) / (double)count))
             passed += rows->weights[row++];
-        chosen[i] = rows->weights ? row : i * rows->count / count;
+        if (rows->weights)
+            chosen[i] = row;
+        else
+            chosen[i] = count == rows->count ? i : i * rows->count / count;
     }
 }
 
 static void choose_frame(Gram *gram, const Rows *rows)
 {
     const size_t width = formula_frame_size(gram->formula), count = smaller(rows->count, FRAME_SAMPLE);
-    size_t chosen[FRAME_SAMPLE] = {0};
+    size_t chosen[FRAME_SAMPLE];
     sample_rows(rows, count, chosen);
-    OWNED double *first = NEW(double, 4 * width);
-    double *scratch = first + width, *sum = scratch + width, *distance = sum + width;
-    memcpy(first, features_of(gram, rows_at(rows, chosen[0]), scratch), width * sizeof *first);
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < count; i++) {
-            const double *features = features_of(gram, rows_at(rows, chosen[i]), scratch);
-            for (size_t j = 0; pass == 0 && j < width; j++)
-                sum[j] += features[j] - first[j];
-            for (size_t j = 0; pass == 1 && j < width; j++)
-                distance[j] += fabs(features[j] - first[j] - sum[j] / (double)count);
-        }
+    OWNED double *scratch = rows_are_features(gram->formula) ? NULL : NEW(double, count *width);
+    const double *sample[FRAME_SAMPLE];
+    for (size_t i = 0; i < count; i++)
+        sample[i] = features_of(gram, rows_at(rows, chosen[i]), scratch ? scratch + i * width : NULL);
+    for (size_t j = 0; count && j < width; j++) {
+        const double first = sample[0][j];
+        double sum = 0, distance = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += sample[i][j] - first;
+        const double shift = sum / (double)count;
+        for (size_t i = 0; i < count; i++)
+            distance += fabs(sample[i][j] - first - shift);
+        /* A Gaussian's deviation is 1.25 times its mean distance from the mean. */
+        gram->frame[j] = gram_frame_for(gram->formula, j, first + shift, 1.25 * distance / (double)count);
     }
-    /* A Gaussian's deviation is 1.25 times its mean distance from the mean. */
-    for (size_t j = 0; j < width; j++)
-        gram->frame[j] = gram_frame_for(gram->formula, j, first[j] + sum[j] / (double)count,
-                                        1.25 * distance[j] / (double)count);
 }
 
 /* Whether the columns are 1 and then a row's numbers less their centres. */
@@ -328,9 +330,20 @@ static void add_indicators(Gram *gram, const ExactPanel *panel, size_t row, cons
     }
 }
 
+static void gather_features(const Gram *gram, const Rows *rows, double *out)
+{
+    const size_t width = formula_frame_size(gram->formula);
+    if (rows_are_features(gram->formula) && rows->stride == width) {
+        memcpy(out, rows->numbers, rows->count * width * sizeof *out);
+        return;
+    }
+    for (size_t row = 0; row < rows->count; row++, out += width)
+        memmove(out, features_of(gram, rows_at(rows, row), out), width * sizeof *out);
+}
+
 static bool add_exactly(Gram *gram, const Rows *rows, Error *error)
 {
-    const size_t blocks = gram->block_count, width = formula_frame_size(gram->formula);
+    const size_t blocks = gram->block_count;
     SCOPED(exact_panel_free) ExactPanel panel = {0};
     exact_panel_init(&panel, gram, rows);
     panel.cells = blocks > 1 ? NEW(uint32_t, rows->count * blocks) : NULL;
@@ -339,10 +352,7 @@ static bool add_exactly(Gram *gram, const Rows *rows, Error *error)
             return false;
     for (size_t first = 0; first < rows->count; first += PANEL_ROWS) {
         const Rows part = rows_slice(rows, first, smaller(PANEL_ROWS, rows->count - first));
-        for (size_t row = 0; row < part.count; row++) {
-            double *features = panel.features + row * width;
-            memmove(features, features_of(gram, rows_at(&part, row), features), width * sizeof *features);
-        }
+        gather_features(gram, &part, panel.features);
         fit_scales(gram, panel.features, part.count);
         frame_exactly(gram, &panel, part.count);
         evaluate_exactly(gram, &panel, &part);

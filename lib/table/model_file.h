@@ -40,17 +40,29 @@ bool model_reader_open(ModelReader *reader, const char *path, Error *error);
 Supply model_reader_next(ModelReader *reader, ModelFile *file, Error *error);
 void model_reader_close(ModelReader *reader);
 
+/* A table's strings as cells, each with its comma. */
+typedef struct {
+    Buffer source; /* the strings that these are of */
+    Buffer text;
+    size_t *starts; /* by string, and then the end */
+    size_t count, capacity;
+} SpelledCells;
+
 /* Writes one model. Nothing reaches the output before the first table does. */
 typedef struct {
-    Output *output;
+    Output *output; /* NULL if all the text is to stay in `text` */
     const Names *key_names;
     ParameterLookup *declared; /* for model_write_table, which chooses the format by its first table */
     Buffer text;
     bool begun;
+    SpelledCells cells;
+    Buffer ending; /* of each row of a table: its key */
 } ModelWriter;
 
 /* The earliest format that has all of the table's parameters. */
 int model_format_of(const Table *table, ParameterLookup *declared);
+/* Sets up a writer for later tables of a model that `leader` has begun. It has no output. */
+void model_writer_follow(ModelWriter *writer, const ModelWriter *leader);
 /* The header row alone. */
 void model_write_header(ModelWriter *writer);
 /* The family's row, if the table has one, and the entries. */

@@ -3,12 +3,16 @@
 #include "io/writer.h"
 #include "table/model_file.h"
 
-enum { FLUSH_BYTES = 1 << 16 };
+enum { FLUSH_BYTES = 1 << 16, ROWS_AT_ONCE = 64, COPIED_AT_ONCE = 32 };
 
-static void end_row(ModelWriter *writer, Text key)
+/* Sets what follows a row's value. */
+static void set_ending(ModelWriter *writer, Text key)
 {
-    write_key(&writer->text, &MODEL_STYLE, key, writer->key_names->count);
-    write_row_end(&writer->text, NOT_FOUND);
+    writer->ending.length = 0;
+    buffer_add_byte(&writer->ending, ',');
+    write_key(&writer->ending, &MODEL_STYLE, key, writer->key_names->count);
+    write_row_end(&writer->ending, NOT_FOUND);
+    buffer_room(&writer->ending, COPIED_AT_ONCE);
 }
 
 void model_write_header(ModelWriter *writer)
@@ -19,20 +23,86 @@ void model_write_header(ModelWriter *writer)
     writer->begun = true;
 }
 
+void model_writer_follow(ModelWriter *writer, const ModelWriter *leader)
+{
+    writer->key_names = leader->key_names;
+    writer->begun = true;
+}
+
+/* A table has few strings for its rows, and they are mostly those of the last, so each is quoted once. */
+static void spell_cells(SpelledCells *cells, const Names *strings)
+{
+    const Text pool = buffer_text(&strings->pool), known = buffer_text(&cells->source);
+    if (!cells->count || !text_equal((Text){pool.bytes, smaller(pool.length, known.length)}, known)) {
+        cells->count = 0;
+        cells->source.length = 0;
+        cells->text.length = 0;
+        buffer_add_byte(&cells->text, ','); /* none is taken to start a line */
+    }
+    buffer_add(&cells->source, (Text){pool.bytes + cells->source.length, pool.length - cells->source.length});
+    RESERVE(cells->starts, cells->capacity, strings->count + 1);
+    for (; cells->count < strings->count; cells->count++) {
+        cells->starts[cells->count] = cells->text.length;
+        write_text(&cells->text, &MODEL_STYLE, names_text(strings, cells->count));
+    }
+    cells->starts[cells->count] = cells->text.length;
+    buffer_room(&cells->text, COPIED_AT_ONCE);
+}
+
+static inline Text spelled_cell(const SpelledCells *cells, uint32_t string)
+{
+    return (Text){cells->text.bytes + cells->starts[string],
+                  cells->starts[string + 1] - cells->starts[string]};
+}
+
+/* A copy of a fixed size needs no call. Both sides must have room for it. */
+static inline char *copy_short(char *out, Text text)
+{
+    memcpy(out, text.bytes, COPIED_AT_ONCE);
+    if (text.length > COPIED_AT_ONCE)
+        memcpy(out, text.bytes, text.length);
+    return out + text.length;
+}
+
+/* Numbers are formatted much faster together than one by one. */
+static void write_entries(ModelWriter *writer, const Entry *entries, size_t count)
+{
+    double values[ROWS_AT_ONCE];
+    char numbers[(ROWS_AT_ONCE + 1) * NUMBER_ROOM];
+    const Text ending = buffer_text(&writer->ending);
+    size_t room = count * (NUMBER_ROOM + ending.length) + COPIED_AT_ONCE;
+    for (size_t i = 0; i < count; i++) {
+        values[i] = isfinite(entries[i].value) ? entries[i].value : NAN;
+        for (size_t field = 0; field < FIELD_COUNT; field++)
+            room += spelled_cell(&writer->cells, entries[i].fields[field]).length;
+    }
+    const char *number = numbers, *end = numbers_format(numbers, values, count, 0, ',');
+    char *out = buffer_room(&writer->text, room);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t field = 0; field < FIELD_COUNT; field++)
+            out = copy_short(out, spelled_cell(&writer->cells, entries[i].fields[field]));
+        const char *comma = memchr(number, ',', (size_t)(end - number));
+        out = copy_short(out, (Text){number, (size_t)(comma - number)});
+        out = copy_short(out, ending);
+        number = comma + 1;
+    }
+    writer->text.length = (size_t)(out - writer->text.bytes);
+}
+
 bool model_write_rows(ModelWriter *writer, Text key, const Table *table, Error *error)
 {
     Buffer *text = &writer->text;
+    set_ending(writer, key);
     if (table->family[0]) {
-        buffer_printf(text, "family,%s,,,,", table->family);
-        end_row(writer, key);
+        buffer_add(text, text_of("family,"));
+        buffer_add(text, text_of(table->family));
+        buffer_add(text, text_of(",,,"));
+        buffer_add(text, buffer_text(&writer->ending));
     }
-    for (size_t i = 0; i < table->count; i++) {
-        const Entry *entry = &table->entries[i];
-        for (size_t field = 0; field < FIELD_COUNT; field++)
-            write_text(text, &MODEL_STYLE, names_text(table_strings(table), entry->fields[field]));
-        write_number(text, &MODEL_STYLE, isfinite(entry->value) ? entry->value : NAN);
-        end_row(writer, key);
-        if (text->length >= FLUSH_BYTES && !output_drain(writer->output, text, error))
+    spell_cells(&writer->cells, table_strings(table));
+    for (size_t first = 0; first < table->count; first += ROWS_AT_ONCE) {
+        write_entries(writer, table->entries + first, smaller(ROWS_AT_ONCE, table->count - first));
+        if (writer->output && text->length >= FLUSH_BYTES && !output_drain(writer->output, text, error))
             return false;
     }
     return true;
@@ -62,17 +132,26 @@ bool model_write_table(ModelWriter *writer, Text key, const Table *table, Error 
 {
     if (!writer->begun) {
         model_write_header(writer);
-        buffer_printf(&writer->text, "format,,,,%d,", model_format_of(table, writer->declared));
-        end_row(writer, text_of(""));
+        set_ending(writer, text_of(""));
+        buffer_printf(&writer->text, "format,,,,%d", model_format_of(table, writer->declared));
+        buffer_add(&writer->text, buffer_text(&writer->ending));
     }
     return model_write_rows(writer, key, table, error);
 }
 
 bool model_write_end(ModelWriter *writer, Error *error)
 {
-    buffer_printf(&writer->text, "end,,,,,");
-    end_row(writer, text_of(""));
+    set_ending(writer, text_of(""));
+    buffer_add(&writer->text, text_of("end,,,,"));
+    buffer_add(&writer->text, buffer_text(&writer->ending));
     return output_drain(writer->output, &writer->text, error);
 }
 
-void model_writer_free(ModelWriter *writer) { buffer_free(&writer->text); }
+void model_writer_free(ModelWriter *writer)
+{
+    buffer_free(&writer->text);
+    buffer_free(&writer->ending);
+    buffer_free(&writer->cells.source);
+    buffer_free(&writer->cells.text);
+    free(writer->cells.starts);
+}

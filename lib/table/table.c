@@ -7,9 +7,16 @@
 #include "base/labels.h"
 #include "io/number.h"
 
+/* A table is mostly filled again with the same names, so it keeps them unless they have piled up. */
+enum { MOST_KEPT_STRINGS = 256 };
+/* The first of a table's own strings. */
+enum { EMPTY_CELL = 0 };
+
 void table_set_family(Table *table, const char *family)
 {
-    snprintf(table->family, sizeof table->family, "%s", family);
+    const size_t length = strnlen(family, sizeof table->family - 1);
+    memmove(table->family, family, length);
+    table->family[length] = '\0';
 }
 
 bool table_is(const Table *table, const char *family) { return strcmp(table->family, family) == 0; }
@@ -18,7 +25,8 @@ void table_clear(Table *table)
 {
     table->family[0] = '\0';
     table->count = 0;
-    names_clear(&table->own_strings);
+    if (table->own_strings.count > MOST_KEPT_STRINGS)
+        names_clear(&table->own_strings);
 }
 
 void table_free(Table *table)
@@ -30,12 +38,15 @@ void table_free(Table *table)
 
 uint32_t table_intern(Table *table, const char *text)
 {
-    return (uint32_t)names_add(&table->own_strings, text ? text : "");
+    if (!table->own_strings.count)
+        names_add(&table->own_strings, "");
+    return text && *text ? (uint32_t)names_add(&table->own_strings, text) : EMPTY_CELL;
 }
 
 void table_append(Table *table, Entry entry)
 {
-    RESERVE(table->entries, table->capacity, table->count + 1);
+    if (table->count == table->capacity)
+        RESERVE(table->entries, table->capacity, table->count + 1);
     table->entries[table->count++] = entry;
 }
 
@@ -64,18 +75,22 @@ uint32_t *table_intern_all(Table *table, const Names *names)
 
 Entry table_entry(Table *table, const char *parameter)
 {
-    const uint32_t empty = table_intern(table, NULL);
-    return (Entry){{table_intern(table, parameter), empty, empty, empty}, NAN};
+    return (Entry){{table_intern(table, parameter), EMPTY_CELL, EMPTY_CELL, EMPTY_CELL}, NAN};
+}
+
+/* Most cells are empty. */
+static inline uint32_t intern_cell(Table *table, const char *text)
+{
+    return text ? table_intern(table, text) : EMPTY_CELL;
 }
 
 void table_put(Table *table, const char *parameter, const char *component, const char *row,
                const char *column, double value)
 {
-    Entry entry = {.value = value};
-    const char *const fields[FIELD_COUNT] = {parameter, component, row, column};
-    for (size_t field = 0; field < FIELD_COUNT; field++)
-        entry.fields[field] = table_intern(table, fields[field]);
-    table_append(table, entry);
+    const uint32_t name = table_intern(table, parameter);
+    table_append(table, (Entry){{name, intern_cell(table, component), intern_cell(table, row),
+                                 intern_cell(table, column)},
+                                value});
 }
 
 void table_put_value(Table *table, const char *parameter, double value)
