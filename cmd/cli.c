@@ -12,6 +12,7 @@
 #include "driver/drivers.h"
 #include "driver/loss_file.h"
 #include "family/registry.h"
+#include "family/synonyms.h"
 #include "help.h"
 
 enum { FIRST_LONG_OPTION = 256, OPERAND = 1 };
@@ -289,6 +290,21 @@ bool cli_run_estimator(Task *task, const Estimator *estimator, const char *name,
            run_fit(task, estimator, error);
 }
 
+/* The family that was meant may be another command's. */
+static bool refuse_family(const char *name, CommandKind kind, const char *otherwise, Error *error)
+{
+    const char *meant = family_meant(name);
+    const CommandKind kinds[] = {kind, COMMAND_FIT};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (estimator_find(kinds[i], meant))
+            return fail_usage(error, "\"%.60s\" is no family%s; try %s %s", name,
+                              kinds[i] == kind ? "" : " of this command", command_name(kinds[i]), meant);
+    if (word_listed("lda qda least-squares naive perceptron", meant))
+        return fail_usage(error, "\"%.60s\" is no family of this command; try prml-lda --method %s", name,
+                          meant);
+    return fail_usage(error, "\"%.60s\" is no family; name one%s", name, otherwise);
+}
+
 bool cli_fit(Task *task, CommandKind kind, Error *error)
 {
     const char *name = task_shift(task, NULL);
@@ -299,6 +315,6 @@ bool cli_fit(Task *task, CommandKind kind, Error *error)
     if (!name)
         return fail_usage(error, "name a family%s", otherwise);
     if (!estimator)
-        return fail_usage(error, "\"%.60s\" is no family; name one%s", name, otherwise);
+        return refuse_family(name, kind, otherwise, error);
     return cli_run_estimator(task, estimator, name, error);
 }

@@ -115,3 +115,43 @@ IRIS=$DATA/iris.csv
     prml-fit gaussian -o model "$IRIS" 2>&-
     prml-fit gaussian -q "$IRIS" | cmp - model
 }
+
+@test "a synonym or a misspelling of a family is refused with the right name, wherever a family is named" {
+    while read -r word meant; do
+        refuses 2 "\"$word\" is no family; try prml-fit $meant;" prml-fit "$word" "$IRIS"
+    done <<'END'
+normal gaussian
+Gaussian gaussian
+gauss gaussian
+guassian gaussian
+poison poisson
+bernouli bernoulli
+weibulll weibull
+logistik logistic
+t student
+log-normal lognormal
+negative_binomial negative-binomial
+vonmises von-mises
+kde kernel
+ols linear
+END
+    refuses 2 'try prml-posterior gaussian;' prml-posterior normal "$IRIS"
+    refuses 2 'no family of this command; try prml-fit student;' prml-posterior student "$IRIS"
+    refuses 2 'try prml-lda --method qda;' prml-fit qda "$IRIS"
+    refuses 2 'try gaussian;' prml-fit mixture -k 2 --of normal "$IRIS"
+    refuses 2 'try kernel;' prml-lda -y Species --of kde "$IRIS"
+    refuses 2 'try negative-binomial;' prml-fit glm --family nbinom "$IRIS"
+    refuses 2 'try gamma;' prml-fit glm --family Gamma "$IRIS"
+    refuses 2 'try binomial;' prml-fit glm --family logit "$IRIS"
+    refuses 2 'use prml-fit linear;' prml-fit glm --family gaussian "$IRIS"
+    refuses 1 'try gaussian$' prml-sample Normal:mean=0
+    refuses 1 'try inverse-gamma$' prml-posterior gaussian --prior invgamma:shape=1:scale=1 "$IRIS"
+    refuses 1 'try gaussian$' prml-sample <(csv format,,,,1 family,normal end)
+}
+
+@test "no family is suggested that is unlike the word, or would be refused too" {
+    refuses 2 '"forest" is no family; name one' prml-fit forest "$IRIS"
+    refuses 2 '"" is no family; name one' prml-fit '' "$IRIS"
+    refuses 2 'distribution of prml-fit; see' prml-fit mixture -k 2 --of kde "$IRIS"
+    refuses 1 'lists them$' prml-sample ols:slope=1
+}

@@ -5,12 +5,13 @@
 #include "base/limits.h"
 #include "base/system.h"
 #include "family/registry.h"
+#include "family/synonyms.h"
 #include "io/record.h"
 #include "option/types.h"
 
 bool typed_matches(const char *text)
 {
-    const size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz-");
+    const size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-");
     return length && text[length] == ':' && strchr(text, '=') && !system_path_exists(text);
 }
 
@@ -124,17 +125,25 @@ static Text next_part(const char **at)
     return part;
 }
 
+static bool can_be_typed(const char *name)
+{
+    const Family *family = family_find(name);
+    return family && (family->scalars || family->vectors || family->matrices);
+}
+
 bool typed_parse(const char *text, Table *table, Error *error)
 {
     SCOPED(typed_free) TypedDistribution typed = {0};
     SCOPED(buffer_free) Buffer name = {0};
     buffer_add(&name, next_part(&text));
     typed.family = family_find(buffer_string(&name));
-    if (!typed.family || !(typed.family->scalars || typed.family->vectors || typed.family->matrices))
-        return fail(
-            error,
+    if (!can_be_typed(name.bytes)) {
+        error_set(
+            error, STATUS_FAILED,
             "no such file, and \"%.60s\" is no distribution that can be typed; prml-model(5) lists them",
             name.bytes);
+        return family_suggest(name.bytes, can_be_typed, error);
+    }
     while (*text)
         if (!read_part(&typed, next_part(&text), error))
             return false;

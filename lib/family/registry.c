@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "family/decision_rule.h"
+#include "family/synonyms.h"
 #include "family/tails.h"
 #include "family/terms.h"
 
@@ -161,6 +162,8 @@ static bool check_gaps(const Model *model, const Table *table, const Options *op
                       has_terms ? " with a formula" : "");
 }
 
+static bool is_family(const char *name) { return family_find(name) != NULL; }
+
 bool model_finish_loading(Model *model, const Table *table, const Options *options, Use use, Error *error)
 {
     if (!model->family)
@@ -170,8 +173,10 @@ bool model_finish_loading(Model *model, const Table *table, const Options *optio
     if (!model->family && family_find(table->family))
         return fail(error, "a %s model is no posterior of the likelihood \"%.60s\"; correct the model",
                     table->family, table_text(table, "likelihood"));
-    if (!model->family)
-        return fail(error, "\"%s\" is no model family; prml-model(5) lists them", table->family);
+    if (!model->family) {
+        error_set(error, STATUS_FAILED, "\"%s\" is no model family; prml-model(5) lists them", table->family);
+        return family_suggest(table->family, is_family, error);
+    }
     if (use == USE_DRAW && model->family->improper)
         return fail(error, "a %s model has no draws, quantiles or tails, since %s", table->family,
                     model->family->improper);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "family/registry.h"
+#include "family/synonyms.h"
 
 static bool parse_priors(const Option *option, const char *text, void *value, Error *error)
 {
@@ -32,8 +33,10 @@ static bool is_least_squares(const Options *options)
 
 static bool parse_density(const Option *option, const char *text, void *value, Error *error)
 {
-    if (!family_is_fitted_density(text))
-        return argument_refuse(option, text, "a density of prml-fit, such as poisson or mixture", error);
+    if (!family_is_fitted_density(text)) {
+        argument_refuse(option, text, "a density of prml-fit, such as poisson or mixture", error);
+        return family_suggest(text, family_is_fitted_density, error);
+    }
     return option_text.parse(option, text, value, error);
 }
 

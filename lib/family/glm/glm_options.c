@@ -1,9 +1,21 @@
 #include "family/glm/glm_options.h"
 
+#include "family/synonyms.h"
+
+static bool is_response(const char *name)
+{
+    return argument_choice(RESPONSE_NAMES, text_of(name)) != NOT_FOUND;
+}
+
 static bool parse_response(const Option *option, const char *text, void *value, Error *error)
 {
     *(const Response **)value = response_named(text);
-    return option_choice.parse(option, text, &(unsigned){0}, error);
+    if (option_choice.parse(option, text, &(unsigned){0}, error))
+        return true;
+    const char *meant = family_meant(text);
+    if (word_listed("gaussian linear", meant))
+        return fail_usage(error, "--family: a glm of \"%.60s\" is a linear model; use prml-fit linear", text);
+    return family_suggest(word_listed("bernoulli logistic", meant) ? "binomial" : text, is_response, error);
 }
 
 static bool parse_link(const Option *option, const char *text, void *value, Error *error)

@@ -2,6 +2,7 @@
 
 #include "family/fit_options.h"
 #include "family/registry.h"
+#include "family/synonyms.h"
 
 bool mixture_options_ask_for_one(const Options *options)
 {
@@ -11,8 +12,10 @@ bool mixture_options_ask_for_one(const Options *options)
 static bool parse_family(const Option *option, const char *text, void *value, Error *error)
 {
     char **name = value;
-    if (!family_is_parametric(text))
-        return argument_refuse(option, text, "a parametric distribution of prml-fit", error);
+    if (!family_is_parametric(text)) {
+        argument_refuse(option, text, "a parametric distribution of prml-fit", error);
+        return family_suggest(text, family_is_parametric, error);
+    }
     free(*name);
     *name = strcmp(text, "gaussian") == 0 ? NULL : duplicate_string(text);
     return true;
