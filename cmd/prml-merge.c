@@ -3,11 +3,11 @@
 
 static const Command command = {
     .name = "prml-merge",
-    .usage = "[--partial] [OPTION...] [MODEL...]",
+    .usage = "[--shards N] [--partial] [OPTION...] [MODEL...]",
     .summary = "Merge the models of shards into the model of all their rows.",
-    .options = OPTION(fitting, partial),
+    .options = OPTIONS(OPTION_GROUP(merging), OPTION(fitting, partial)),
     .examples = "prml-fit gaussian --partial faithful.csv > first.part\n"
-                "prml-merge first.part first.part",
+                "prml-merge --shards 2 first.part first.part",
     .run = run_merge,
 };
 

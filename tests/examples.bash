@@ -47,3 +47,12 @@ run_examples_here() {
         [[ ! -s ${script%.sh}.out ]] || diff -u "${script%.sh}.out" "$folder/actual" || fail "$(<"$script")"
     done
 }
+
+# write_scripts FILE: runs only the examples that write a file from a here-document.
+write_scripts() {
+    local script folder=$BATS_TEST_TMPDIR/examples
+    split_examples "$1" "$folder"
+    for script in "$folder"/*.sh; do
+        [[ $(<"$script") != 'cat > '* ]] || bash "$script"
+    done
+}

@@ -64,6 +64,7 @@ restarts 1
 ridge 3
 rows 4
 seed 5
+shards 2
 shrink 0.5
 smooth 4
 step 0.001
@@ -370,9 +371,9 @@ sweep() (
     sweep | sort -u >verdicts
     run grep -Ev '^(acted|refused|warned) ' verdicts
     assert_output ''
-    # An option that is refused everywhere has not been tried. Only --memory never changes a result.
+    # An option that is refused everywhere has not been tried. Only these two never change a result.
     run comm -23 <(awk '{ print $2 }' verdicts | sort -u) <(awk '$1 == "acted" { print $2 }' verdicts)
-    assert_output memory
+    assert_output $'memory\nshards'
 }
 
 line() { prml-fit linear -y c "$@" data.csv; }

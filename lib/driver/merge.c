@@ -314,6 +314,18 @@ static size_t key_parts(Text key)
     return parts;
 }
 
+/* A run that fails writes nothing, so only the count can show that it is missing. */
+static bool check_count(const Fit *fit, Error *error)
+{
+    const OptionalCount expected = merging_options(&fit->task->options)->shards;
+    if (!expected.given || fit->shards == (double)expected.value)
+        return true;
+    return fail(error, "--shards expects %zu, and the models hold %.0f; %s", expected.value, fit->shards,
+                fit->shards < (double)expected.value
+                    ? "find the run that failed, and repeat it"
+                    : "give each shard once, and count all the runs behind a merged model");
+}
+
 bool run_merge(Task *task, Error *error)
 {
     SCOPED(merge_free) Merge merge = {0};
@@ -321,6 +333,8 @@ bool run_merge(Task *task, Error *error)
     for (size_t i = 0; i < task_input_count(task); i++)
         if (!take_shards(&merge, task_input(task, i), error))
             return false;
+    if (!check_count(&merge.fit, error))
+        return false;
     const bool all_vacant = !merge.reference;
     if (all_vacant && !absorb(&merge, &merge.vacant, error))
         return false;

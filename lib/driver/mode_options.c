@@ -34,3 +34,12 @@ static const Option conditioning_rows[] = {
 /* clang-format on */
 
 const OptionGroup conditioning_option_group = {OPTION_TABLE(conditioning, conditioning_rows), SECTION_MODE};
+
+/* clang-format off */
+static const Option merging_rows[] = {
+    {"shards", 0, "N", &option_optional_count, "fail unless exactly N runs were merged",
+     OPTION_AT(merging, shards)},
+};
+/* clang-format on */
+
+const OptionGroup merging_option_group = {OPTION_TABLE(merging, merging_rows), SECTION_MODE};

@@ -23,3 +23,9 @@ typedef struct {
 } ConditioningOptions;
 
 DECLARE_OPTIONS(conditioning, ConditioningOptions);
+
+typedef struct {
+    OptionalCount shards;
+} MergingOptions;
+
+DECLARE_OPTIONS(merging, MergingOptions);
