@@ -65,7 +65,7 @@ CORRECTIONS = {
     "corrected/scale/1e170": Correction(SCALES),
     "corrected/init-options": Correction(INIT, rows=("option",)),
     "corrected/ridge-grid": Correction(GRID),
-    # tests/seeds.bats checks these against theory. EM from other starts stops elsewhere near the same optimum.
+    # tests/seeds.bats checks these by theory. From other starts, EM stops elsewhere near the same optimum.
     "example/prml-sample.1": Correction(SHARED_KEY, displays="prml-sample --at "),
     "example/prml.7": Correction(SHARED_KEY, displays="^cat em.model"),
     "fit/mixture-long/whole": Correction(SHARED_KEY),
@@ -75,7 +75,7 @@ CORRECTIONS = {
     **{f"linear/{name}/shards": PENALISED_RANK for name in MERGING_PENALTIES},
 }
 
-# These commands have a key of their own now, in any case. Their header and their empty cells are as they were.
+# These commands have a key of their own now, in any case. Their header and empty cells are as they were.
 REKEYED = "^prml-sample --at "
 
 # New rows that the release is not given. Its prml-show takes the score "baseline" for a logistic model's, and
