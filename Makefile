@@ -27,8 +27,9 @@ ifeq ($(origin CXX),default)
 CXX = $(if $(findstring clang,$(CC)),$(subst clang,clang++,$(CC)),g++)
 endif
 
-BUILD_PACKAGES = gcc g++ libcsv-dev zlib1g-dev libisal-dev libutf8proc-dev r-mathlib librandom123-dev \
+LIBRARY_PACKAGES = libcsv-dev zlib1g-dev libisal-dev libutf8proc-dev r-mathlib librandom123-dev \
 	libfast-float-dev libdragonbox-dev
+BUILD_PACKAGES = gcc g++ $(LIBRARY_PACKAGES)
 TEST_PACKAGES = bats bats-assert bats-support gnuplot-nox parallel time mandoc dpkg-dev acl
 LINT_PACKAGES = clang musl-tools clang-format clang-tidy shellcheck flake8 mypy
 PACKAGES = $(BUILD_PACKAGES) $(TEST_PACKAGES)

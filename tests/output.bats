@@ -19,7 +19,7 @@ as_nobody() {
     cp "$1" $copy
     chmod a+rx . $copy
     chmod a+r data.csv
-    TMPDIR=${SPOOL:-/tmp} setpriv --reuid 65534 --regid 65534 --clear-groups $copy "${@:2}"
+    TMPDIR=/tmp setpriv --reuid 65534 --regid 65534 --clear-groups $copy "${@:2}"
 }
 
 @test "-o appends to a descriptor that is open for appending, by any of its names" {
@@ -34,8 +34,9 @@ as_nobody() {
         done
         echo before >log
         "$fit" gaussian data.csv -o /dev/stderr 2>>log
-        "$fit" gaussian data.csv -o /dev/stdout >>log
-        "$fit" gaussian data.csv -o /dev/fd/1 >>log
+        for name in /dev/stdout /dev/fd/1; do
+            "$fit" gaussian data.csv -o $name >>log
+        done
         cmp log <(echo before && cat expected expected expected)
     done
 }

@@ -25,7 +25,7 @@ first_example() {
     assert_equal "$(find 'a root' -type f)" ''
 }
 
-@test "the Debian package depends on the libraries that the commands load, and runs" {
+@test "the Debian package depends on the libraries that the commands load, carries their notices, and runs" {
     need_plain_build
     command -v dpkg-shlibdeps >/dev/null || skip "not Debian"
     project deb
@@ -35,6 +35,13 @@ first_example() {
     done
     dpkg-deb --extract "$BUILD"/prml_*.deb root
     first_example "$PWD/root/usr/bin"
+
+    # It has each library's whole notice. The last five are compiled into the commands.
+    notices=$(<root/usr/share/doc/prml/copyright)
+    for package in libc6 libcsv3 libisal2 libutf8proc-dev r-mathlib librandom123-dev libfast-float-dev libdragonbox-dev \
+        "libstdc++-$(g++ -dumpversion)-dev" "libgcc-$(g++ -dumpversion)-dev"; do
+        [[ $notices == *"$(<"/usr/share/doc/$package/copyright")"* ]] || fail "no notice of $package"
+    done
 }
 
 @test "the source archive builds and installs elsewhere" {

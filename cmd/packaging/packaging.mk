@@ -14,6 +14,7 @@ install: all $(COMPLETIONS)
 	for section in 1 5 7; do install -D -m 644 -t "$(ROOT)/share/man/man$$section" man/*.$$section || exit; done
 	install -D -m 644 -t "$(ROOT)/share/bash-completion/completions" $(COMPLETIONS)
 	install -D -m 644 -t "$(ROOT)/share/prml" data/*
+	$(SAY) "Installed in $(ROOT)"
 
 uninstall:
 	rm -f $(foreach name,$(NAMES),"$(ROOT)/bin/$(name)" "$(ROOT)/share/bash-completion/completions/$(name)")
@@ -25,8 +26,14 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/prml-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --exclude=__pycache__ \
 		--transform 's,^,prml-$(VERSION)/,' Makefile README.md .ci .clang-format .clang-tidy cmd lib man tests data
+	$(SAY) "Built $(BUILD)/prml-$(VERSION).tar.gz"
+
+# The commands also hold parts of the compiler's libraries and of the C library.
+STATIC_PARTS = $(realpath $(foreach name,libstdc++.a libgcc.a libc_nonshared.a,$(shell $(CXX) -print-file-name=$(name))))
 
 deb: all
 	rm -rf $(BUILD)/deb
 	$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb/debian/prml PREFIX=/usr
+	owners=$$(dpkg-query -S $(STATIC_PARTS)) && sh cmd/packaging/notices $(LIBRARY_PACKAGES) \
+		$$(echo "$$owners" | sed 's/: .*//') >$(BUILD)/deb/copyright
 	cd $(BUILD)/deb && sh $(CURDIR)/cmd/packaging/build-deb $(VERSION) $(CURDIR)
