@@ -93,7 +93,7 @@ END
     run -0 --separate-stderr prml-fit gaussian -x x --online --digits 3 d.csv
     assert_output "$(csv x,y,log_density,mahalanobis 1,NA,, 3,1,, NA,2,, 5,2,-5.42,3 4,9,-1.6,0.612)"
     # shellcheck disable=SC2154 # set by run
-    assert_equal "$stderr" 'prml-fit: warning: d.csv:4: 1 row not learnt from, for a missing cell'
+    assert_equal "$stderr" 'prml-fit: warning: d.csv:4: 1 row not learnt from, for a missing cell: 1 in "x" (NA)'
     assert_equal "$(prml-fit exponential --online --missing marginalize --quantiles 0.5 --bare d.csv | head -n 1)" \
         log_density,quantile_0.5_x,quantile_0.5_y
     { echo x && seq 30 | sed 's/.*/7/'; } >d.csv

@@ -88,6 +88,8 @@ threads                   results never depend on it
 quiet progress            concern standard error alone
 output                    says where the result goes
 delimiter header no-header names skip decimal-comma na missing   describe the file; reading.bats has files that need them
+skip-below skip-footer no-comments literal bad-rows              likewise, in margins.bats and cells.bats
+output-na                 stands for empty cells, which cells.bats has
 END
 }
 

@@ -1,28 +1,5 @@
 load helpers
-
-IRIS=$DATA/iris.csv
-
-# reads_as_iris OPTION...: standard input gives the clean file's model and predictions.
-reads_as_iris() {
-    cat >variant
-    [[ -e clean.model ]] || prml-lda -y Species "$IRIS" >clean.model
-    prml-lda -y Species "$@" variant | cmp - clean.model
-    prml-lda --predict clean.model --bare "$@" variant | cmp - <(prml-lda --predict clean.model --bare "$IRIS")
-}
-
-# refused_as_iris PATTERN: standard input is refused in fitting and in predicting.
-refused_as_iris() {
-    cat >variant
-    refuses 1 "$1" prml-lda -y Species variant
-    prml-lda -y Species "$IRIS" >clean.model
-    run -1 prml-lda --predict clean.model variant
-    assert_output --regexp "$1"
-}
-
-# means OPTION...: NAME=MEAN for each variable that a fit to standard input uses.
-means() {
-    prml-fit gaussian "$@" | awk -F, '$1 == "mean" { printf "%s%s=%s", gap, $3, $5; gap = " " }'
-}
+load reading
 
 classes() {
     prml-lda -y y | awk -F, '$1 == "prior" { printf "%s%s", gap, $2; gap = " " }'
@@ -91,11 +68,6 @@ from_r() {
     sed '1!s/\([0-9]\)\.\([0-9]\)/"\1,\2"/g' "$IRIS" | reads_as_iris --decimal-comma
 }
 
-@test "gzip is read directly, in one member or several" {
-    gzip <"$IRIS" | reads_as_iris
-    cat <(head -n 70 "$IRIS" | gzip) <(tail -n +71 "$IRIS" | gzip) | reads_as_iris
-}
-
 @test "several files are matched by column name" {
     csv a,b 1,10 2,30 >one.csv
     csv 'b;c;a' '50;0;6' >two.csv
@@ -147,12 +119,13 @@ from_r() {
     assert_equal "$(value model n)" 1001
 }
 
-@test "text columns and row indexes are left out in one warning, unless -x names them" {
+@test "text columns and row indexes are left out, each kind with its warning, unless -x names them" {
     csv row.names,,x,note 1,1,4,a 2,2,6,b >data.csv
     run -0 means data.csv
-    assert_equal "${#lines[@]}" 2
-    assert_line --index 0 --regexp 'warning: .*"row.names".*"note"'
-    assert_line --index 1 x=5
+    assert_equal "${#lines[@]}" 3
+    assert_line --index 0 --regexp 'warning: .*row index: "row.names", "\(unnamed column 2\)";'
+    assert_line --index 1 --regexp 'warning: .*no number: "note";'
+    assert_line --index 2 x=5
     assert_equal "$(means -x row.names data.csv)" row.names=1.5
     refuses 1 'data.csv:2: column "note"' prml-fit gaussian -x note data.csv
 }

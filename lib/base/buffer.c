@@ -45,6 +45,13 @@ const char *buffer_string(Buffer *buffer)
     return buffer->bytes;
 }
 
+void buffer_drop_front(Buffer *buffer, size_t length)
+{
+    buffer->length -= length;
+    if (length)
+        memmove(buffer->bytes, buffer->bytes + length, buffer->length);
+}
+
 void buffer_free(Buffer *buffer)
 {
     free(buffer->bytes);

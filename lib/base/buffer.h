@@ -20,6 +20,12 @@ static inline bool text_equal(Text a, Text b)
     return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
 }
 
+/* The text without its first `offset` bytes. */
+static inline Text text_from(Text text, size_t offset)
+{
+    return (Text){text.bytes + offset, text.length - offset};
+}
+
 static inline bool is_padding(char c) { return c == ' ' || c == '\t'; }
 static inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
@@ -74,6 +80,7 @@ static inline Text buffer_text(const Buffer *buffer)
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The contents as a C string, valid until the buffer next changes. */
 const char *buffer_string(Buffer *buffer);
+void buffer_drop_front(Buffer *buffer, size_t length);
 void buffer_free(Buffer *buffer);
 
 /* A copy as a C string, which lives as long as the arena. */

@@ -202,7 +202,7 @@ const Member *appender_answer(Appender *appender, const Block *block, size_t row
         return NULL;
     }
     Query *query = &sheet->workspace.query;
-    const BlockRow cells = block_row(task_reading(appender->task), &appender->respelled, block, row);
+    const BlockRow cells = block_row(&appender->respelled, block, row);
     const HeldOut held =
         appender->held_out ? held_out_row(appender->held_out, &batch->rows, row) : (HeldOut){0};
     query->held_out = appender->held_out ? &held : NULL;
@@ -230,7 +230,7 @@ static void write_observed(const Schema *schema, const Batch *batch, size_t row,
 {
     const size_t count = schema_targets(schema)->count;
     if (batch->incomplete[row])
-        write_key(out, style, text_of(""), count);
+        write_missing(out, style, count);
     else if (schema_has_classes(schema))
         write_text(out, style,
                    rows_label(&batch->rows, row, schema_place(schema, ROLE_TARGET, COLUMN_LABEL)));
@@ -242,6 +242,7 @@ static void write_observed(const Schema *schema, const Batch *batch, size_t row,
 void appender_begin_sheet(const Appender *appender, const Block *block, Sheet *sheet)
 {
     sheet->verbatim = copies_verbatim(appender, block);
+    sheet->skipped = 0;
     sheet->lacking = (SheetCount){0};
     sheet->unknown = (SheetCount){0};
     sheet->aliased = (SheetCount){0};
@@ -250,10 +251,28 @@ void appender_begin_sheet(const Appender *appender, const Block *block, Sheet *s
     workspace_query(&sheet->workspace, &appender->ensemble);
 }
 
+/* Writes the bad rows that lie before a record. Each has the cells that fit the columns, and no results. */
+static void pass_skipped(const Appender *appender, const Block *block, size_t before, Sheet *sheet)
+{
+    const Indexes *skipped = &block->batch.skipped;
+    const Style *style = task_style(appender->task);
+    for (; sheet->skipped < skipped->count && skipped->at[sheet->skipped] < before; sheet->skipped++) {
+        const size_t record = skipped->at[sheet->skipped], start = sheet->text.length;
+        for (size_t j = 0; j < appender->passed.count; j++)
+            write_text(&sheet->text, style, grid_cell_or_empty(&block->grid, record, appender->passed.at[j]));
+        write_missing(&sheet->text, style,
+                      appender->ensemble.outputs.count +
+                          (appender->observed ? schema_targets(appender->observed)->count : 0));
+        write_row_end(&sheet->text, start);
+    }
+}
+
 void appender_format_row(Appender *appender, const Block *block, size_t row, uint32_t index, Sheet *sheet)
 {
     const Batch *batch = &block->batch;
     const Style *style = task_style(appender->task);
+    if (batch->skipped.count)
+        pass_skipped(appender, block, batch->records[row], sheet);
     const size_t start = sheet->text.length;
     const Member *member = appender_answer(appender, block, row, index, sheet);
     if (sheet->failed.count)
@@ -282,9 +301,14 @@ void appender_format(Appender *appender, const Block *block, const uint32_t *mem
 bool appender_commit(Appender *appender, const Block *block, Sheet *sheet, Error *error)
 {
     tally_add(&appender->lacking, block, sheet->lacking.first, sheet->lacking.count);
+    for (size_t row = sheet->lacking.first; sheet->lacking.count && row < block->batch.rows.count; row++)
+        if (block->batch.incomplete[row])
+            tally_add_gaps(&appender->lacking, block, row);
     tally_add(&appender->unknown, block, sheet->unknown.first, sheet->unknown.count);
     tally_add(&appender->aliased, block, sheet->aliased.first, sheet->aliased.count);
     tally_add(&appender->new_levels, block, sheet->new_levels.first, sheet->new_levels.count);
+    if (appender->begun && !sheet->failed.count)
+        pass_skipped(appender, block, block->grid.records, sheet);
     if (!output_drain(&appender->task->output, &sheet->text, error))
         return false;
     if (!sheet->failed.count)

@@ -32,7 +32,8 @@ typedef struct {
 typedef struct {
     Buffer text;
     Workspace workspace;
-    bool verbatim; /* its records are copied as they are */
+    bool verbatim;  /* its records are copied as they are */
+    size_t skipped; /* so many of the batch's skipped records are written */
     SheetCount lacking, unknown, aliased, new_levels;
     SheetCount failed; /* the text ends before this row, and the query has its error */
 } Sheet;

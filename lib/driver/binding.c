@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "driver/expectation.h"
 #include "driver/provenance.h"
 
 void role_columns_plan(const RoleColumns *columns, const Schema *schema, Plan *plan)
@@ -12,6 +13,7 @@ void role_columns_plan(const RoleColumns *columns, const Schema *schema, Plan *p
         plan_add(plan, &columns->numbers[role], schema->outcomes[role] ? COLUMN_OUTCOME : COLUMN_NUMBER);
         plan_add(plan, &columns->labels[role], COLUMN_LABEL);
     }
+    indexes_add_all(&plan->logical, &columns->numbers[ROLE_TARGET]);
     plan->weighted = schema_has(schema, ROLE_WEIGHT);
     plan->has_precision = schema_has(schema, ROLE_PRECISION);
     plan->success = schema->success;
@@ -44,23 +46,29 @@ static bool could_be_positions(const Needs *needs)
     return true;
 }
 
-Expectation needs_expectation(const Needs *needs, const Options *options, Names *names)
+static bool are_years(const Names *names)
+{
+    for (size_t j = 0; j < names->count; j++)
+        if (!cell_is_year(names_text(names, j)))
+            return false;
+    return true;
+}
+
+Expectation needs_expectation(const Needs *needs, const Options *options)
 {
     const Schema *inputs = needs->inputs;
-    SCOPED(names_free) Names needed = {0};
+    const Names *variables = schema_variables(inputs);
+    Expectation expected = expectation_of_options(options, 0);
     for (ColumnRole role = 0; role < ROLE_COUNT; role++)
-        schema_list(inputs, role, &needed);
-    names_add_all(names, &needed);
-    names_add_all(names, needs->key_names);
-    names_add_all(names, &column_options(options)->columns);
-    names_add_all(names, &column_options(options)->group);
-    table_names(needs->table, "target", FIELD_COMPONENT, names);
-    return (Expectation){.names = names,
-                         .variables = could_be_positions(needs) ? NULL : schema_variables(inputs),
-                         .numeric = inputs->success ? 0 : schema_variables(inputs)->count,
-                         .truths = inputs->outcomes[ROLE_VARIABLE],
-                         .labels = needs->unnamed ? needs->labels : NULL,
-                         .columns = needed.count + needs->key_names->count};
+        schema_list(inputs, role, &expected.needed);
+    expected.columns = expected.needed.count + needs->key_names->count;
+    names_add_all(&expected.needed, needs->key_names);
+    table_names(needs->table, "target", FIELD_COMPONENT, &expected.needed);
+    expected.variables = could_be_positions(needs) && !are_years(variables) ? NULL : variables;
+    expected.labels = needs->unnamed ? needs->labels : NULL;
+    expected.numeric = inputs->success ? 0 : variables->count;
+    expected.truths = inputs->outcomes[ROLE_VARIABLE];
+    return expected;
 }
 
 /* Returns the first name that no column has, or NOT_FOUND. */

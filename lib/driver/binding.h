@@ -28,8 +28,8 @@ typedef struct {
     const Names *labels; /* as in Model */
 } Needs;
 
-/* What the reader should expect of the first row. `names` comes to hold the names that mark a header. */
-Expectation needs_expectation(const Needs *needs, const Options *options, Names *names);
+/* What the reader should expect of the first row. Release it with expectation_free. */
+Expectation needs_expectation(const Needs *needs, const Options *options);
 /* By name; failing that in order, where one side has no names; else as -x says. */
 bool needs_bind(const Needs *needs, const Layout *layout, const Options *options, Plan *plan,
                 const Reporter *reporter, Error *error);

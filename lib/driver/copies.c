@@ -18,7 +18,7 @@ static bool add_copy(InputCopies *copies, Text start, Source *source, Error *err
     SCOPED(buffer_free) Buffer bytes = {0};
     while (!source->ended) {
         bytes.length = 0;
-        if (!source_read(source, &bytes, COPY_BYTES, WAIT_FOREVER, error) ||
+        if (!source_read(source, &bytes, COPY_BYTES, READ_WAITING, error) ||
             !temporary_write(copy, buffer_text(&bytes), error))
             return false;
     }
@@ -28,7 +28,7 @@ static bool add_copy(InputCopies *copies, Text start, Source *source, Error *err
 bool input_copies_make(InputCopies *copies, const Task *task, Stream *first, Error *error)
 {
     copies->descriptors = NEW(int, task_input_count(task));
-    if (first && !add_copy(copies, buffer_text(&first->ahead), &first->source, error))
+    if (first && !add_copy(copies, stream_unwind(first), &first->source, error))
         return false;
     while (copies->count < task_input_count(task)) {
         SCOPED(source_close) Source source = {0};

@@ -155,6 +155,8 @@ bool fit_summarise(Fit *fit, const int *copies, Error *error);
 bool fit_count_dropped(Fit *fit, const Batch *batch, size_t row, Error *error);
 /* Puts the block's file before an error. Returns false. */
 bool fit_blame_block(const Block *block, Error *error);
+/* The error for a group that has no rows left. */
+bool fit_refuse_no_rows(const Fit *fit, const Group *group, Error *error);
 /* Warns of the rows that were dropped. */
 void fit_report_dropped(const Fit *fit);
 

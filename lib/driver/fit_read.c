@@ -1,6 +1,7 @@
 /* Reads a fit's inputs. The first that has rows decides the columns, which the others must have too. */
 #include "design/model_frame.h"
 #include "driver/drivers.h"
+#include "driver/expectation.h"
 #include "driver/fit.h"
 #include "family/terms.h"
 
@@ -42,6 +43,8 @@ static bool make_plan(Fit *fit, const Layout *layout, Plan *plan, Error *error)
     if (!roles_bind(&fit->roles, layout, plan, &fit->task->reporter, error))
         return false;
     plan->context = fit;
+    if (variables_may_be_factors(fit->estimator->variables))
+        plan->possible_factors = schema_variables(&fit->roles.schema)->count;
     if (fit->job.formula && !model_frame_is_plain(fit->job.formula))
         plan->derivation = &frame_derivation;
     else if (fit->estimator->reject)
@@ -58,7 +61,9 @@ bool fit_read(Fit *fit, const Consumer *consumer, const int *copies,
     const FittingOptions *fitting = fitting_options(&task->options);
     const size_t rows_awaited = fitting->every.given ? fitting->every.value : SAMPLE_ROWS;
     const size_t inputs = task_input_count(task);
-    const Expectation expected = {.sample_rows = fitting->online ? 1 : smaller(rows_awaited, SAMPLE_ROWS)};
+    SCOPED(expectation_free)
+    Expectation expected =
+        expectation_of_options(&task->options, fitting->online ? 1 : smaller(rows_awaited, SAMPLE_ROWS));
     for (size_t i = 0; i < inputs; i++) {
         SCOPED(reader_close) Reader reader = {task_reading(task), &task->reporter};
         SCOPED(plan_free) Plan plan = {0};
@@ -143,6 +148,17 @@ bool fit_summarise(Fit *fit, const int *copies, Error *error)
                                .commit = merge_block,
                                .release = release_grouped_rows};
     return fit_read(fit, &consumer, copies, NULL, error) && fit_finish_adding(fit, error);
+}
+
+bool fit_refuse_no_rows(const Fit *fit, const Group *group, Error *error)
+{
+    const char *empty = tally_empty_column(&fit->dropped);
+    if (empty)
+        return fail(error,
+                    "no data rows that have every used cell, since column \"%s\" is empty or missing in all; "
+                    "leave it out with -X, or choose others",
+                    empty);
+    return fail(error, "no data rows%s; give some", group->dropped > 0 ? " that have every used cell" : "");
 }
 
 void fit_report_dropped(const Fit *fit)

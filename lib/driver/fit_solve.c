@@ -60,8 +60,7 @@ static double *place_bases(const Fit *fit, const Job *job, const Group *group, c
 static bool solve_group(Fit *fit, const Job *job, Group *group, const Store *rows, Table *out, Error *error)
 {
     if (group->weight == 0 && !fitting_options(job->options)->partial && !fit->estimator->adopt)
-        return fail(error, "no data rows%s; give some",
-                    group->dropped > 0 ? " that have every used cell" : "");
+        return fit_refuse_no_rows(fit, group, error);
     const SpoolStore own =
         spool_store(&fit->spool, group->spooled, HOLD_OUT_NONE, group->rows, (double)group->weight);
     const Store *stored = NULL;

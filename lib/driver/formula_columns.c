@@ -1,7 +1,10 @@
 #include "driver/formula_columns.h"
 
+#include <math.h>
+
 #include "design/model_frame.h"
 #include "design/spelling.h"
+#include "driver/column_warnings.h"
 
 static TargetUse use_of(TargetKind target)
 {
@@ -44,23 +47,22 @@ static bool match_names(Node *node, const ColumnOffer *offer, Error *error)
     return true;
 }
 
-static bool is_saved_index(const Layout *layout, size_t column)
-{
-    return layout_is_row_index(layout, column) || strcmp(names_at(&layout->names, column), "Unnamed: 0") == 0;
-}
-
 static void list_dot(const Syntax *syntax, const ColumnOffer *offer, Names *dot)
 {
     const Layout *layout = offer->layout;
-    SCOPED(names_free) Names taken = {0};
+    SCOPED(names_free) Names taken = {0}, written = {0};
+    node_names(syntax->right, &written);
     node_names(syntax->left, &taken);
     node_names(syntax_absorbed(syntax), &taken);
     for (size_t column = 0; column < layout->names.count; column++) {
         const Text name = names_text(&layout->names, column);
-        if (!offer->uses[column] && !indexes_have(offer->excluded, column) &&
-            !indexes_have(offer->shared, column) && !is_saved_index(layout, column) &&
-            names_find_text(&taken, name) == NOT_FOUND)
-            names_add_text(dot, name);
+        if (offer->uses[column] || indexes_have(offer->excluded, column) ||
+            indexes_have(offer->shared, column) || layout_is_row_index(layout, column) ||
+            names_find_text(&taken, name) != NOT_FOUND)
+            continue;
+        names_add_text(dot, name);
+        if (names_find_text(&written, name) == NOT_FOUND)
+            warn_of_default_variable(layout, column, offer->reporter);
     }
 }
 
@@ -82,8 +84,20 @@ static void warn_of_idle_powers(const Node *node, const Reporter *reporter)
         warn_of_idle_powers(child, reporter);
 }
 
+/* A target of TRUE and FALSE is a number, where it stands by itself. */
+static void list_logical_targets(const Node *left, const Layout *layout, Names *numbers)
+{
+    for (const Node *target = left && node_calls(left, "cbind") ? left->first : left; target;
+         target = target->next) {
+        const size_t column =
+            target->kind == NODE_NAME ? names_find(&layout->names, target->text) : NOT_FOUND;
+        if (column != NOT_FOUND && !isnan(cell_truth(text_of(layout->profiles[column].example))))
+            names_add(numbers, target->text);
+    }
+}
+
 /* A dot stands for what it stood for in the model that this fit continues, if that has the same formula. */
-static bool spell_out(const char *text, const ColumnOffer *offer, Buffer *out, Error *error)
+static bool spell_out(const char *text, const ColumnOffer *offer, Buffer *out, Names *logical, Error *error)
 {
     const char *earlier = offer->suggested->formula;
     SCOPED(arena_free) Arena arena = {0};
@@ -103,6 +117,7 @@ static bool spell_out(const char *text, const ColumnOffer *offer, Buffer *out, E
     else if (offer->excluded->count)
         report_warning(offer->reporter,
                        "-X (--exclude) has no effect, since it only limits what a formula's dot stands for");
+    list_logical_targets(syntax.left, offer->layout, logical);
     spell_formula(&syntax, &dot, out);
     return true;
 }
@@ -118,7 +133,8 @@ static void list_kinds(const ColumnOffer *offer, Inputs *known)
         const Text name = names_text(&layout->names, column);
         if (names_find_text(&known->numbers, name) == NOT_FOUND &&
             names_find_text(&known->labels, name) == NOT_FOUND)
-            names_add_text(layout_is_textual(layout, column) ? &known->labels : &known->numbers, name);
+            names_add_text(profile_is_textual(&layout->profiles[column]) ? &known->labels : &known->numbers,
+                           name);
     }
 }
 
@@ -136,18 +152,16 @@ static bool find_columns(const ColumnOffer *offer, const Names *names, Indexes *
     return true;
 }
 
-static void warn_of_formatted(const Formula *formula, const ColumnOffer *offer)
+static void note_guessed_factors(Roles *roles, const ColumnOffer *offer)
 {
     const Layout *layout = offer->layout;
-    for (size_t f = 0; f < formula->factor_keys.count; f++) {
-        const Factor *factor = &formula->factors[f];
+    for (size_t f = 0; f < roles->formula->factor_keys.count; f++) {
+        const Factor *factor = &roles->formula->factors[f];
         const size_t column = names_find(&layout->names, factor->name);
-        if (!factor->declared && column != NOT_FOUND && layout->formatted[column] &&
-            layout_is_textual(layout, column))
-            report_warning(
-                offer->reporter,
-                "%s: column \"%.60s\": it is text, and so a factor; for numbers, %s, or else write factor()",
-                layout->file, factor->name, UNFORMAT);
+        if (factor->declared || column == NOT_FOUND || !profile_is_textual(&layout->profiles[column]))
+            continue;
+        warn_of_guessed_factor(layout, column, offer->reporter);
+        indexes_add(&roles->guessed, column);
     }
 }
 
@@ -156,13 +170,17 @@ bool formula_columns_choose(Roles *roles, const char *text, TargetKind target, c
 {
     SCOPED(buffer_free) Buffer spelled = {0};
     SCOPED(inputs_free) Inputs known = {0};
+    SCOPED(names_free) Names logical = {0};
+    if (!spell_out(text, offer, &spelled, &logical, error))
+        return false;
+    if (use_of(target) == TARGETS_NUMERIC)
+        names_add_all(&known.numbers, &logical);
     list_kinds(offer, &known);
     roles->formula = NEW(Formula, 1);
-    if (!spell_out(text, offer, &spelled, error) ||
-        !formula_init(roles->formula, buffer_string(&spelled), &known, use_of(target), error) ||
+    if (!formula_init(roles->formula, buffer_string(&spelled), &known, use_of(target), error) ||
         !formula_check_targets(roles->formula, error))
         return false;
-    warn_of_formatted(roles->formula, offer);
+    note_guessed_factors(roles, offer);
     model_frame_inputs(roles->formula, &roles->schema);
     for (ColumnRole role = ROLE_VARIABLE; role <= ROLE_TARGET; role++)
         if (!find_columns(offer, schema_numbers(&roles->schema, role), &roles->columns.numbers[role],

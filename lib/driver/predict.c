@@ -3,6 +3,7 @@
 #include "driver/appender.h"
 #include "driver/binding.h"
 #include "driver/drivers.h"
+#include "driver/expectation.h"
 #include "driver/model_source.h"
 #include "family/discriminant/classifier_options.h"
 #include "family/registry.h"
@@ -107,10 +108,10 @@ static bool append_to_inputs(Appender *appender, const ModelFile *file, const Ro
     const Model *model = &appender->ensemble.members->model;
     const Needs needs = {&appender->ensemble.inputs, &file->key_names, file->tables, model->unnamed,
                          model->labels};
-    SCOPED(names_free) Names names = {0};
     /* Copies have been read for a fit, and must be laid out as they were then. */
-    const Expectation expected = source->copies ? (Expectation){.sample_rows = SAMPLE_ROWS}
-                                                : needs_expectation(&needs, &task->options, &names);
+    SCOPED(expectation_free)
+    Expectation expected = source->copies ? expectation_of_options(&task->options, SAMPLE_ROWS)
+                                          : needs_expectation(&needs, &task->options);
     for (size_t i = 0; i < task_input_count(task); i++) {
         SCOPED(reader_close) Reader own = {task_reading(task), &task->reporter};
         Reader *reader = i == 0 && source->first ? source->first : &own;

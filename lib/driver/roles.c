@@ -65,9 +65,12 @@ bool roles_bind(const Roles *roles, const Layout *layout, Plan *plan, const Repo
         return true;
     role_columns_plan(&roles->columns, &roles->schema, plan);
     indexes_add_all(&plan->keys, &roles->keys);
-    return find_again(roles, layout, &plan->numbers, reporter, error) &&
-           find_again(roles, layout, &plan->labels, reporter, error) &&
-           find_again(roles, layout, &plan->keys, reporter, error);
+    indexes_add_all(&plan->guessed, &roles->guessed);
+    Indexes *const lists[] = {&plan->numbers, &plan->labels, &plan->keys, &plan->logical, &plan->guessed};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (!find_again(roles, layout, lists[i], reporter, error))
+            return false;
+    return true;
 }
 
 void roles_free(Roles *roles)
@@ -77,6 +80,7 @@ void roles_free(Roles *roles)
     names_free(&roles->names);
     role_columns_free(&roles->columns);
     indexes_free(&roles->keys);
+    indexes_free(&roles->guessed);
     if (roles->formula)
         formula_free(roles->formula);
     free(roles->formula);

@@ -12,7 +12,8 @@ typedef struct {
     Names key_names;
     RoleColumns columns; /* in the first file, as are the keys */
     Indexes keys;
-    Names names; /* the first file's columns */
+    Indexes guessed; /* the factors that are so only because their first rows hold no number */
+    Names names;     /* the first file's columns */
     bool named;
     Formula *formula; /* of an estimator with terms, whose inputs are the variables and targets */
 } Roles;

@@ -7,6 +7,7 @@
 
 #include "base/limits.h"
 #include "design/term_options.h"
+#include "driver/column_warnings.h"
 #include "driver/formula_columns.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     const Options *options;
     const Reporter *reporter;
     RoleColumns *columns;
+    Indexes *guessed;
     Indexes factors, excluded, listed;
     Indexes shared;    /* those in roles that others may have too; no default makes them variables */
     const char **uses; /* by column: the option that has claimed it, or NULL */
@@ -112,14 +114,16 @@ static void add_variable(ColumnSelection *selection, size_t column, bool named)
     const Layout *layout = selection->layout;
     const VariableKind kind = selection->estimator->variables;
     const bool declared = indexes_have(&selection->factors, column);
-    const bool factor = variables_may_be_factors(kind) &&
-                        (declared || ((named || kind == VARIABLES_ANY) && layout_is_textual(layout, column)));
-    if (factor && !declared && layout->formatted[column])
-        report_warning(
-            selection->reporter,
-            "%s: column \"%.60s\": it is text, and so a factor; for numbers, %s, or else say --factor",
-            layout->file, names_at(&layout->names, column), UNFORMAT);
+    const bool factor =
+        variables_may_be_factors(kind) &&
+        (declared || ((named || kind == VARIABLES_ANY) && profile_is_textual(&layout->profiles[column])));
     const ColumnType type = factor ? COLUMN_LABEL : roles_type(selection->estimator, ROLE_VARIABLE);
+    if (factor && !declared) {
+        warn_of_guessed_factor(layout, column, selection->reporter);
+        indexes_add(selection->guessed, column);
+    }
+    if (!named && !declared)
+        warn_of_default_variable(layout, column, selection->reporter);
     indexes_add(role_columns_of(selection->columns, ROLE_VARIABLE, type), column);
     selection->uses[column] = "-x";
 }
@@ -132,11 +136,11 @@ static bool usable_by_default(const ColumnSelection *selection, size_t column)
 {
     const Layout *layout = selection->layout;
     const VariableKind kind = selection->estimator->variables;
-    const bool text = layout_holds(layout, column, CELL_TEXT);
+    const Profile *profile = &layout->profiles[column];
+    const bool text = profile_holds(profile, CELL_TEXT);
     return !layout_is_row_index(layout, column) &&
            (!layout->has_rows || (fitting_options(selection->options)->online && !text) ||
-            layout_holds(layout, column, CELL_NUMBER) ||
-            (layout_holds(layout, column, CELL_OTHER_MARK) && !text) ||
+            profile_holds(profile, CELL_NUMBER) || (profile_holds(profile, CELL_OTHER_MARK) && !text) ||
             (text && (kind == VARIABLES_BINARY || kind == VARIABLES_ANY || variables_are_labels(kind))));
 }
 
@@ -176,37 +180,19 @@ static bool check_counts(const ColumnSelection *selection, const Indexes *left_o
     const RoleColumns *columns = selection->columns;
     const size_t count = columns->numbers[ROLE_VARIABLE].count + columns->labels[ROLE_VARIABLE].count;
     const size_t classes = columns->labels[ROLE_TARGET].count;
-    SCOPED(names_free) Names names = {0};
-    SCOPED(buffer_free) Buffer listed = {0};
-    bool formatted = false;
-    for (size_t i = 0; i < left_out->count; i++) {
-        const char *name = names_at(&layout->names, left_out->at[i]);
-        if (*name)
-            names_append(&names, text_of(name));
-        else
-            names_add_format(&names, "(unnamed column %zu)", left_out->at[i] + 1);
-        formatted |= layout->formatted[left_out->at[i]];
-    }
-    const char *advice = formatted ? "; for numbers, " UNFORMAT : "";
     if (count + columns->numbers[ROLE_TARGET].count > MOST_VARIABLES + 1 || count > MOST_VARIABLES)
         return fail(error, "%s: %zu variables pass the limit of 10,000; choose fewer with -x", layout->file,
                     count);
     if (!count && (selection->estimator->variables != VARIABLES_FACTORS || left_out->count) &&
         layout->has_rows)
-        return fail(
-            error,
-            "%s:%zu: no column with numbers is left to use (without any: %s); check -x, -d and --skip%s",
-            layout->file, layout->line, names_listed(&names, &listed), advice);
+        return refuse_all_left_out(layout, left_out, error);
     if (selection->estimator->variables == VARIABLES_LABEL && count > 1)
         return fail(error, "%s: %s reads one column, and there are %zu; choose it with -x%s", layout->file,
                     selection->estimator->name, count,
                     layout->delimiter == ' ' ? ", or say -d , if spaces do not separate columns" : "");
     if (classes > 1)
         return fail_usage(error, "-y names %zu columns; a classifier has one label", classes);
-    if (left_out->count)
-        report_warning(selection->reporter,
-                       "%s: left out as row indexes or as holding no number: %s; -x chooses columns%s",
-                       layout->file, names_listed(&names, &listed), advice);
+    warn_of_left_out(layout, left_out, selection->reporter);
     return true;
 }
 
@@ -355,7 +341,7 @@ bool roles_choose(Roles *roles, const Layout *layout, const Estimator *estimator
     const Names *keys = named->group.count ? &named->group : suggested->key_names;
     const bool has_formula = formula_options(options)->text != NULL;
     SCOPED(selection_free)
-    ColumnSelection selection = {layout, estimator, options, reporter, &roles->columns};
+    ColumnSelection selection = {layout, estimator, options, reporter, &roles->columns, &roles->guessed};
     selection.uses = NEW(const char *, layout->names.count);
     schema_set_success(&roles->schema, named->success);
     if (!layout->names.count) {

@@ -1,7 +1,8 @@
 #include "driver/row_cells.h"
 
+#include <math.h>
+
 #include "base/labels.h"
-#include "io/number.h"
 
 /* False if the data lacks the column. A missing cell is empty. */
 static bool find_cell(const BlockRow *row, const char *name, Buffer *scratch, Text *cell)
@@ -11,7 +12,7 @@ static bool find_cell(const BlockRow *row, const char *name, Buffer *scratch, Te
     if (column == NOT_FOUND)
         return false;
     *cell = label_normalise(grid_cell(&block->grid, block->batch.records[row->row], column), scratch);
-    cell->length = cell_is_missing(row->options, *cell) ? 0 : cell->length;
+    cell->length = cell_is_missing(layout_options(block->layout, column), *cell) ? 0 : cell->length;
     return true;
 }
 
@@ -20,9 +21,10 @@ static double number(const RowCells *cells, const char *column, double absent)
     const BlockRow *row = (const BlockRow *)cells;
     SCOPED(buffer_free) Buffer scratch = {0};
     Text cell;
-    return find_cell(row, column, &scratch, &cell)
-               ? number_parse(cell.bytes, cell.length, decimal_mark(row->options))
-               : absent;
+    if (!find_cell(row, column, &scratch, &cell))
+        return absent;
+    const double value = cell_number(cell, decimal_mark(row->block->layout->options));
+    return isnan(value) ? cell_truth(cell) : value;
 }
 
 static bool differs(const RowCells *cells, const char *column, Text label)
@@ -33,7 +35,7 @@ static bool differs(const RowCells *cells, const char *column, Text label)
            !text_equal(cell, label);
 }
 
-BlockRow block_row(const ReadOptions *options, const Names *columns, const Block *block, size_t row)
+BlockRow block_row(const Names *columns, const Block *block, size_t row)
 {
-    return (BlockRow){{number, differs}, options, columns, block, row};
+    return (BlockRow){{number, differs}, columns, block, row};
 }

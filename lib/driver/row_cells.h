@@ -5,11 +5,10 @@
 #include "io/reader.h"
 
 typedef struct {
-    RowCells cells; /* first, so that its functions find the rest */
-    const ReadOptions *options;
+    RowCells cells;       /* first, so that its functions find the rest */
     const Names *columns; /* the block's, as the model spells them */
     const Block *block;
     size_t row;
 } BlockRow;
 
-BlockRow block_row(const ReadOptions *options, const Names *columns, const Block *block, size_t row);
+BlockRow block_row(const Names *columns, const Block *block, size_t row);

@@ -6,6 +6,7 @@
 #include "design/term_options.h"
 #include "driver/copies.h"
 #include "driver/drivers.h"
+#include "driver/expectation.h"
 #include "driver/fit.h"
 #include "driver/model_source.h"
 #include "driver/predict.h"
@@ -15,10 +16,10 @@
 static bool choose_cautiously(Fit *fit, const Layout *layout, Error *error)
 {
     Layout cautious = *layout;
-    OWNED unsigned *kinds = duplicate(layout->kinds, layout->names.count, sizeof *kinds);
+    OWNED Profile *profiles = duplicate(layout->profiles, layout->names.count, sizeof *profiles);
     for (size_t column = 0; layout->has_rows && column < layout->names.count; column++)
-        kinds[column] |= 1U << CELL_TEXT;
-    cautious.kinds = kinds;
+        profiles[column].kinds |= 1U << CELL_TEXT;
+    cautious.profiles = profiles;
     return fit_configure(fit, error) && fit_choose_columns(fit, &cautious, error);
 }
 
@@ -57,10 +58,11 @@ bool run_terms(Task *task, const char *formula, Error *error)
     skip_inputs_if_written(task);
     if (!options_set(&task->options, option_row(OPTION(formula, text)), formula, error))
         return false;
+    SCOPED(expectation_free) Expectation expected = expectation_of_options(&task->options, 1);
     SCOPED(reader_close) Reader first = {task_reading(task), &task->reporter};
     SCOPED(fit_free) Fit fit;
     fit_init(&fit, task, &design_matrix_estimator);
-    if (!reader_open(&first, task_input(task, 0), -1, &(Expectation){.sample_rows = 1}, error) ||
+    if (!reader_open(&first, task_input(task, 0), -1, &expected, error) ||
         !choose_cautiously(&fit, &first.layout, error))
         return false;
     const Formula *terms = fit.job.formula;

@@ -1,43 +1,19 @@
 /* The rows of one block, decoded: numbers, labels, group keys and weights. */
 #pragma once
 
-#include "base/rows.h"
-#include "base/schema.h"
-#include "io/columns.h"
 #include "io/grid.h"
+#include "io/plan.h"
 
 #define NO_LABEL UINT32_MAX
 enum { MOST_OUTCOMES = 100 };
 
-/* Computes other rows from those that were read. On failure they end before the bad row. */
 typedef struct {
-    size_t state_size; /* the state is zeroed at first, and used again for later blocks */
-    bool (*derive)(const void *context, void *state, const Rows *cells, const bool *incomplete, Rows *rows,
-                   Error *error);
-    void (*release)(void *state);
-} Derivation;
-
-/* Which of a file's columns are wanted, and as what. */
-typedef struct {
-    Indexes numbers; /* the weights last */
-    Indexes labels, keys;
-    Indexes pointed; /* columns that may have decimal points even under --decimal-comma */
-    bool weighted,
-        has_precision; /* a row's weight is its precision times its copies, which come in that order */
-    /* The first so many may be missing, as NaN or as an empty label, from a row that counts as complete. */
-    size_t optional_numbers, optional_labels;
-    bool *outcomes; /* by number, for the first `outcome_span`: it is 0/1, true/false or yes/no */
-    size_t outcome_span;
-    const char *success; /* or else: this label is 1, and any other is 0 */
-    /* Optional: the cause for refusing a complete row, and which of its numbers is at fault; else NULL. */
-    const char *(*reject)(const void *context, const double *numbers, size_t *column);
-    const Derivation *derivation; /* optional */
-    const void *context;
-} Plan;
-
-/* Appends columns to the numbers or to the labels. */
-void plan_add(Plan *plan, const Indexes *columns, ColumnType type);
-void plan_free(Plan *plan);
+    size_t offset; /* in the grid's text; 0 if there is no fault */
+    size_t record; /* the number of records, if there is no fault */
+    size_t column; /* or NOT_FOUND */
+    bool skippable;
+    Error error; /* without the file and line */
+} Fault;
 
 /* An all-zero Batch is ready for use. */
 typedef struct {
@@ -52,8 +28,10 @@ typedef struct {
     Names outcomes; /* with Plan.success: the first labels seen in its columns */
 
     /* Decoding stops at the first bad row; the rows before it are good. */
-    size_t fault_offset; /* in the grid's text, or 0 */
-    Error fault;         /* without the file and line */
+    Fault fault;
+    /* Under --bad-rows skip: the records left out, in order, and what is wrong with the first. */
+    Indexes skipped;
+    Fault first_skipped;
 
     const Derivation *derivation;
     void *derived;
@@ -63,6 +41,5 @@ typedef struct {
     uint32_t *labels;
 } Batch;
 
-void batch_decode(Batch *batch, const Grid *grid, const Layout *layout, const ReadOptions *options,
-                  const Plan *plan);
+void batch_decode(Batch *batch, const Grid *grid, const Layout *layout, const Plan *plan);
 void batch_free(Batch *batch);

@@ -3,8 +3,9 @@
 static bool item_unknown(const Layout *layout, Text item, ListFault fault, Error *error)
 {
     SCOPED(buffer_free) Buffer listed = {0};
-    return fail(error, "%s:%zu: no column \"%.*s\" among %s%s; %s", layout->file, layout->line, SHOWN(item),
-                names_listed(&layout->names, &listed), fault.clause, fault.remedy);
+    return fail(error, "%s:%zu: no column \"%.*s\" among %s%s; %s%s", layout->file, layout->line, SHOWN(item),
+                names_listed(&layout->names, &listed), fault.clause, fault.remedy,
+                layout->comment_line ? "; " COMMENTED_HEADER : "");
 }
 
 bool column_unknown(const Layout *layout, Text name, const char *remedy, Error *error)

@@ -1,68 +1,29 @@
 #include "io/dialect.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <strings.h>
 
-#include "io/number.h"
 #include "io/record.h"
 
-enum { MOST_TITLE_RECORDS = 12 };
+#define DELIMITERS "\t;|,"
 
-bool cell_is_missing(const ReadOptions *options, Text cell)
+/*
+ * "#,Name" starts a header, whose first column is called "#", and #N/A starts a row. Under --names so does
+ * "#1001,5", which has a cell for each name and a number among them.
+ */
+static bool is_comment(const ReadOptions *options, Text line, char delimiter)
 {
-    cell = text_trim(cell);
-    if (!cell.length)
+    line = text_trim(record_take(&line));
+    if (options->no_comments || !text_starts_with(line, "#"))
+        return false;
+    if (line.length > 2 && strchr(",;", line.bytes[1]) && isalpha((unsigned char)line.bytes[2]))
+        return false;
+    if (cell_is_missing(options, (Text){line.bytes, strcspn(line.bytes, DELIMITERS " \r\n")}))
+        return false;
+    if (!declares_no_header(options) || is_padding(line.bytes[1]))
         return true;
-    for (size_t i = 0; i < options->missing.count; i++) {
-        const Text spelling = names_text(&options->missing, i);
-        if (spelling.length == cell.length && strncasecmp(spelling.bytes, cell.bytes, cell.length) == 0)
-            return true;
-    }
-    return false;
-}
-
-CellKind cell_kind(const ReadOptions *options, Text cell)
-{
-    cell = text_trim(cell);
-    if (cell_is_missing(options, cell))
-        return CELL_MISSING;
-    if (!isnan(number_parse(cell.bytes, cell.length, decimal_mark(options))))
-        return CELL_NUMBER;
-    const char other_mark = options->decimal_comma ? '.' : ',';
-    if (!isnan(number_parse(cell.bytes, cell.length, other_mark)))
-        return CELL_OTHER_MARK;
-    return CELL_TEXT;
-}
-
-bool cell_is_formatted(Text cell)
-{
-    size_t digits = 0;
-    for (size_t i = 0; i < cell.length; i++) {
-        if (isdigit((unsigned char)cell.bytes[i]))
-            digits++;
-        else if (!strchr(digits ? ",.' %$€£¥\u00A0\u202F" : "+- $€£¥", cell.bytes[i]))
-            return false;
-    }
-    return digits > 0;
-}
-
-double cell_truth(Text cell)
-{
-    static const char *const words[] = {"false", "true", "no", "yes", "f", "t"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (cell.length == strlen(words[i]) && strncasecmp(words[i], cell.bytes, cell.length) == 0)
-            return (double)(i % 2);
-    return NAN;
-}
-
-/* "#,Name" starts a header, whose first column is called "#". */
-static bool is_comment(Text line)
-{
-    line = text_trim(line);
-    const bool starts_header = line.length > 2 && (line.bytes[1] == ',' || line.bytes[1] == ';') &&
-                               isalpha((unsigned char)line.bytes[2]);
-    return text_starts_with(line, "#") && !starts_header;
+    const CellCounts row =
+        cells_count(options, line, (char)(delimiter ? delimiter : dialect_delimiter(options, line)));
+    return row.cells != options->names.count || !row.numbers;
 }
 
 static bool holds_nothing(Text line, char delimiter)
@@ -86,7 +47,8 @@ static const char *declared_delimiter(Text line)
     return holds_nothing((Text){mark + 1, bare.length - 5}, *mark) ? mark : NULL;
 }
 
-bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Buffer *comment, Error *error)
+bool dialect_skip_preamble(Stream *stream, const ReadOptions *options, char *delimiter, Buffer *comment,
+                           Error *error)
 {
     for (size_t passed = 0;; passed++) {
         Text line;
@@ -95,35 +57,17 @@ bool dialect_skip_preamble(Stream *stream, size_t skip, char *delimiter, Buffer 
         if (!line.length)
             return true;
         const char *declared = declared_delimiter(line);
-        if (declared) {
-            if (!*delimiter)
-                *delimiter = *declared;
-        } else if (passed >= skip && !holds_nothing(line, *delimiter) && !is_comment(line)) {
+        const bool commented = passed >= options->skip && is_comment(options, line, *delimiter);
+        if (!declared && !commented && passed >= options->skip && !holds_nothing(line, *delimiter))
             return true;
-        }
+        if (declared && !*delimiter)
+            *delimiter = *declared;
         if (comment) {
             comment->length = 0;
-            if (passed >= skip && is_comment(line))
-                buffer_add(comment, line);
+            buffer_add(comment, (Text){line.bytes, commented ? line.length : 0});
         }
         stream_skip(stream, line);
     }
-}
-
-Text next_record(Text *rest)
-{
-    Text record = {rest->bytes, 0};
-    while (rest->length && !text_trim(record).length) {
-        bool quoted = false;
-        record = (Text){rest->bytes, 0};
-        while (record.length < rest->length && (quoted || !is_line_end(record.bytes[record.length]))) {
-            quoted ^= record.bytes[record.length] == '"';
-            record.length++;
-        }
-        const size_t used = smaller(record.length + 1, rest->length);
-        *rest = (Text){rest->bytes + used, rest->length - used};
-    }
-    return record;
 }
 
 typedef struct {
@@ -158,12 +102,12 @@ static MarkCounts count_marks(Text record, char mark)
  */
 char dialect_delimiter(const ReadOptions *options, Text records)
 {
-    const Text first = next_record(&records);
-    const Text next = next_record(&records);
+    const Text first = record_take_filled(&records);
+    const Text next = record_take_filled(&records);
     const Text second = next.length ? next : first;
     char best = 0;
     size_t best_score = 0;
-    for (const char *mark = "\t;|,"; *mark; mark++) {
+    for (const char *mark = DELIMITERS; *mark; mark++) {
         const MarkCounts above = count_marks(first, *mark), below = count_marks(second, *mark);
         const bool agrees = below.count == above.count || below.count == above.count + 1;
         size_t score = above.count && agrees ? above.count + first.length : above.count;
@@ -188,54 +132,43 @@ char dialect_delimiter(const ReadOptions *options, Text records)
     return options->decimal_comma ? ';' : ',';
 }
 
-typedef struct {
-    size_t cells, filled, numbers;
-} CellCounts;
-
-static CellCounts count_cells(const ReadOptions *options, Text record, char delimiter)
+bool dialect_is_doubtful(const ReadOptions *options, Text record)
 {
-    SCOPED(names_free) Names cells = {0};
-    record_parse(record, delimiter, &cells);
-    CellCounts counts = {.cells = cells.count};
-    for (size_t i = 0; i < cells.count; i++) {
-        const CellKind kind = cell_kind(options, names_text(&cells, i));
-        counts.filled += kind != CELL_MISSING;
-        counts.numbers += kind == CELL_NUMBER || kind == CELL_OTHER_MARK;
+    size_t kinds = 0;
+    for (const char *mark = DELIMITERS; *mark; mark++) {
+        const MarkCounts marks = count_marks(record, *mark);
+        kinds += marks.count > (*mark == ',' && options->decimal_comma ? marks.between_digits : 0);
     }
-    return counts;
+    return kinds ? kinds > 1 : count_marks(record, RUNS_OF_SPACES).count > 0;
 }
 
 /* A title is a record of another width than the header's, or mostly empty. */
 static bool all_titles(const ReadOptions *options, Text above, char delimiter, CellCounts header)
 {
-    for (;;) {
-        const Text record = next_record(&above);
-        if (!text_trim(record).length)
-            return true;
-        const CellCounts counts = count_cells(options, record, delimiter);
+    while (above.length) {
+        const CellCounts counts = cells_count(options, record_take(&above), delimiter);
         if (counts.cells == header.cells && 2 * counts.filled > header.filled)
             return false;
     }
+    return true;
 }
 
 size_t dialect_title_lines(const ReadOptions *options, Text records)
 {
     Text rest = records;
-    next_record(&rest);
-    for (size_t k = 0; k < MOST_TITLE_RECORDS && rest.length; k++) {
+    record_take(&rest);
+    while (rest.length) {
         const char delimiter =
             (char)(options->delimiter ? options->delimiter : dialect_delimiter(options, rest));
-        const Text candidate = next_record(&rest);
-        const Text above = {records.bytes, (size_t)(candidate.bytes - records.bytes)};
+        const Text candidate = record_take_filled(&rest),
+                   above = {records.bytes, (size_t)(candidate.bytes - records.bytes)};
         Text below = rest;
-        const CellCounts header = count_cells(options, candidate, delimiter);
+        const CellCounts header = cells_count(options, candidate, delimiter);
+        const CellCounts row = cells_count(options, record_take_filled(&below), delimiter);
         if (header.numbers)
             return 0;
-        const Text next = next_record(&below);
-        const CellCounts row = count_cells(options, next, delimiter);
-        const size_t fewest_names = delimiter == RUNS_OF_SPACES ? 3 : 2;
-        if (header.filled >= fewest_names && row.numbers && row.cells == header.cells &&
-            all_titles(options, above, delimiter, header))
+        if (header.filled >= (delimiter == RUNS_OF_SPACES ? 3 : 2) && row.numbers &&
+            row.cells == header.cells && all_titles(options, above, delimiter, header))
             return count_lines(above);
     }
     return 0;

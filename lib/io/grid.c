@@ -116,5 +116,5 @@ size_t grid_lines_before_offset(const Grid *grid, size_t offset)
 
 size_t grid_lines_before(const Grid *grid, size_t record)
 {
-    return grid_lines_before_offset(grid, grid_bounds(grid, record)[0] + 1);
+    return grid_lines_before_offset(grid, grid_offset(grid, record));
 }

@@ -37,6 +37,12 @@ static inline Text grid_cell(const Grid *grid, size_t record, size_t column)
     return cell.length && cell.bytes[0] == '"' ? (Text){cell.bytes + 1, cell.length - 2} : cell;
 }
 
+/* A short record's last cells are empty. */
+static inline Text grid_cell_or_empty(const Grid *grid, size_t record, size_t column)
+{
+    return column < grid_width(grid, record) ? grid_cell(grid, record, column) : text_of("");
+}
+
 /* The scanner ends a record at both bytes of a CRLF; the empty one between them is no line. */
 static inline bool grid_is_line(const Grid *grid, size_t record)
 {
@@ -46,6 +52,15 @@ static inline bool grid_is_line(const Grid *grid, size_t record)
 
 /* Whether the cells from `column` on are all empty. */
 bool grid_empty_from(const Grid *grid, size_t record, size_t column);
+/* Empty cells past the last column do no harm. */
+static inline bool grid_is_ragged(const Grid *grid, size_t record, size_t width)
+{
+    return grid_width(grid, record) < width || !grid_empty_from(grid, record, width);
+}
+
+/* The offset in the text at which a record starts. */
+static inline size_t grid_offset(const Grid *grid, size_t record) { return grid_bounds(grid, record)[0] + 1; }
+
 /* The lines that end before an offset in the text, or before a record. Each reads the text up to there. */
 size_t grid_lines_before_offset(const Grid *grid, size_t offset);
 size_t grid_lines_before(const Grid *grid, size_t record);

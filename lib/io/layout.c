@@ -1,365 +1,244 @@
 #include "io/layout.h"
 
-#include <assert.h>
-#include <math.h>
-
 #include "base/labels.h"
-#include "io/grid.h"
+#include "io/columns.h"
+#include "io/dialect.h"
 #include "io/record.h"
+#include "io/signature.h"
 
-enum { SECOND_ROW_MILLISECONDS = 250, TITLE_SEARCH_RECORDS = 16 };
+enum { TITLE_SEARCH_RECORDS = 14 };
 
-/* The first records of a file, not yet consumed. */
+/* The state of a look at the top of a file. The stream stands below the first record. */
 typedef struct {
-    const ReadOptions *options;
-    Text text;
-    Names first; /* the first record's cells */
-    Grid rest;
-    size_t *rows; /* the records of `rest` that are not blank */
-    size_t row_count;
-} Sample;
+    Layout *layout;
+    Stream *stream;
+    const Expectation *expected;
+    char delimiter;      /* as given, or 0 */
+    size_t first_length; /* of the first record, which starts the sample's text */
+    Sample sample;
+    Buffer comment;
+} Top;
 
-static void sample_free(Sample *sample)
+static void top_free(Top *top)
 {
-    names_free(&sample->first);
-    grid_free(&sample->rest);
-    free(sample->rows);
+    sample_free(&top->sample);
+    buffer_free(&top->comment);
 }
 
-static Text sample_cell(const Sample *sample, size_t row, size_t column)
+static bool blame_top(const Layout *layout, Error *error)
 {
-    const size_t record = sample->rows[row];
-    return column < grid_width(&sample->rest, record) ? grid_cell(&sample->rest, record, column)
-                                                      : text_of("");
+    return fail_within(error, "%s:%zu: ", layout->file, layout->line);
 }
 
-static CellKind first_kind(const Sample *sample, size_t column)
+/* Makes the sample's text the first record and so many below it. */
+static bool gather(Top *top, size_t rows, Patience patience, Error *error)
 {
-    return cell_kind(sample->options, names_text(&sample->first, column));
-}
-
-static bool column_is_empty(const Sample *sample, size_t column)
-{
-    for (size_t row = 0; row < sample->row_count; row++)
-        if (sample_cell(sample, row, column).length)
-            return false;
+    Text below;
+    if (!stream_peek_records(top->stream, rows, patience, &below, error))
+        return false;
+    top->sample.text.length = top->first_length;
+    buffer_add(&top->sample.text, below);
     return true;
 }
 
-/* R's write.table leaves the row names out of the header. */
-static bool lacks_index_name(const Sample *sample, char delimiter)
+static bool take_sample(Top *top, size_t rows, Patience patience, Error *error)
 {
-    const size_t width = sample->first.count;
-    if (sample->options->no_header || column_is_empty(sample, width))
+    if (!gather(top, rows, patience, error))
         return false;
-    for (size_t column = 0; column < width; column++)
-        if (first_kind(sample, column) != CELL_TEXT)
-            return false;
-    for (size_t row = 0; row < sample->row_count; row++)
-        if (grid_width(&sample->rest, sample->rows[row]) != width + 1)
-            return false;
-    assert(sample->row_count > 0); /* or the column would have been empty */
-    const char *row = sample->rest.text.bytes + grid_bounds(&sample->rest, sample->rows[0])[0] + 1;
-    return is_padding(delimiter) || (sample->text.bytes[0] == '"' && row[0] == '"');
+    if (!sample_split(&top->sample, top->delimiter))
+        return fail(error, "%s:%zu: %s, or use --skip for a title", top->layout->file, top->layout->line,
+                    BAD_QUOTE);
+    top->layout->delimiter = top->sample.delimiter;
+    top->layout->has_header = header_is_first(&top->sample, top->expected);
+    return true;
 }
 
-static void survey_column(const Sample *sample, Layout *layout, size_t column)
+/* Whether a stream's first record can be understood before the second has come. */
+static bool stands_alone(const Top *top)
 {
-    layout->kinds[column] = 0;
-    layout->formatted[column] = false;
-    for (size_t row = 0; row < sample->row_count && !layout_holds(layout, column, CELL_NUMBER); row++) {
-        const Text cell = sample_cell(sample, row, column);
-        const CellKind kind = cell_kind(sample->options, cell);
-        if (kind == CELL_TEXT) {
-            const bool all_so_far = layout->formatted[column] || !layout_holds(layout, column, CELL_TEXT);
-            layout->formatted[column] = all_so_far && cell_is_formatted(cell);
-        }
-        layout->kinds[column] |= 1U << kind;
-    }
+    const Sample *sample = &top->sample;
+    const Text record = buffer_text(&sample->text);
+    const CellCounts counts = cells_count(sample->options, record, sample->delimiter);
+    if (top->expected->sample_rows)
+        return !top->layout->has_header &&
+               counts.cells == (declares_no_header(sample->options) ? counts.filled : counts.numbers);
+    const bool doubtful = !top->delimiter && dialect_is_doubtful(sample->options, record);
+    if (!top->layout->has_header)
+        return !doubtful || (top->expected->numeric && sample->delimiter == RUNS_OF_SPACES);
+    const bool may_lack_index_name = is_padding(sample->delimiter) || record.bytes[0] == '"';
+    return !doubtful && !may_lack_index_name && counts.cells == sample_width(sample, 0);
 }
 
-static bool split_sample(Sample *sample, Layout *layout, char delimiter, Error *error)
+/* A title would fail below in any case, so a stream is not waited on for the rows that show one. */
+static bool refuse_title(Top *top, Error *error)
 {
-    layout->delimiter = (char)(delimiter ? delimiter : dialect_delimiter(sample->options, sample->text));
-    Text rest = sample->text;
-    const Text first = next_record(&rest);
-    names_clear(&sample->first);
-    if (!record_parse(first, layout->delimiter, &sample->first))
-        return fail(error, "%s:%zu: %s, or use --skip for a title", layout->file, layout->line, BAD_QUOTE);
+    if (top->layout->options->skip_below)
+        return true;
+    if (!gather(top, TITLE_SEARCH_RECORDS,
+                top->expected->sample_rows > TITLE_SEARCH_RECORDS ? READ_WAITING : READ_WITHOUT_WAITING,
+                error))
+        return false;
+    Buffer *text = &top->sample.text;
+    const size_t lines = dialect_title_lines(top->layout->options, (Text){buffer_string(text), text->length});
+    if (!lines)
+        return true;
+    return fail(error, "%s:%zu: this looks like a title above the header; pass over it with --skip %zu",
+                top->layout->file, top->layout->line, top->layout->line - 1 + lines);
+}
 
-    buffer_add(grid_begin(&sample->rest), rest);
-    buffer_add_byte(&sample->rest.text, '\n');
-    grid_split(&sample->rest, layout->delimiter);
-    sample->rows = reallocate(sample->rows, sample->rest.records, sizeof *sample->rows);
-    sample->row_count = 0;
-    for (size_t record = 0; record < sample->rest.records; record++)
-        if (!grid_empty_from(&sample->rest, record, 0))
-            sample->rows[sample->row_count++] = record;
+/* How many rows are awaited depends on the bytes alone, so that a slow pipe reads as a file does. */
+static bool look_below(Top *top, Error *error)
+{
+    const size_t rows = top->expected->sample_rows;
+    if (!refuse_title(top, error) || !take_sample(top, rows ? rows - 1 : 0, READ_WAITING, error))
+        return false;
+    const bool needs_another = rows > 1 ? top->layout->has_header : !stands_alone(top);
+    if (needs_another && !take_sample(top, larger(rows, 1), READ_WAITING, error))
+        return false;
+    /* Rows that have come may show that an empty last cell is no trailing delimiter, and so spare an error.
+     */
+    if (!rows && sample_width(&top->sample, 0) < top->sample.first.count)
+        return take_sample(top, SAMPLE_ROWS, READ_WITHOUT_WAITING, error);
+    return true;
+}
 
-    if (lacks_index_name(sample, layout->delimiter)) {
+static bool name_columns(Layout *layout, Sample *sample, const Expectation *expected, Error *error)
+{
+    const ReadOptions *options = layout->options;
+    const Names *given = &options->names;
+    size_t width =
+        sample_width(sample, given->count || layout->has_header ? given->count : expected->columns);
+    if (given->count && given->count != width) {
+        if (layout->has_header || options->bad_rows == BAD_ROWS_ERROR)
+            return fail(error, "--names has %zu names for %zu columns; give one name for each", given->count,
+                        width);
+        /* The first row is ragged, and tells nothing. */
         names_clear(&sample->first);
-        names_append(&sample->first, text_of(""));
-        record_parse(first, layout->delimiter, &sample->first);
+        for (width = 0; width < given->count; width++)
+            names_append(&sample->first, text_of(""));
     }
-    layout->kinds = reallocate(layout->kinds, sample->first.count, sizeof *layout->kinds);
-    layout->formatted = reallocate(layout->formatted, sample->first.count, sizeof *layout->formatted);
-    for (size_t column = 0; column < sample->first.count; column++)
-        survey_column(sample, layout, column);
-    return true;
-}
-
-typedef enum { FIRST_ROW_DATA, FIRST_ROW_HEADER, FIRST_ROW_ALL_TEXT } FirstRow;
-
-static FirstRow judge_for_fit(const Sample *sample, const Layout *layout)
-{
-    bool any_numeric = false;
-    for (size_t column = 0; column < sample->first.count; column++) {
-        const CellKind kind = first_kind(sample, column);
-        const bool numeric = layout_holds(layout, column, CELL_NUMBER) ||
-                             layout_holds(layout, column, CELL_OTHER_MARK) || kind == CELL_NUMBER;
-        if (numeric && kind == CELL_TEXT)
-            return FIRST_ROW_HEADER;
-        any_numeric |= numeric;
-    }
-    return any_numeric ? FIRST_ROW_DATA : FIRST_ROW_ALL_TEXT;
-}
-
-static bool names_a_column(const Sample *sample, const Names *wanted)
-{
-    SCOPED(names_free) Names folded_names = {0};
-    SCOPED(buffer_free) Buffer normal = {0}, folded = {0};
-    for (size_t i = 0; i < wanted->count; i++) {
-        label_fold(names_text(wanted, i), &folded);
-        names_add_text(&folded_names, buffer_text(&folded));
-    }
-    for (size_t column = 0; column < sample->first.count; column++) {
-        label_fold(label_normalise(names_text(&sample->first, column), &normal), &folded);
-        if (first_kind(sample, column) == CELL_TEXT &&
-            names_find_text(&folded_names, buffer_text(&folded)) != NOT_FOUND)
-            return true;
-    }
-    return false;
-}
-
-/* Names that are numbers, such as years or pandas's 0, 1, 2, mark a header only if all of them are there. */
-static bool names_each_variable(const Sample *sample, const Names *variables)
-{
-    if (!variables || !variables->count)
-        return false;
-    for (size_t j = 0; j < variables->count; j++)
-        if (names_find_text(&sample->first, names_text(variables, j)) == NOT_FOUND)
-            return false;
-    return true;
-}
-
-static bool holds_a_label(const Sample *sample, const Names *labels)
-{
-    for (size_t column = 0; column < sample->first.count; column++)
-        if (names_find_text(labels, names_text(&sample->first, column)) != NOT_FOUND)
-            return true;
-    return false;
-}
-
-/* A header names a needed column, or has too much text to be a row that the model can read. */
-static FirstRow judge_for_prediction(const Sample *sample, const Expectation *expected)
-{
-    if (names_a_column(sample, expected->names) || names_each_variable(sample, expected->variables))
-        return FIRST_ROW_HEADER;
-    /* An empty first cell may head a column of row names, so it does not count as a missing value. */
-    const size_t first = names_text(&sample->first, 0).length ? 0 : 1;
-    size_t values = 0;
-    for (size_t column = first; column < sample->first.count; column++) {
-        const bool truth = expected->truths && !isnan(cell_truth(names_text(&sample->first, column)));
-        if (truth || first_kind(sample, column) != CELL_TEXT)
-            values++;
-    }
-    if (values < expected->numeric && values < sample->first.count - first)
-        return FIRST_ROW_HEADER;
-    if (values)
-        return FIRST_ROW_DATA;
-    if (expected->labels && !holds_a_label(sample, expected->labels))
-        return FIRST_ROW_HEADER;
-    return expected->columns ? FIRST_ROW_DATA : FIRST_ROW_HEADER;
-}
-
-/* "t" and "f" do not count, because they are as likely to be the names of columns. */
-static bool is_truth_word(Text cell) { return cell.length > 1 && !isnan(cell_truth(cell)); }
-
-static bool refuse_recurring_names(const Sample *sample, const Layout *layout, Error *error)
-{
-    for (size_t column = 0; column < sample->first.count; column++) {
-        const Text name = names_text(&sample->first, column);
-        if (!name.length)
-            continue;
-        const bool truth = is_truth_word(name);
-        for (size_t row = 0; row < sample->row_count; row++) {
-            const Text cell = sample_cell(sample, row, column);
-            const bool recurs = text_equal(name, cell);
-            if (recurs || (truth && is_truth_word(cell)))
-                return fail(error,
-                            "%s:%zu: the first row is all text and \"%.*s\" %s below it, so it may be "
-                            "data; say which with --header or --no-header",
-                            layout->file, layout->line, SHOWN(name), recurs ? "recurs" : "is like the cells");
-        }
-    }
-    return true;
-}
-
-/* Leaves out the columns that a trailing delimiter makes. */
-static size_t true_width(const Sample *sample, size_t least)
-{
-    size_t width = sample->first.count;
-    while (width > larger(least, 1) && !names_text(&sample->first, width - 1).length &&
-           column_is_empty(sample, width - 1))
-        width--;
-    return width;
-}
-
-static bool name_columns(Layout *layout, const Sample *sample, const Expectation *expected, Error *error)
-{
-    const Names *given = &sample->options->names;
-    size_t least = given->count;
-    if (!least && !layout->has_header)
-        least = expected->columns;
-    const size_t width = true_width(sample, least);
-    if (given->count && given->count != width)
-        return fail(error, "%s:%zu: --names has %zu names for %zu columns; give one name for each",
-                    layout->file, layout->line, given->count, width);
     SCOPED(buffer_free) Buffer scratch = {0};
     for (size_t column = 0; column < width; column++) {
         const Text cell = names_text(&sample->first, column);
         if (layout->has_header)
             names_append(&layout->header, cell);
-        else
-            layout->kinds[column] |= 1U << first_kind(sample, column);
         if (given->count)
             names_append(&layout->names, names_text(given, column));
         else if (layout->has_header)
             names_append(&layout->names, label_normalise(cell, &scratch));
         else
             names_add_format(&layout->names, "%zu", column + 1);
-        const bool numeric = layout_holds(layout, column, CELL_NUMBER) || expected->numeric;
-        if (layout->has_header && numeric && first_kind(sample, column) == CELL_TEXT)
-            layout->header_recurs = true;
     }
     layout->named = layout->has_header || given->count;
     return true;
 }
 
-static FirstRow judge(const Sample *sample, const Layout *layout, const Expectation *expected)
+static bool profile_columns(Layout *layout, const Sample *sample, const Expectation *expected,
+                            const Reporter *reporter, Error *error)
 {
-    const ReadOptions *options = sample->options;
-    if (options->header)
-        return FIRST_ROW_HEADER;
-    if (options->no_header || options->names.count)
-        return FIRST_ROW_DATA;
-    return expected->sample_rows ? judge_for_fit(sample, layout) : judge_for_prediction(sample, expected);
-}
-
-static bool refuse_titles(Stream *stream, const ReadOptions *options, Error *error)
-{
-    Text top;
-    if (!stream_peek_records(stream, TITLE_SEARCH_RECORDS, 0, &top, error))
+    SCOPED(indexes_free) Indexes literal = {0};
+    layout->profiles = NEW(Profile, layout->names.count);
+    if (!columns_select(layout, &layout->options->literal, &literal, reporter, error))
         return false;
-    const size_t lines = dialect_title_lines(options, top);
-    if (lines)
-        return fail(error, "%s:%zu: this looks like a title above the header; pass over it with --skip %zu",
-                    stream->source.name, stream->line, stream->line - 1 + lines);
-    return true;
-}
-
-/* A live stream is never waited on for a row more than the types need. */
-static bool take_sample(Sample *sample, Layout *layout, Stream *stream, char delimiter,
-                        const Expectation *expected, Error *error)
-{
-    const size_t rows = expected->sample_rows;
-    if (!stream_peek_records(stream, larger(rows, 1), WAIT_FOREVER, &sample->text, error))
-        return false;
-    if (!refuse_titles(stream, sample->options, error))
-        return false;
-    const int milliseconds = rows ? 0 : SECOND_ROW_MILLISECONDS;
-    if (!stream_peek_records(stream, larger(rows, 2), milliseconds, &sample->text, error))
-        return false;
-    if (!split_sample(sample, layout, delimiter, error))
-        return false;
-
-    if (!rows && true_width(sample, 0) < sample->first.count) {
-        /* Rows that have already arrived may show that an empty last cell is no trailing delimiter. */
-        if (!stream_peek_records(stream, SAMPLE_ROWS, 0, &sample->text, error))
-            return false;
-        return split_sample(sample, layout, delimiter, error);
-    }
-    if (rows && judge(sample, layout, expected) != FIRST_ROW_DATA) {
-        /* The header took the place of one row of the sample. */
-        if (!stream_peek_records(stream, rows + 1, WAIT_FOREVER, &sample->text, error))
-            return false;
-        return split_sample(sample, layout, delimiter, error);
+    for (size_t i = 0; i < literal.count; i++)
+        layout->profiles[literal.at[i]].literal = true;
+    layout->header_recurs = layout->has_header && header_has_years(sample);
+    for (size_t column = 0; column < layout->names.count; column++) {
+        Profile *profile = &layout->profiles[column];
+        profile_column(profile, sample, layout_options(layout, column), column, !layout->has_header);
+        const bool numeric = profile_holds(profile, CELL_NUMBER) || expected->numeric;
+        layout->header_recurs |=
+            layout->has_header && numeric && sample_first_kind(sample, column) == CELL_TEXT;
     }
     return true;
 }
 
-/*
- * Warns of a line that was passed over as a comment but has as many cells as the first row, and so may be a
- * row or the header. There is no doubt when a header without numbers follows it.
- */
-static void doubt_comment(const Sample *sample, const Layout *layout, Text comment, const Reporter *reporter)
+/* A comment with a cell for each column may be a row or the header, unless a header of words follows it. */
+static void doubt_comment(Top *top, const Reporter *reporter)
 {
-    bool names = layout->has_header;
-    for (size_t column = 0; column < sample->first.count; column++)
-        names &= first_kind(sample, column) != CELL_NUMBER;
-    if (names || comment.length <= 1)
+    const Layout *layout = top->layout;
+    const ReadOptions *options = layout->options;
+    Text rest = {buffer_string(&top->comment), top->comment.length}, text = buffer_text(&top->sample.text);
+    const Text comment = record_take(&rest);
+    if (comment.length <= 1 ||
+        (layout->has_header && !cells_count(options, record_take(&text), layout->delimiter).numbers))
         return;
-    Text rest = comment;
-    const Text record = next_record(&rest);
-    SCOPED(names_free) Names cells = {0};
-    if (!record_parse(record, layout->delimiter, &cells))
-        return;
-    if (cells.count == sample->first.count && (cells.count > 1 || !is_padding(comment.bytes[1])))
+    const size_t width = layout->names.count;
+    const bool fits = width && cells_count(options, comment, layout->delimiter).cells == width;
+    if ((fits && width > 1) || ((fits || !width) && !is_padding(comment.bytes[1])))
         report_warning(reporter,
                        "%s:%zu: this line starts with #, so it is read as a comment; if it is a row or the "
-                       "header, put its first cell in quotes",
-                       layout->file, layout->line - 1);
+                       "header, say --no-comments",
+                       layout->file, layout->comment_line);
+}
+
+/* Leaves the stream at the first record, which is empty if there is none. */
+static bool find_first_record(Top *top, Text *first, Error *error)
+{
+    Layout *layout = top->layout;
+    if (!dialect_skip_preamble(top->stream, layout->options, &top->delimiter, &top->comment, error))
+        return false;
+    layout->line = top->stream->at.line;
+    layout->comment_line = top->comment.length ? layout->line - 1 : 0;
+    stream_drop_footer(top->stream, layout->options->skip_footer);
+    if (!stream_peek_records(top->stream, 1, READ_WAITING, first, error))
+        return false;
+    const char *json = signature_of_json(*first);
+    return json ? fail(error, "%s: %s", layout->file, json) : true;
+}
+
+static bool read_top(Top *top, Text first, const Reporter *reporter, Error *error)
+{
+    Layout *layout = top->layout;
+    const Expectation *expected = top->expected;
+    const StreamPlace above_first = top->stream->at;
+    buffer_add(&top->sample.text, first);
+    top->first_length = first.length;
+    stream_skip(top->stream, first);
+    if (!stream_skip_records(top->stream, layout->options->skip_below, error) || !look_below(top, error))
+        return false;
+    if (expected->sample_rows && !header_check(&top->sample, layout->has_header, error))
+        return blame_top(layout, error);
+    if (!name_columns(layout, &top->sample, expected, error))
+        return blame_top(layout, error);
+    if (top->sample.rest.fault && !top->sample.row_count && expected->sample_rows)
+        return fail(error, "%s:%zu: %s", layout->file, top->stream->at.line, BAD_QUOTE);
+    layout->has_rows = !layout->has_header || top->sample.has_rest;
+    layout->row_bytes = top->sample.text.length / (top->sample.row_count + 1);
+    if (!layout->has_header)
+        top->stream->at = above_first;
+    return profile_columns(layout, &top->sample, expected, reporter, error);
 }
 
 bool layout_read(Layout *layout, Stream *stream, const ReadOptions *options, const Expectation *expected,
                  const Reporter *reporter, Error *error)
 {
-    *layout = (Layout){.file = stream->source.name};
-    char delimiter = options->delimiter;
+    *layout = (Layout){stream->source.name, options, {.decimal_comma = options->decimal_comma}};
+    SCOPED(top_free) Top top = {layout, stream, expected, options->delimiter, .sample.options = options};
     Text first;
-    SCOPED(buffer_free) Buffer comment = {0};
-    if (!dialect_skip_preamble(stream, options->skip, &delimiter, &comment, error))
+    if (!find_first_record(&top, &first, error) || (first.length && !read_top(&top, first, reporter, error)))
         return false;
-    if (!stream_peek_line(stream, &first, error))
-        return false;
-    layout->line = stream->line;
-    if (!first.length)
-        return true;
-
-    SCOPED(sample_free) Sample sample = {.options = options};
-    if (!take_sample(&sample, layout, stream, delimiter, expected, error))
-        return false;
-    const FirstRow verdict = judge(&sample, layout, expected);
-    if (verdict == FIRST_ROW_ALL_TEXT && !refuse_recurring_names(&sample, layout, error))
-        return false;
-    layout->has_header = verdict != FIRST_ROW_DATA;
-    layout->has_rows = !layout->has_header || sample.row_count || sample.rest.fault;
-    layout->row_bytes = sample.text.length / (sample.row_count + 1);
-    if (!name_columns(layout, &sample, expected, error))
-        return false;
-    if (sample.rest.fault && !sample.row_count && expected->sample_rows)
-        return fail(error, "%s:%zu: %s", layout->file, layout->line + 1, BAD_QUOTE);
-    doubt_comment(&sample, layout, buffer_text(&comment), reporter);
+    doubt_comment(&top, reporter);
     if (expected->sample_rows && !layout->named && !options->no_header && layout->names.count > 1)
         report_warning(reporter,
-                       "%s:%zu: the first row holds numbers, so it is read as data; say so with "
-                       "--no-header, or else --header",
+                       "%s:%zu: the first row holds numbers, so it is read as data; say so with --no-header, "
+                       "or else --header",
                        layout->file, layout->line);
-    if (!layout->has_header)
+    return true;
+}
+
+bool layout_await_row(Layout *layout, Stream *stream, Error *error)
+{
+    if (!layout->has_header || layout->header_recurs)
         return true;
-    if (!stream_peek_records(stream, 1, WAIT_FOREVER, &first, error))
+    Text rows;
+    if (!stream_peek_records(stream, 1, READ_WAITING, &rows, error))
         return false;
-    stream_skip(stream, first);
+    SCOPED(names_free) Names cells = {0};
+    record_parse(record_take_filled(&rows), layout->delimiter, &cells);
+    for (size_t column = 0; column < smaller(cells.count, layout->header.count); column++)
+        layout->header_recurs |= cell_kind(layout->options, names_text(&cells, column)) == CELL_NUMBER &&
+                                 cell_kind(layout->options, names_text(&layout->header, column)) == CELL_TEXT;
     return true;
 }
 
@@ -367,13 +246,13 @@ void layout_free(Layout *layout)
 {
     names_free(&layout->header);
     names_free(&layout->names);
-    free(layout->kinds);
-    free(layout->formatted);
+    free(layout->profiles);
     *layout = (Layout){0};
 }
 
 bool layout_is_row_index(const Layout *layout, size_t column)
 {
-    const char *name = names_at(&layout->names, column);
-    return !*name || strcmp(name, "row.names") == 0 || strcmp(name, "rownames") == 0;
+    const Text name = names_text(&layout->names, column);
+    return !name.length || word_listed("row.names rownames ...1 __index_level_0__", name.bytes) ||
+           text_equal(name, text_of("Unnamed: 0")) || text_starts_with(name, "Unnamed: 0.");
 }

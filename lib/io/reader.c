@@ -1,6 +1,7 @@
 #include "io/reader.h"
 
-#include "base/labels.h"
+#include "io/doubts.h"
+#include "io/margins.h"
 
 /* A block fits the second-level cache, unless rows are so wide that merging summaries would dominate. */
 enum { BLOCK_BYTES = 1 << 18, MOST_BLOCK_BYTES = 15 << 20, ROWS_PER_COLUMN = 2 };
@@ -12,9 +13,11 @@ typedef struct {
     const Plan *plan;
     const Consumer *consumer;
     size_t block_bytes;
-    size_t line;    /* where the next block to be committed starts */
-    size_t rows;    /* committed so far */
-    Names outcomes; /* with Plan.success: the first labels seen in its columns */
+    size_t line; /* where the next block to be committed starts */
+    size_t rows; /* committed so far */
+    Doubts doubts;
+    Tally skipped;
+    Error first_skipped;
 } FilePass;
 
 bool reader_open(Reader *reader, const char *path, int copy, const Expectation *expected, Error *error)
@@ -49,13 +52,39 @@ static bool work_on_block(void *context, void *slot, Error *error)
     const Consumer *consumer = pass->consumer;
     Block *block = slot;
     block->layout = &pass->reader->layout;
+    block->plan = pass->plan;
     if (!block->state)
         block->state = allocate(1, consumer->state_size);
     grid_split(&block->grid, block->layout->delimiter);
-    batch_decode(&block->batch, &block->grid, block->layout, pass->reader->options, pass->plan);
+    batch_decode(&block->batch, &block->grid, block->layout, pass->plan);
     if (!consumer->work)
         return true;
     return consumer->work(consumer->context, block, error);
+}
+
+static bool refuse_row(const FilePass *pass, const Block *block, Error *error)
+{
+    const Fault *fault = &block->batch.fault;
+    SCOPED(buffer_free) Buffer advice = {0};
+    margins_advise(block, !pass->rows && !block->batch.rows.count, &advice);
+    return fail(error, "%s:%zu: %s%s", block->layout->file, block_line(block, fault->offset),
+                fault->error.message, buffer_string(&advice));
+}
+
+static void count_skipped(FilePass *pass, const Block *block)
+{
+    const Batch *batch = &block->batch;
+    if (batch->skipped.count && !pass->skipped.count)
+        pass->first_skipped = batch->first_skipped.error;
+    tally_add_at(&pass->skipped, block, batch->first_skipped.offset, batch->skipped.count);
+}
+
+static void report_skipped(const FilePass *pass)
+{
+    const char *cause = pass->first_skipped.message, *remedy = strstr(cause, "; ");
+    SCOPED(buffer_free) Buffer what = {0};
+    buffer_printf(&what, "skipped as bad (%.*s)", remedy ? (int)(remedy - cause) : MESSAGE_SIZE, cause);
+    tally_report(&pass->skipped, buffer_string(&what), pass->reader->reporter);
 }
 
 static bool commit_block(void *context, void *slot, Error *error)
@@ -63,16 +92,12 @@ static bool commit_block(void *context, void *slot, Error *error)
     FilePass *pass = context;
     Block *block = slot;
     block->first_line = pass->line;
+    doubts_note(&pass->doubts, block, pass->reader->reporter);
     if (!pass->consumer->commit(pass->consumer->context, block, error))
         return false;
-    if (block->batch.fault_offset)
-        return fail(error, "%s:%zu: %s", block->layout->file,
-                    pass->line + grid_lines_before_offset(&block->grid, block->batch.fault_offset),
-                    block->batch.fault.message);
-    const Names *outcomes = &block->batch.outcomes;
-    for (size_t i = 0; i < outcomes->count; i++)
-        if (pass->outcomes.count < MOST_OUTCOMES || strcmp(names_at(outcomes, i), pass->plan->success) == 0)
-            names_add_text(&pass->outcomes, names_text(outcomes, i));
+    if (block->batch.fault.offset)
+        return refuse_row(pass, block, error);
+    count_skipped(pass, block);
     pass->line += block->grid.scan.lines;
     pass->rows += block->batch.rows.count;
     report_progress(pass->reader->reporter, "%s: %zu rows", block->layout->file, pass->rows);
@@ -99,30 +124,17 @@ static size_t block_bytes(const Layout *layout, const Plan *plan, const Consumer
     return smaller(bytes, (MOST_OUTPUT_BYTES / consumer->row_output + 1) * (layout->row_bytes + 1));
 }
 
-/* A misspelt --success would make every row a failure. */
-static void review_outcomes(FilePass *pass)
-{
-    const Reporter *reporter = pass->reader->reporter;
-    const char *success = pass->plan->success;
-    SCOPED(buffer_free) Buffer listed = {0};
-    if (names_find(&pass->outcomes, success) != NOT_FOUND || pass->consumer->live) {
-        names_add(&pass->outcomes, success);
-        labels_review(&pass->outcomes, reporter);
-    } else {
-        report_warning(reporter, "%s: no outcome is \"%.60s\", which --success names; there are: %s",
-                       pass->reader->layout.file, success, names_listed(&pass->outcomes, &listed));
-    }
-}
-
 bool reader_run(Reader *reader, const Plan *plan, const Consumer *consumer, Error *error)
 {
     if (!reader->layout.names.count)
         return true;
+    if (!layout_await_row(&reader->layout, &reader->stream, error))
+        return false;
     FilePass pass = {.reader = reader,
                      .plan = plan,
                      .consumer = consumer,
                      .block_bytes = block_bytes(&reader->layout, plan, consumer),
-                     .line = reader->stream.line};
+                     .line = reader->stream.at.line};
     const Pipeline pipeline = {.context = &pass,
                                .slot_size = sizeof(Block),
                                .take = take_block,
@@ -131,35 +143,9 @@ bool reader_run(Reader *reader, const Plan *plan, const Consumer *consumer, Erro
                                .release = release_block,
                                .stopping = &reader->stream.source.stopping};
     const bool ok = pipeline_run(&pipeline, consumer->threads, error);
-    if (ok && pass.outcomes.count)
-        review_outcomes(&pass);
-    names_free(&pass.outcomes);
+    report_skipped(&pass);
+    if (ok)
+        doubts_report(&pass.doubts, &reader->layout, plan, consumer->live, reader->reporter);
+    doubts_free(&pass.doubts);
     return ok;
-}
-
-void tally_add(Tally *tally, const Block *block, size_t first_row, size_t count)
-{
-    if (count && !tally->count) {
-        tally->file = block->layout->file;
-        tally->line = block->first_line + grid_lines_before(&block->grid, block->batch.records[first_row]);
-    }
-    tally->count += count;
-}
-
-void tally_add_incomplete(Tally *tally, const Block *block)
-{
-    const Batch *batch = &block->batch;
-    if (!batch->incomplete_count)
-        return;
-    size_t first = 0;
-    while (!batch->incomplete[first])
-        first++;
-    tally_add(tally, block, first, batch->incomplete_count);
-}
-
-void tally_report(const Tally *tally, const char *what, const Reporter *reporter)
-{
-    if (tally->count)
-        report_warning(reporter, "%s:%zu: %zu row%s %s%s", tally->file, tally->line, tally->count,
-                       tally->count == 1 ? "" : "s", what, tally->count == 1 ? "" : ", the first here");
 }

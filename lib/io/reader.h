@@ -1,7 +1,7 @@
 /* Reads one data file through the ordered pipeline, handing decoded blocks to a consumer. */
 #pragma once
 
-#include "io/batch.h"
+#include "io/tally.h"
 
 typedef struct {
     const ReadOptions *options;
@@ -13,14 +13,6 @@ typedef struct {
 /* Reads `path`, or descriptor `copy` under that name if it is not -1. Call reader_close even on failure. */
 bool reader_open(Reader *reader, const char *path, int copy, const Expectation *expected, Error *error);
 void reader_close(Reader *reader);
-
-typedef struct {
-    const Layout *layout;
-    Grid grid;
-    Batch batch;
-    size_t first_line; /* known at commit */
-    void *state;       /* the consumer's own; zeroed at first, and used again for later blocks */
-} Block;
 
 typedef struct {
     void *context;
@@ -36,16 +28,3 @@ typedef struct {
 
 /* The rows before a bad one are committed, and then the bad one is the error. */
 bool reader_run(Reader *reader, const Plan *plan, const Consumer *consumer, Error *error);
-
-/* Counts rows for one warning. An all-zero Tally is empty. */
-typedef struct {
-    size_t count;
-    const char *file; /* of the first */
-    size_t line;
-} Tally;
-
-/* At commit: adds `count` rows of the block, of which `first_row` is the first. */
-void tally_add(Tally *tally, const Block *block, size_t first_row, size_t count);
-void tally_add_incomplete(Tally *tally, const Block *block);
-/* "FILE:LINE: 3 rows WHAT, the first here", if there are any. */
-void tally_report(const Tally *tally, const char *what, const Reporter *reporter);

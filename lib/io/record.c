@@ -1,12 +1,62 @@
 #include "io/record.h"
 
 #include <csv.h>
+#include <ctype.h>
 
 #include "base/labels.h"
 
 const char BAD_QUOTE[] =
     "a quote is left open or stands inside a cell; close it, or quote the whole cell and "
     "double the quotes within (in R, qmethod=\"double\")";
+
+size_t past_line_end(Text text, size_t at)
+{
+    return at + 1 + (text.bytes[at] == '\r' && at + 1 < text.length && text.bytes[at + 1] == '\n');
+}
+
+static size_t length_to_line_end(Text text, const char *stops)
+{
+    bool quoted = false;
+    for (size_t at = 0; at < text.length; at++) {
+        at += strcspn(text.bytes + at, stops);
+        if (at >= text.length)
+            break;
+        if (text.bytes[at] == '"')
+            quoted = !quoted && !(at && isalnum((unsigned char)text.bytes[at - 1]));
+        else if (!quoted && is_line_end(text.bytes[at]))
+            return past_line_end(text, at);
+    }
+    return 0;
+}
+
+size_t line_length(Text text) { return length_to_line_end(text, "\r\n"); }
+size_t record_length(Text text) { return length_to_line_end(text, "\"\r\n"); }
+
+Text record_take(Text *rest)
+{
+    const size_t length = record_length(*rest);
+    Text record = {rest->bytes, length ? length : rest->length};
+    *rest = text_from(*rest, record.length);
+    while (record.length && is_line_end(record.bytes[record.length - 1]))
+        record.length--;
+    return record;
+}
+
+Text record_take_filled(Text *rest)
+{
+    Text record = record_take(rest);
+    while (rest->length && record_is_blank(record))
+        record = record_take(rest);
+    return record;
+}
+
+bool record_is_blank(Text record)
+{
+    for (size_t i = 0; i < record.length; i++)
+        if (!is_padding(record.bytes[i]) && !is_line_end(record.bytes[i]))
+            return false;
+    return true;
+}
 
 static void keep_cell(void *bytes, size_t length, void *cells) { names_append(cells, (Text){bytes, length}); }
 static int is_space(unsigned char c) { return c == ' '; }
@@ -68,7 +118,7 @@ bool record_parse_list(Text list, Names *items)
 {
     SCOPED(names_free) Names cells = {0};
     SCOPED(buffer_free) Buffer scratch = {0};
-    if (!record_parse(list, ',', &cells))
+    if (!record_parse(without_bom(list), ',', &cells))
         return false;
     for (size_t i = 0; i < cells.count; i++)
         names_append(items, label_normalise(names_text(&cells, i), &scratch));

@@ -5,37 +5,40 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
-enum { RAW_BYTES = 1 << 17, PIPE_BYTES = 1 << 20, MILLISECONDS_BETWEEN_CHECKS = 100, GZIP_WINDOW = 15 + 16 };
+#include "base/system.h"
+
+enum { RAW_BYTES = 1 << 17, MILLISECONDS_BETWEEN_CHECKS = 100 };
 
 static bool cannot_read(const Source *source, Error *error)
 {
     return fail(error, "%s: cannot read: %s", source->name, strerror(errno));
 }
 
-static bool await_bytes(const Source *source, int milliseconds)
+static bool await_bytes(const Source *source, Patience patience)
 {
     struct pollfd wanted = {.fd = source->descriptor, .events = POLLIN};
-    if (milliseconds != WAIT_FOREVER)
-        return poll(&wanted, 1, milliseconds) > 0;
+    if (patience == READ_WITHOUT_WAITING)
+        return poll(&wanted, 1, 0) > 0;
     while (!source->stopping)
         if (poll(&wanted, 1, MILLISECONDS_BETWEEN_CHECKS) > 0)
             return true;
     return false;
 }
 
-static bool read_raw(Source *source, Buffer *into, size_t most, int milliseconds, Error *error)
+static bool read_raw(Source *source, Buffer *into, size_t most, Patience patience, Error *error)
 {
-    if (!source->regular && !await_bytes(source, milliseconds)) {
-        source->ended = source->stopping;
+    while (source->regular || await_bytes(source, patience)) {
+        const ssize_t count = read(source->descriptor, buffer_room(into, most), most);
+        if (count < 0 && (errno == EINTR || errno == EAGAIN))
+            continue;
+        if (count < 0)
+            return cannot_read(source, error);
+        into->length += (size_t)count;
+        source->ended = count == 0;
         return true;
     }
-    const ssize_t count = read(source->descriptor, buffer_room(into, most), most);
-    if (count < 0)
-        return cannot_read(source, error);
-    into->length += (size_t)count;
-    source->ended = count == 0;
+    source->ended = source->stopping;
     return true;
 }
 
@@ -47,17 +50,14 @@ static bool identify(Source *source, Error *error)
         return cannot_read(source, error);
     source->regular = S_ISREG(status.st_mode);
     if (S_ISFIFO(status.st_mode))
-        fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+        system_enlarge_pipe(source->descriptor);
     while (source->raw.length < 2 && !source->ended)
-        if (!read_raw(source, &source->raw, 2, WAIT_FOREVER, error))
+        if (!read_raw(source, &source->raw, 2, READ_WAITING, error))
             return false;
     if (source->raw.length)
         source->ended = false; /* those bytes have still to be handed on */
-    if (text_starts_with(buffer_text(&source->raw), "\x1F\x8B")) {
-        source->gzip = NEW(z_stream, 1);
-        if (inflateInit2(source->gzip, GZIP_WINDOW) != Z_OK)
-            out_of_memory();
-    }
+    if (text_starts_with(buffer_text(&source->raw), "\x1F\x8B"))
+        source->gzip = gzip_new();
     return true;
 }
 
@@ -82,56 +82,41 @@ bool source_reopen(Source *source, const char *name, int descriptor, Error *erro
     return identify(source, error);
 }
 
-/*
- * Inflates until some bytes come out, and reads more input only when all that is in hand is used. A file may
- * be several gzip members end to end. zlib's gzread would do all this, but it waits for a whole buffer, which
- * a live stream may never fill.
- */
-static bool read_gzip(Source *source, Buffer *into, size_t most, int milliseconds, Error *error)
+static Text unused(const Source *source) { return text_from(buffer_text(&source->raw), source->raw_used); }
+
+/* Reads more only when what is in hand gives nothing, so that a live stream's rows are not kept waiting. */
+static bool read_gzip(Source *source, Buffer *into, size_t most, Patience patience, Error *error)
 {
-    z_stream *gzip = source->gzip;
+    const size_t before = into->length;
     for (;;) {
-        const size_t waiting = source->raw.length - source->raw_used;
-        gzip->next_in = (Bytef *)source->raw.bytes + source->raw_used;
-        gzip->avail_in = (uInt)waiting;
-        gzip->next_out = (Bytef *)buffer_room(into, most);
-        gzip->avail_out = (uInt)most;
-        source->within_member |= waiting > 0;
-        const int status = inflate(gzip, Z_NO_FLUSH);
-        source->raw_used += waiting - gzip->avail_in;
-        into->length += most - gzip->avail_out;
-        if (status == Z_MEM_ERROR)
-            out_of_memory();
-        if (status == Z_STREAM_END)
-            source->within_member = inflateReset(gzip) != Z_OK;
-        else if (status != Z_OK && status != Z_BUF_ERROR)
+        Text input = unused(source);
+        if (!gzip_inflate(source->gzip, &input, into, most))
             return fail(error, "%s: the gzip data is damaged; get the file again", source->name);
-        if (gzip->avail_out < most)
+        source->raw_used = source->raw.length - input.length;
+        if (into->length > before)
             return true;
-        if (source->raw_used < source->raw.length)
-            continue;
-        source->raw.length = 0;
+        buffer_drop_front(&source->raw, source->raw_used);
         source->raw_used = 0;
-        if (!read_raw(source, &source->raw, RAW_BYTES, milliseconds, error))
+        if (!read_raw(source, &source->raw, RAW_BYTES, patience, error))
             return false;
-        if (source->ended && source->within_member)
+        if (source->ended && (input.length || gzip_is_within_member(source->gzip)))
             return fail(error, "%s: the gzip data is truncated; get the whole file", source->name);
-        if (!source->raw.length)
+        if (source->raw.length == input.length)
             return true;
     }
 }
 
-bool source_read(Source *source, Buffer *into, size_t most, int milliseconds, Error *error)
+bool source_read(Source *source, Buffer *into, size_t most, Patience patience, Error *error)
 {
     if (source->ended)
         return true;
     if (source->gzip)
-        return read_gzip(source, into, most, milliseconds, error);
-    const size_t waiting = smaller(source->raw.length - source->raw_used, most);
-    if (!waiting)
-        return read_raw(source, into, most, milliseconds, error);
-    buffer_add(into, (Text){source->raw.bytes + source->raw_used, waiting});
-    source->raw_used += waiting;
+        return read_gzip(source, into, most, patience, error);
+    const Text waiting = {unused(source).bytes, smaller(unused(source).length, most)};
+    if (!waiting.length)
+        return read_raw(source, into, most, patience, error);
+    buffer_add(into, waiting);
+    source->raw_used += waiting.length;
     return true;
 }
 
@@ -139,8 +124,6 @@ void source_close(Source *source)
 {
     if (source->name && source->descriptor >= 0)
         close(source->descriptor);
-    if (source->gzip)
-        inflateEnd(source->gzip);
     free(source->gzip);
     buffer_free(&source->raw);
     *source = (Source){0};

@@ -3,7 +3,9 @@
 #include <assert.h>
 
 #include "base/limits.h"
+#include "io/record.h"
 #include "io/scan.h"
+#include "io/signature.h"
 
 enum { PEEK_BYTES = 1 << 16 };
 
@@ -12,22 +14,27 @@ const char LONG_RECORD[] = "a record is longer than the limit of 16 MiB, or a qu
 
 static Text unconsumed(const Stream *stream)
 {
-    const Text all = buffer_text(&stream->ahead);
-    assert(stream->position <= all.length);
-    return (Text){all.bytes + stream->position, all.length - stream->position};
+    assert(stream->at.position <= stream->ahead.length);
+    return text_from(buffer_text(&stream->ahead), stream->at.position);
+}
+
+static bool read_more(Stream *stream, Buffer *into, size_t most, Patience patience, Error *error)
+{
+    if (stream->footer.records)
+        return footer_read(&stream->footer, &stream->source, into, most, patience, error);
+    return source_read(&stream->source, into, most, patience, error);
 }
 
 /* Brings more bytes into view, unless the input has ended or pauses. */
-static bool look_further(Stream *stream, int milliseconds, bool *grew, Error *error)
+static bool look_further(Stream *stream, size_t most, Patience patience, bool *grew, Error *error)
 {
     const size_t before = stream->ahead.length;
-    if (!source_read(&stream->source, &stream->ahead, PEEK_BYTES, milliseconds, error))
+    if (!read_more(stream, &stream->ahead, most, patience, error))
         return false;
     *grew = stream->ahead.length > before;
-    if (*grew && stream->after_cr && stream->position == before) {
-        if (stream->ahead.bytes[before] == '\n')
-            stream->position++;
-        stream->after_cr = false;
+    if (*grew && stream->at.after_cr && stream->at.position == before) {
+        stream->at.position += stream->ahead.bytes[before] == '\n';
+        stream->at.after_cr = false;
     }
     return true;
 }
@@ -37,24 +44,16 @@ static bool check_encoding(Stream *stream, Error *error)
     Text top;
     if (!stream_peek_line(stream, &top, error))
         return false;
-    const char *name = stream->source.name;
-    if (text_starts_with(top, "PK\3\4") || text_starts_with(top, "\xD0\xCF\x11\xE0"))
-        return fail(error, "%s: this is a workbook (xlsx or xls) or a zip archive; save the sheet as CSV",
-                    name);
-    if (text_starts_with(top, "\xFF\xFE") || text_starts_with(top, "\xFE\xFF") ||
-        memchr(top.bytes, 0, top.length))
-        return fail(error,
-                    "%s: this is UTF-16 or binary data; convert text with iconv -f UTF-16 -t UTF-8, and "
-                    "unpack any compression but gzip",
-                    name);
-    if (text_starts_with(top, "\xEF\xBB\xBF"))
-        stream->position += 3;
+    const char *cause = signature_refusal(top);
+    if (cause)
+        return fail(error, "%s: %s", stream->source.name, cause);
+    stream->at.position = top.length - without_bom(top).length;
     return true;
 }
 
 bool stream_open(Stream *stream, const char *path, Error *error)
 {
-    *stream = (Stream){.line = 1};
+    *stream = (Stream){.at.line = 1};
     if (!source_open(&stream->source, path, error))
         return false;
     return check_encoding(stream, error);
@@ -62,7 +61,7 @@ bool stream_open(Stream *stream, const char *path, Error *error)
 
 bool stream_reopen(Stream *stream, const char *name, int descriptor, Error *error)
 {
-    *stream = (Stream){.line = 1};
+    *stream = (Stream){.at.line = 1};
     if (!source_reopen(&stream->source, name, descriptor, error))
         return false;
     return check_encoding(stream, error);
@@ -71,70 +70,97 @@ bool stream_reopen(Stream *stream, const char *name, int descriptor, Error *erro
 void stream_close(Stream *stream)
 {
     source_close(&stream->source);
+    footer_free(&stream->footer);
     buffer_free(&stream->ahead);
 }
 
-/* The offset after the line end at `at`, which may be the two bytes of a CRLF. */
-static size_t past_line_end(Text text, size_t at)
-{
-    return at + 1 + (text.bytes[at] == '\r' && at + 1 < text.length && text.bytes[at + 1] == '\n');
-}
-
 /*
- * Finds the next `count` lines or records, reading more as it needs to. `at` is the next byte to look at, and
- * `end` is the offset after the last one found. `filled` says that the next line end completes another: a
- * blank line counts as a line but not as a record. At the end of the input, the last needs no line end.
+ * Moves `end`, an offset in the unconsumed text, past the next line or record, and reads more as it needs to.
+ * At the end of the input, the last needs no line end.
  */
-static bool peek(Stream *stream, size_t count, bool as_records, int milliseconds, Text *found, Error *error)
+static bool extend(Stream *stream, size_t (*measure)(Text), Patience patience, size_t *end, Error *error)
 {
-    size_t at = 0, end = 0;
-    bool quoted = false, filled = !as_records, grew = true;
-    while (count && grew) {
-        buffer_string(&stream->ahead); /* for strcspn */
-        const Text text = unconsumed(stream);
-        for (; count && at < text.length && at <= end + MOST_RECORD_BYTES; at++) {
-            const char c = text.bytes[at];
-            quoted ^= as_records && c == '"';
-            if (quoted || !is_line_end(c)) {
-                filled |= !is_padding(c);
-                if (filled)
-                    at += strcspn(text.bytes + at + 1, "\"\r\n");
-            } else if (filled) {
-                end = past_line_end(text, at);
-                filled = false;
-                count--;
-            }
-        }
-        if (!count)
-            break;
-        if (at > end + MOST_RECORD_BYTES)
+    for (bool grew = true;;) {
+        buffer_string(&stream->ahead);
+        const Text rest = text_from(unconsumed(stream), *end);
+        const size_t length = measure(rest);
+        if ((length ? length - 1 : rest.length) > MOST_RECORD_BYTES)
             return fail(error, "%s:%zu: %s", stream->source.name,
-                        stream->line + count_lines((Text){text.bytes, end}), LONG_RECORD);
-        if (!look_further(stream, milliseconds, &grew, error))
+                        stream->at.line + count_lines((Text){unconsumed(stream).bytes, *end}), LONG_RECORD);
+        if (length || !grew) {
+            *end += length || !stream->source.ended ? length : rest.length;
+            return true;
+        }
+        if (!look_further(stream, larger(PEEK_BYTES, rest.length), patience, &grew, error))
             return false;
     }
-    if (count && filled && stream->source.ended)
-        end = at;
+}
+
+static bool peek_one(Stream *stream, size_t (*measure)(Text), Text *found, Error *error)
+{
+    size_t end = 0;
+    if (!extend(stream, measure, READ_WAITING, &end, error))
+        return false;
     *found = (Text){unconsumed(stream).bytes, end};
     return true;
 }
 
 bool stream_peek_line(Stream *stream, Text *line, Error *error)
 {
-    return peek(stream, 1, false, WAIT_FOREVER, line, error);
+    return peek_one(stream, line_length, line, error);
 }
 
-bool stream_peek_records(Stream *stream, size_t count, int milliseconds, Text *records, Error *error)
+bool stream_peek_records(Stream *stream, size_t count, Patience patience, Text *records, Error *error)
 {
-    return peek(stream, count, true, milliseconds, records, error);
+    size_t end = 0, filled = 0;
+    while (count) {
+        const size_t start = end;
+        if (!extend(stream, record_length, patience, &end, error))
+            return false;
+        if (end == start)
+            break;
+        if (!record_is_blank((Text){unconsumed(stream).bytes + start, end - start})) {
+            filled = end;
+            count--;
+        } else if (end - filled > MOST_RECORD_BYTES) {
+            break;
+        }
+    }
+    *records = (Text){unconsumed(stream).bytes, filled};
+    return true;
 }
 
 void stream_skip(Stream *stream, Text peeked)
 {
     assert(peeked.length <= unconsumed(stream).length);
-    stream->line += count_lines(peeked);
-    stream->position += peeked.length;
-    stream->after_cr = peeked.length && peeked.bytes[peeked.length - 1] == '\r' && !unconsumed(stream).length;
+    stream->at.line += count_lines(peeked);
+    stream->at.position += peeked.length;
+    stream->at.after_cr =
+        peeked.length && peeked.bytes[peeked.length - 1] == '\r' && !unconsumed(stream).length;
+}
+
+bool stream_skip_records(Stream *stream, size_t count, Error *error)
+{
+    for (Text record = text_of("\n"); count && record.length; count--) {
+        if (!peek_one(stream, record_length, &record, error))
+            return false;
+        stream_skip(stream, record);
+    }
+    return true;
+}
+
+void stream_drop_footer(Stream *stream, size_t records)
+{
+    if (!records)
+        return;
+    footer_begin(&stream->footer, records, unconsumed(stream));
+    stream->ahead.length = stream->at.position;
+}
+
+Text stream_unwind(Stream *stream)
+{
+    buffer_add(&stream->ahead, text_from(buffer_text(&stream->footer.held), stream->footer.handed));
+    return buffer_text(&stream->ahead);
 }
 
 size_t count_lines(Text text)
@@ -179,19 +205,17 @@ static size_t last_record_end(Text text)
 }
 
 /* Appends up to `most` bytes, those in view first. It drops the LF of a CRLF whose CR is already consumed. */
-static bool append_bytes(Stream *stream, Buffer *block, size_t most, int milliseconds, Error *error)
+static bool append_bytes(Stream *stream, Buffer *block, size_t most, Patience patience, Error *error)
 {
     const size_t start = block->length;
     const Text waiting = {unconsumed(stream).bytes, smaller(unconsumed(stream).length, most)};
-    stream->position += waiting.length;
+    stream->at.position += waiting.length;
     buffer_add(block, waiting);
-    if (!waiting.length) {
-        if (!source_read(&stream->source, block, most, milliseconds, error))
-            return false;
-    }
-    if (!stream->after_cr || block->length == start)
+    if (!waiting.length && !read_more(stream, block, most, patience, error))
+        return false;
+    if (!stream->at.after_cr || block->length == start)
         return true;
-    stream->after_cr = false;
+    stream->at.after_cr = false;
     if (block->bytes[start] != '\n')
         return true;
     block->length--;
@@ -199,7 +223,7 @@ static bool append_bytes(Stream *stream, Buffer *block, size_t most, int millise
     if (block->length > start)
         return true;
     /* The LF was all that came, and the caller would take no bytes for a pause. */
-    return append_bytes(stream, block, most, milliseconds, error);
+    return append_bytes(stream, block, most, patience, error);
 }
 
 /* Returns the block's bytes past `end` to the stream. */
@@ -208,14 +232,14 @@ static void cut_block(Stream *stream, Buffer *block, size_t end)
     assert(0 < end && end <= block->length);
     const Text rest = {block->bytes + end, block->length - end};
     if (unconsumed(stream).length) {
-        assert(rest.length <= stream->position); /* the whole block came from `ahead` */
-        stream->position -= rest.length;
+        assert(rest.length <= stream->at.position); /* the whole block came from `ahead` */
+        stream->at.position -= rest.length;
     } else {
         stream->ahead.length = 0;
-        stream->position = 0;
+        stream->at.position = 0;
         buffer_add(&stream->ahead, rest);
     }
-    stream->after_cr = !rest.length && block->bytes[end - 1] == '\r';
+    stream->at.after_cr = !rest.length && block->bytes[end - 1] == '\r';
     block->length = end;
 }
 
@@ -231,11 +255,11 @@ Supply stream_block(Stream *stream, size_t size, bool live, Buffer *block, Error
 {
     assert(size > 0);
     const size_t start = block->length;
-    int milliseconds = live ? 0 : WAIT_FOREVER;
+    Patience patience = live ? READ_WITHOUT_WAITING : READ_WAITING;
     buffer_room(block, size + SCAN_MARGIN);
     for (;;) {
         const size_t before = block->length;
-        if (!append_bytes(stream, block, start + size - before, milliseconds, error))
+        if (!append_bytes(stream, block, start + size - before, patience, error))
             return SUPPLY_FAILED;
         const Text text = {block->bytes + start, block->length - start};
         const bool paused = block->length == before;
@@ -245,7 +269,7 @@ Supply stream_block(Stream *stream, size_t size, bool live, Buffer *block, Error
             buffer_add_byte(block, '\n');
             return filled ? SUPPLY_READY : SUPPLY_ENDED;
         }
-        milliseconds = live && !paused ? 0 : WAIT_FOREVER;
+        patience = live && !paused ? READ_WITHOUT_WAITING : READ_WAITING;
         if (!paused && text.length < size)
             continue;
         const size_t end = last_record_end(text);
@@ -255,7 +279,8 @@ Supply stream_block(Stream *stream, size_t size, bool live, Buffer *block, Error
         }
         if (text.length > MOST_RECORD_BYTES) {
             stream->source.ended = true;
-            stream->position = stream->ahead.length;
+            footer_free(&stream->footer);
+            stream->at.position = stream->ahead.length;
             return SUPPLY_READY;
         }
         if (text.length == size)

@@ -60,3 +60,19 @@ void write_key(Buffer *out, const Style *style, Text key, size_t parts)
         at += text.length + 1;
     }
 }
+
+void write_missing(Buffer *out, const Style *style, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        write_text(out, style, text_of(style->missing ? style->missing : ""));
+}
+
+void write_numbers_with_gaps(Buffer *out, const Style *style, const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(values[i]))
+            write_missing(out, style, 1);
+        else
+            write_plain_numbers(out, style, &values[i], 1);
+    }
+}

@@ -8,6 +8,7 @@ typedef struct {
     char delimiter;
     size_t digits; /* 0: the shortest exact form */
     bool spreadsheet, decimal_comma;
+    char *missing; /* what stands for NaN, or NULL for nothing */
 } Style;
 
 #define MODEL_STYLE ((Style){.delimiter = ','})
@@ -18,7 +19,12 @@ void write_names(Buffer *out, const Style *style, const Names *names);
 /* A key's parts, or so many empty cells if the key is empty. */
 void write_key(Buffer *out, const Style *style, Text key, size_t parts);
 
-static inline void write_numbers(Buffer *out, const Style *style, const double *values, size_t count)
+/* So many new cells that have no value. */
+void write_missing(Buffer *out, const Style *style, size_t count);
+void write_numbers_with_gaps(Buffer *out, const Style *style, const double *values, size_t count);
+
+/* NaN is written as nothing. */
+static inline void write_plain_numbers(Buffer *out, const Style *style, const double *values, size_t count)
 {
     char *room = buffer_room(out, count * NUMBER_ROOM);
     const char *end = numbers_format(room, values, count, (int)style->digits, style->delimiter);
@@ -28,6 +34,14 @@ static inline void write_numbers(Buffer *out, const Style *style, const double *
     for (; room < end; room++)
         if (*room == '.')
             *room = ',';
+}
+
+static inline void write_numbers(Buffer *out, const Style *style, const double *values, size_t count)
+{
+    if (style->missing)
+        write_numbers_with_gaps(out, style, values, count);
+    else
+        write_plain_numbers(out, style, values, count);
 }
 
 static inline void write_number(Buffer *out, const Style *style, double value)

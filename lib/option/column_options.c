@@ -2,7 +2,7 @@
 
 /* clang-format off */
 static const Option column_rows[] = {
-    {"columns", 'x', "LIST", &option_list, "the variables, by name, position or range",
+    {"columns", 'x', "LIST", &option_list, "the variables, by name, position, range or pattern",
      OPTION_AT(column, columns)},
     {"exclude", 'X', "LIST", &option_list, "leave these columns out",
      OPTION_AT(column, exclude)},

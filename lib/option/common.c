@@ -4,6 +4,7 @@
 #include "io/record.h"
 
 enum { MOST_THREADS = 256, MOST_DIGITS = 17 };
+#define MISSING_SPELLINGS "NA,N/A,#N/A,\\N,NaN,null,?"
 
 /* clang-format off */
 static const Option run_rows[] = {
@@ -44,6 +45,12 @@ bool options_marginalize(const Options *options)
     return !takes_whole_rows(&reading_options(options)->missing);
 }
 
+static bool lacks_header(const Options *options)
+{
+    const ReadOptions *dialect = &reading_options(options)->dialect;
+    return dialect->no_header || (dialect->names.count && !dialect->header);
+}
+
 /* clang-format off */
 static const Option reading_rows[] = {
     {"delimiter", 'd', "C", &option_character, "the input's delimiter, if not as its first line shows",
@@ -56,10 +63,20 @@ static const Option reading_rows[] = {
      OPTION_AT(reading, dialect.names)},
     {"skip", 0, "N", &option_count, "pass over N lines above the header",
      OPTION_AT(reading, dialect.skip)},
+    {"skip-below", 0, "N", &option_count, "pass over N rows under the header, such as units",
+     OPTION_AT(reading, dialect.skip_below), .excludes = OPTION_CASE(lacks_header, "data without a header")},
+    {"skip-footer", 0, "N", &option_count, "pass over the last N rows",
+     OPTION_AT(reading, dialect.skip_footer)},
+    {"no-comments", 0, NULL, &option_flag, "a line that starts with # is no comment",
+     OPTION_AT(reading, dialect.no_comments)},
+    {"bad-rows", 0, "error|skip", &option_choice, "what to do with a ragged row or an unreadable cell",
+     OPTION_AT(reading, dialect.bad_rows)},
     {"decimal-comma", 0, NULL, &option_flag, "read 12,5 as 12.5",
      OPTION_AT(reading, dialect.decimal_comma)},
-    {"na", 0, "LIST", &option_spellings, "spellings of missing (NA,N/A,NaN,null,?)",
+    {"na", 0, "LIST", &option_spellings, "spellings of missing (" MISSING_SPELLINGS ")",
      OPTION_AT(reading, dialect.missing)},
+    {"literal", 0, "LIST", &option_list, "in these columns only an empty cell is missing",
+     OPTION_AT(reading, dialect.literal)},
     {"missing", 0, "drop|error|marginalize", &missing_type, "what to do with a row that lacks a cell",
      OPTION_AT(reading, missing), .record = OPTION_RECORDED},
 };
@@ -73,6 +90,8 @@ static const Option writing_rows[] = {
      OPTION_AT(writing, digits)},
     {"output-delimiter", 'D', "C", &option_character, "the delimiter of data written (a comma)",
      OPTION_AT(writing, delimiter)},
+    {"output-na", 0, "TEXT", &option_text, "what stands for an empty new cell",
+     OPTION_AT(writing, missing)},
     {"spreadsheet", 0, NULL, &option_flag, "put ' before text that looks like a formula",
      OPTION_AT(writing, spreadsheet)},
 };
@@ -90,7 +109,7 @@ void common_options_settle(Options *options)
 
     ReadingOptions *reading = reading_options_edit(options);
     if (!options_given(options, OPTION(reading, dialect.missing)) && !reading->dialect.missing.count)
-        record_parse_list(text_of("NA,N/A,NaN,null,?"), &reading->dialect.missing);
+        record_parse_list(text_of(MISSING_SPELLINGS), &reading->dialect.missing);
     reading->dialect.missing_is_error = reading->missing == MISSING_ERROR;
 
     Style *style = writing_options_edit(options);

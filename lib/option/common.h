@@ -1,7 +1,7 @@
 /* The options of every command, and those of reading and writing data. */
 #pragma once
 
-#include "io/dialect.h"
+#include "io/read_options.h"
 #include "io/writer.h"
 #include "option/types.h"
 

@@ -62,14 +62,15 @@ static bool predicts_classes(const ScoreColumns *found, const Layout *layout, si
             (cell_is_formatted(text_of(label)) || !isnan(number_parse(label, strlen(label), '.'))))
             return true;
     }
+    const Profile *own = &layout->profiles[predicted];
     const size_t telling =
-        layout_holds(layout, predicted, CELL_TEXT) || layout_holds(layout, predicted, CELL_NUMBER) ? predicted
-                                                                                                   : target;
-    if (layout_is_textual(layout, telling) && layout->formatted[telling])
+        profile_holds(own, CELL_TEXT) || profile_holds(own, CELL_NUMBER) ? predicted : target;
+    const Profile *profile = &layout->profiles[telling];
+    if (profile_is_textual(profile) && profile->formatted)
         report_warning(&found->task->reporter,
                        "%s: column \"%.60s\": it is text, and so holds classes; for numbers, %s",
                        layout->file, names_at(&layout->names, telling), UNFORMAT);
-    return layout_is_textual(layout, telling);
+    return profile_is_textual(profile);
 }
 
 /* Takes the columns STEM + LABEL from `first` up to `end`. */
@@ -78,7 +79,8 @@ static void plan_rated(ScoreColumns *found, const Layout *layout, const char *st
 {
     for (size_t column = first; column < end; column++) {
         const char *label = label_after(found, layout, column, stem);
-        if (label && column != plan->labels.at[SIDE_TRUTH] && !layout_is_textual(layout, column)) {
+        if (label && column != plan->labels.at[SIDE_TRUTH] &&
+            !profile_is_textual(&layout->profiles[column])) {
             names_append(&found->rated, text_of(label));
             indexes_add(&plan->numbers, column);
         }
@@ -158,6 +160,7 @@ static bool plan_targets(ScoreColumns *found, const Layout *layout, const Indexe
         if (card->kind == SCORE_CLASSES) {
             plan_classes(found, layout, targets->at[t], predicted, plan);
         } else {
+            indexes_add(&plan->logical, targets->at[t]);
             indexes_add(&plan->numbers, targets->at[t]);
             indexes_add(&plan->numbers, predicted);
         }

@@ -82,7 +82,7 @@ static void add_probabilities(Scorer *scorer, const ScoredRow *row, size_t own)
 static void add_unpredicted(Scorer *scorer, const ScoredRow *row)
 {
     scorer->card.groups[row->group].unpredicted += row->weight;
-    tally_add(&scorer->unpredicted, row->block, row->index, 1);
+    tally_add_missing(&scorer->unpredicted, row->block, row->index);
 }
 
 static bool add_classified(Scorer *scorer, const ScoredRow *row, Error *error)
@@ -105,6 +105,9 @@ static bool add_classified(Scorer *scorer, const ScoredRow *row, Error *error)
     } else {
         score->rejected += row->weight;
         tally_add(&scorer->rejected, row->block, row->index, 1);
+        const size_t predicted = row->block->plan->labels.at[SIDE_PREDICTED];
+        if (block_cell(row->block, row->index, predicted).length)
+            tally_add_gap(&scorer->rejected, row->block, row->index, predicted, true);
     }
     const size_t own = row->lookup->places[level_of(rows, row->index, SIDE_TRUTH)];
     add_probabilities(scorer, row, own);
@@ -186,7 +189,7 @@ bool scorer_add_block(void *context, Block *block, Error *error)
     const Lookup lookup = {room + 3 * levels, {room, room + levels}, room + 2 * levels};
     for (size_t row = 0; row < batch->rows.count; row++) {
         if (batch->incomplete[row] && !could_be_scored(&scorer->card, batch, row))
-            tally_add(&scorer->incomplete, block, row, 1);
+            tally_add_missing(&scorer->incomplete, block, row);
         else if (rows_weight(&batch->rows, row) > 0 && !add_row(scorer, block, row, &lookup, error))
             return fail_within(error, "%s: ", block->layout->file);
     }

@@ -73,12 +73,12 @@ bool model_reader_open(ModelReader *reader, const char *path, Error *error)
     *reader = (ModelReader){0};
     Text top;
     if (!stream_open(&reader->stream, path, error) ||
-        !dialect_skip_preamble(&reader->stream, 0, &reader->delimiter, NULL, error) ||
+        !dialect_skip_preamble(&reader->stream, &(ReadOptions){0}, &reader->delimiter, NULL, error) ||
         !stream_peek_line(&reader->stream, &top, error))
         return false;
     if (!reader->delimiter)
         reader->delimiter = dialect_delimiter(&(ReadOptions){0}, (Text){top.bytes, smaller(top.length, 16)});
-    reader->line = reader->stream.line;
+    reader->line = reader->stream.at.line;
     return true;
 }
 

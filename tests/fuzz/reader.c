@@ -8,7 +8,9 @@ static void set_reading(Task *task, uint8_t choice)
 {
     static const char *const options[][2] = {{"header"},           {"no-header"},          {"decimal-comma"},
                                              {"names", "a,b"},     {"skip", "1"},          {"na", "-1,x"},
-                                             {"missing", "error"}, {"delimiter", "space"}, {"columns", "1"}};
+                                             {"missing", "error"}, {"delimiter", "space"}, {"columns", "1"},
+                                             {"skip-below", "2"},  {"skip-footer", "2"},   {"no-comments"},
+                                             {"literal", "1-"},    {"bad-rows", "skip"}};
     if (choice % 16 < COUNT_OF(options))
         set_option(task, options[choice % 16][0], options[choice % 16][1]);
 }

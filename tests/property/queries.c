@@ -38,8 +38,7 @@ static bool append_file(Task *task, const char *path, Error *error)
         return false;
     appender.ensemble.members->model.family = &doubling;
     const Needs needs = {&appender.ensemble.inputs, &file.key_names, file.tables};
-    SCOPED(names_free) Names names = {0};
-    const Expectation expected = needs_expectation(&needs, &task->options, &names);
+    SCOPED(expectation_free) Expectation expected = needs_expectation(&needs, &task->options);
     SCOPED(reader_close) Reader reader = {task_reading(task), &task->reporter};
     SCOPED(plan_free) Plan plan = {0};
     const Consumer consumer = {&appender, 1, .commit = append_block};

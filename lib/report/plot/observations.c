@@ -121,6 +121,16 @@ static const char *reject_row(const void *context, const double *numbers, size_t
                                                          numbers, column);
 }
 
+static bool plan_targets(Sampler *sampler, const Layout *layout, Plan *plan, Error *error)
+{
+    const size_t before = plan->numbers.count;
+    if (!targets_plan(&sampler->targets, layout, plan, error))
+        return false;
+    for (size_t j = before; j < plan->numbers.count; j++)
+        indexes_add(&plan->logical, plan->numbers.at[j]);
+    return true;
+}
+
 static bool plan_weights(const Task *task, const Layout *layout, Plan *plan, Error *error)
 {
     const Names *list = &column_options(&task->options)->weights;
@@ -137,10 +147,9 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
     const Model *model = &scene->ensemble.members->model;
     const Needs needs = {&scene->ensemble.inputs, &scene->files[scene->file_count - 1].key_names,
                          scene->subjects->table, model->unnamed};
-    SCOPED(names_free) Names names = {0};
-    const Expectation expected = needs_expectation(&needs, &task->options, &names);
-    names_add_all(&names, &scene->targets);
-    names_add_all(&names, &sampler->targets.columns);
+    SCOPED(expectation_free) Expectation expected = needs_expectation(&needs, &task->options);
+    names_add_all(&expected.needed, &scene->targets);
+    names_add_all(&expected.needed, &sampler->targets.columns);
     SCOPED(reader_close) Reader reader = {task_reading(task), &task->reporter};
     SCOPED(plan_free) Plan plan = {0};
     if (!reader_open(&reader, path, -1, &expected, error))
@@ -148,7 +157,7 @@ static bool sample_file(Sampler *sampler, const Picture *picture, const char *pa
     if (!reader.layout.names.count)
         return true;
     if (!needs_bind(&needs, &reader.layout, &task->options, &plan, &task->reporter, error) ||
-        (picture->target && !targets_plan(&sampler->targets, &reader.layout, &plan, error)) ||
+        (picture->target && !plan_targets(sampler, &reader.layout, &plan, error)) ||
         !plan_weights(task, &reader.layout, &plan, error))
         return false;
     plan.has_precision = false; /* it stays a cell of its own, and is no part of the weight */
