@@ -81,3 +81,82 @@ END
     prml-fit categorical -x kind -g g data.csv | grep '^p,' >actual
     awk 'BEGIN { for (g = 0; g < 700; g++) print "p,,\"kind " g ", of a name that is longer than most\",,1," g }' | cmp - actual
 }
+
+# lines GROUPS: a hand-written model in which group g predicts g + 2x. Past 32,768 rows it is loaded on demand.
+lines() {
+    awk -v groups="$1" 'BEGIN {
+        print "parameter,component,row,column,value,g\nformat,,,,1,\nfamily,linear,,,,\ntarget,y,,,,"
+        for (g = 0; g < groups; g++) print "coefficient,y,(intercept),," g "," g "\ncoefficient,y,x,,2," g
+        print "noise_covariance,,y,y,1e-20,\nend,,,,,"
+    }'
+}
+
+@test "one group of many is found in a file, a pipe or gzip, and when the groups' rows are interleaved" {
+    lines 30000 >model
+    gzip <model >model.gz
+    { head -n 4 model; sed '1,4d; $d' model | sort -t, -k3,3 -s; tail -n 1 model; } >sorted
+    csv g,x 29999,1 7,2 nobody,1 16384,3 >rows.csv
+    local source
+    for source in model model.gz sorted <(cat model); do
+        warns 'rows.csv:4: 1 row .*cannot place' prml-fit --predict "$source" rows.csv >out
+        assert_equal "$(column predicted out | paste -sd,)" 30001,11,,16390
+    done
+    prml-sample -q --at rows.csv model >out
+    near "$(column y out)" "30001 11 16390"
+    assert_equal "$(prml-terms -q --model model --bare rows.csv | xargs)" "x 1 2  3"
+}
+
+@test "every group of a model that spools predicts its own, for any threads, with or without a temporary folder" {
+    lines 600000 >model
+    awk 'BEGIN { print "g,x"; for (i = 0; i < 60000; i++) print (i % 20000) * 30 + 29 "," i % 7 }' >rows.csv
+    awk -F, 'NR > 1 { print $1 + 2 * $2 }' rows.csv >expected
+    prml-fit --predict model -j 4 rows.csv | column predicted | cmp - expected
+    TMPDIR=absent prml-fit --predict model -j 1 rows.csv | column predicted | cmp - expected
+}
+
+@test "one row of a model of many groups takes little memory" {
+    need_plain_build
+    lines 300000 >model
+    csv g,x 5,1 | command time -f %M -o peak prml-fit --predict model >out
+    assert_equal "$(column predicted out)" 7
+    (($(<peak) < 80000))
+}
+
+@test "the columns are those of all the groups, whichever are used" {
+    awk 'BEGIN {
+        print "g,x,kind"
+        for (g = 0; g < 3000; g++)
+            for (i = 0; i < 6; i++) print g "," i "," (i < 3 ? "b" : g == 2500 ? "a" : g == 2900 ? "d" : "c")
+    }' | prml-lda -y kind -x x -g g >model
+    csv g,x 1234,2.5 | prml-lda --predict model --bare >out
+    assert_equal "$(head -n 1 out)" predicted,p_a,p_b,p_c,p_d
+    near "$(tail -n 1 out | cut -d, -f2-)" 0,0.5,0.5,0
+    lines 30000 | sed 's/^coefficient,y,x,,2,20000$/coefficient,y,z,,5,20000/' >model
+    refuses 1 '"z"' prml-fit --predict model <(csv g,x 1,1)
+    assert_equal "$(csv g,x,z 1,1,1 20000,1,1 | prml-fit --predict model --bare | xargs)" "predicted 3 20005"
+}
+
+@test "a damaged group fails when it is used, after the rows before it" {
+    lines 30000 | sed 's/^\(coefficient,y,x,,\)2,20000$/\1,20000/' >model
+    run --separate-stderr prml-fit --predict model --bare <(csv g,x 1,1 20000,1 2,1)
+    assert_failure 1
+    assert_output "$(csv predicted 3)"
+    # shellcheck disable=SC2154 # run sets it
+    assert_regex "$stderr" 'model: group "20000": the row "coefficient,y,x," has no value'
+}
+
+@test "a model of many groups is refused if it is cut off or has a bad cell, whichever group is used" {
+    lines 30000 >model
+    csv g,x 1,1 >rows.csv
+    refuses 1 'cut off' prml-fit --predict <(sed '$d' model) rows.csv
+    refuses 1 'cut off' prml-fit --predict <(head -c 1500000 model) rows.csv
+    refuses 1 ':40006: .*"2x" is not a finite' prml-fit --predict <(sed '40006s/,2,/,2x,/' model) rows.csv
+    refuses 1 ':40006: .*more cells' prml-fit --predict <(sed '40006s/$/,1/' model) rows.csv
+}
+
+@test "a group that is loaded on demand gives its warning" {
+    awk 'BEGIN { print "g,x"; for (g = 0; g < 4000; g++) print g ",1\n" g "," (g == 3000 ? 1 : 2) "\n" g ",4" }' |
+        prml-fit knn -k 2 -x x -g g -q >model
+    csv g,x 3000,2 | warns 'infinite' prml-fit --predict model >out
+    near "$(column log_density out)" "$(calc 'log(2 / (3 * 2))')"
+}

@@ -196,7 +196,7 @@ const Member *appender_answer(Appender *appender, const Block *block, size_t row
         note_row(batch->incomplete[row] ? &sheet->lacking : &sheet->unknown, row);
         return NULL;
     }
-    const Member *member = &appender->ensemble.members[index];
+    const Member *member = ensemble_member(&appender->ensemble, index);
     if (!gather(appender, member, &batch->cells, row, &sheet->workspace)) {
         note_row(&sheet->lacking, row);
         return NULL;

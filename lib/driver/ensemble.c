@@ -137,6 +137,11 @@ Query *workspace_query(Workspace *workspace, const Ensemble *ensemble)
     return &workspace->query;
 }
 
+void workspace_admit(Workspace *workspace, const Member *member)
+{
+    RESERVE(workspace->query.scratch, workspace->scratch_capacity, member->model.scratch);
+}
+
 bool workspace_take_numbers(Workspace *workspace, const Ensemble *ensemble, const Member *member,
                             const double *numbers)
 {

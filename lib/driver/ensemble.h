@@ -21,8 +21,14 @@ typedef struct {
     Schema inputs; /* all that any member needs, after any that the caller put here first */
     Names outputs;
     size_t scratch;
-    bool takes_gaps; /* its members answer rows that lack variables */
+    bool takes_gaps;           /* its members answer rows that lack variables */
+    Member *_Atomic *by_group; /* NULL, unless the groups are loaded on demand */
 } Ensemble;
+
+static inline const Member *ensemble_member(const Ensemble *ensemble, size_t index)
+{
+    return ensemble->by_group ? ensemble->by_group[index] : &ensemble->members[index];
+}
 
 bool ensemble_add(Ensemble *ensemble, Text key, const Table *table, const Options *options, Use use,
                   Error *error);
@@ -44,6 +50,8 @@ typedef struct {
 } Workspace;
 
 Query *workspace_query(Workspace *workspace, const Ensemble *ensemble);
+/* For a member that was loaded after the ensemble was finished. */
+void workspace_admit(Workspace *workspace, const Member *member);
 /* Gives the query a member's numbers, from a row of the ensemble's. False if it lacks one that is needed. */
 bool workspace_take_numbers(Workspace *workspace, const Ensemble *ensemble, const Member *member,
                             const double *numbers);

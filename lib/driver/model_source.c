@@ -29,13 +29,24 @@ Supply model_source_next(ModelSource *source, ModelFile *file, Error *error)
 
 void model_source_close(ModelSource *source) { model_reader_close(&source->reader); }
 
-bool model_source_read(ModelFile *file, const char *argument, Error *error)
+static bool read_last(ModelFile *file, const char *argument, bool shelves, Error *error)
 {
     SCOPED(model_source_close) ModelSource source;
     if (!model_source_open(&source, argument, error))
         return false;
+    source.reader.shelves = shelves;
     Supply supply = SUPPLY_READY;
     while (supply == SUPPLY_READY)
         supply = model_source_next(&source, file, error);
     return supply == SUPPLY_ENDED;
+}
+
+bool model_source_read(ModelFile *file, const char *argument, Error *error)
+{
+    return read_last(file, argument, false, error);
+}
+
+bool model_source_shelve(ModelFile *file, const char *argument, Error *error)
+{
+    return read_last(file, argument, true, error);
 }

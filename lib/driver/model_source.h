@@ -17,3 +17,5 @@ void model_source_close(ModelSource *source);
 
 /* The last model that the argument names. */
 bool model_source_read(ModelFile *file, const char *argument, Error *error);
+/* The same, but the groups of a large one go to its shelf. */
+bool model_source_shelve(ModelFile *file, const char *argument, Error *error);

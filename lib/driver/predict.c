@@ -5,14 +5,12 @@
 #include "driver/drivers.h"
 #include "driver/expectation.h"
 #include "driver/model_source.h"
+#include "driver/on_demand.h"
 #include "family/discriminant/classifier_options.h"
 #include "family/registry.h"
 
-bool predict_open_model(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
-                        Error *error)
+static bool check_options(Task *task, const ModelFile *file, const OptionSet *taken, Use use, Error *error)
 {
-    if (!model_source_read(file, path, error))
-        return false;
     const Family *family = family_of(file->tables);
     if (!family)
         return true; /* loading it says what is wrong */
@@ -29,36 +27,94 @@ bool predict_open_model(Task *task, const char *path, const OptionSet *taken, Us
     return true;
 }
 
+bool predict_open_model(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
+                        Error *error)
+{
+    return model_source_read(file, path, error) && check_options(task, file, taken, use, error);
+}
+
+/* How many axes --project writes depends on the groups' values, so it needs them all. */
+bool predict_open_to_append(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
+                            Error *error)
+{
+    if (options_given(&task->options, OPTION(discriminant, project)))
+        return predict_open_model(task, path, taken, use, file, error);
+    return model_source_shelve(file, path, error) && check_options(task, file, taken, use, error);
+}
+
+typedef struct {
+    Appender appender;
+    OnDemand demand;
+} Predictor;
+
+static void predictor_free(Predictor *predictor)
+{
+    on_demand_free(&predictor->demand, &predictor->appender.ensemble);
+    appender_free(&predictor->appender);
+}
+
 typedef struct {
     Sheet sheet;
     uint32_t *members;
     size_t capacity;
+    Error fault; /* if its status is not OK, the rows end before one whose group cannot be loaded */
 } PredictedBlock;
+
+static void find_members(const Predictor *predictor, const Batch *batch, PredictedBlock *state)
+{
+    const Ensemble *ensemble = &predictor->appender.ensemble;
+    const Names *keys = ensemble->by_group ? &predictor->demand.file->keys : &ensemble->keys;
+    OWNED uint32_t *by_key = NEW(uint32_t, batch->keys.count);
+    names_find_each(keys, &batch->keys, batch->keys.count, by_key);
+    RESERVE(state->members, state->capacity, batch->rows.count);
+    for (size_t row = 0; row < batch->rows.count; row++)
+        state->members[row] = batch->groups[row] == NO_LABEL ? NO_LABEL : by_key[batch->groups[row]];
+}
+
+static void load_members(const Predictor *predictor, Batch *batch, PredictedBlock *state)
+{
+    const Ensemble *ensemble = &predictor->appender.ensemble;
+    workspace_query(&state->sheet.workspace, ensemble);
+    for (size_t row = 0; row < batch->rows.count; row++) {
+        if (state->members[row] == NO_LABEL)
+            continue;
+        Error error;
+        const Member *member = on_demand_load(&predictor->demand, ensemble, state->members[row], &error);
+        if (member) {
+            workspace_admit(&state->sheet.workspace, member);
+        } else {
+            state->fault = error;
+            batch->rows.count = row;
+        }
+    }
+}
 
 static bool format_block(void *context, Block *block, Error *error)
 {
     (void)error;
-    Appender *appender = context;
+    Predictor *predictor = context;
     PredictedBlock *state = block->state;
-    const Batch *batch = &block->batch;
-    RESERVE(state->members, state->capacity, batch->rows.count);
-    for (size_t row = 0; batch->groups && row < batch->rows.count; row++)
-        state->members[row] = batch->groups[row] == NO_LABEL
-                                  ? NO_LABEL
-                                  : (uint32_t)names_find_text(&appender->ensemble.keys,
-                                                              names_text(&batch->keys, batch->groups[row]));
-    appender_format(appender, block, batch->groups ? state->members : NULL, &state->sheet);
+    if (block->batch.groups)
+        find_members(predictor, &block->batch, state);
+    if (block->batch.groups && predictor->appender.ensemble.by_group)
+        load_members(predictor, &block->batch, state);
+    appender_format(&predictor->appender, block, block->batch.groups ? state->members : NULL, &state->sheet);
     return true;
 }
 
 static bool write_block(void *context, Block *block, Error *error)
 {
-    const Appender *appender = context;
+    Appender *appender = &((Predictor *)context)->appender;
     PredictedBlock *state = block->state;
     /* Draws are made here, in order, since each takes the next random numbers. */
     if (appender->generator && !format_block(context, block, error))
         return false;
-    return appender_commit(context, block, &state->sheet, error);
+    if (!appender_commit(appender, block, &state->sheet, error))
+        return false;
+    if (state->fault.status == STATUS_OK)
+        return true;
+    *error = state->fault;
+    return false;
 }
 
 static void release_block(void *context, void *state)
@@ -75,10 +131,11 @@ static const char *reject_row(const void *context, const double *numbers, size_t
                                                     numbers, column);
 }
 
-static bool append_to_input(Appender *appender, const Needs *needs, Reader *reader, Error *error)
+static bool append_to_input(Predictor *predictor, const Needs *needs, Reader *reader, Error *error)
 {
+    Appender *appender = &predictor->appender;
     const Task *task = appender->task;
-    const Consumer consumer = {.context = appender,
+    const Consumer consumer = {.context = predictor,
                                .threads = task_threads(task),
                                .live = true,
                                .state_size = sizeof(PredictedBlock),
@@ -98,11 +155,23 @@ static bool append_to_input(Appender *appender, const Needs *needs, Reader *read
     return reader_run(reader, &plan, &consumer, error);
 }
 
-static bool append_to_inputs(Appender *appender, const ModelFile *file, const RowSource *source, Error *error)
+static bool load_groups(Predictor *predictor, const ModelFile *file, Error *error)
 {
+    Appender *appender = &predictor->appender;
+    const Options *options = &appender->task->options;
+    const Use use = appender->generator ? USE_DRAW : USE_PREDICT;
+    if (!file->shelf)
+        return ensemble_load(&appender->ensemble, file, options, use, error);
+    predictor->demand = (OnDemand){file, options, use};
+    return on_demand_begin(&predictor->demand, &appender->ensemble, error);
+}
+
+static bool append_to_inputs(Predictor *predictor, const ModelFile *file, const RowSource *source,
+                             Error *error)
+{
+    Appender *appender = &predictor->appender;
     const Task *task = appender->task;
-    if (!ensemble_load(&appender->ensemble, file, &task->options,
-                       appender->generator ? USE_DRAW : USE_PREDICT, error))
+    if (!load_groups(predictor, file, error))
         return false;
     ensemble_warn(&appender->ensemble, &task->reporter);
     const Model *model = &appender->ensemble.members->model;
@@ -120,31 +189,32 @@ static bool append_to_inputs(Appender *appender, const ModelFile *file, const Ro
             return false;
         if (!reader->layout.names.count && !appender->begun && i + 1 == task_input_count(task))
             return fail(error, "%s: no data rows, and no header; give some", reader->layout.file);
-        if (reader->layout.names.count && !append_to_input(appender, &needs, reader, error))
+        if (reader->layout.names.count && !append_to_input(predictor, &needs, reader, error))
             return false;
     }
+    on_demand_warn(&predictor->demand, &appender->ensemble, &task->reporter);
     appender_report(appender);
     return true;
 }
 
 bool predict_append(Task *task, const ModelFile *file, const Generator *generator, Error *error)
 {
-    SCOPED(appender_free) Appender appender = {task, .generator = generator};
-    return append_to_inputs(&appender, file, &(RowSource){0}, error);
+    SCOPED(predictor_free) Predictor predictor = {{task, .generator = generator}};
+    return append_to_inputs(&predictor, file, &(RowSource){0}, error);
 }
 
 bool predict_append_from(Task *task, const ModelFile *file, const Family *family, const RowSource *source,
                          Error *error)
 {
-    SCOPED(appender_free) Appender appender = {task, .ensemble.family = family};
-    return append_to_inputs(&appender, file, source, error);
+    SCOPED(predictor_free) Predictor predictor = {{task, .ensemble.family = family}};
+    return append_to_inputs(&predictor, file, source, error);
 }
 
 bool run_predict(Task *task, const char *model, const OptionSet *taken, Error *error)
 {
     SCOPED(model_file_free) ModelFile file = {0};
     if (!task_stdin_once(task, model, error) ||
-        !predict_open_model(task, model, taken, USE_PREDICT, &file, error))
+        !predict_open_to_append(task, model, taken, USE_PREDICT, &file, error))
         return false;
     return predict_append(task, &file, NULL, error);
 }

@@ -8,6 +8,9 @@
 /* Reads a model and refuses the options that are neither in `taken` nor its family's for this use. */
 bool predict_open_model(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
                         Error *error);
+/* The same for predict_append, which can load a large model's groups as rows call for them. */
+bool predict_open_to_append(Task *task, const char *path, const OptionSet *taken, Use use, ModelFile *file,
+                            Error *error);
 /* Predictions; or with a generator, draws. */
 bool predict_append(Task *task, const ModelFile *file, const Generator *generator, Error *error);
 

@@ -104,7 +104,7 @@ static bool draw_for_rows(Task *task, const char *model, const Generator *genera
     task->operands = (const char *const *)&drawing_options(&task->options)->at;
     task->operand_count = 1;
     if (!task_stdin_once(task, model, error) ||
-        !predict_open_model(task, model, APPENDING_OPTIONS, USE_DRAW, &file, error))
+        !predict_open_to_append(task, model, APPENDING_OPTIONS, USE_DRAW, &file, error))
         return false;
     return predict_append(task, &file, generator, error);
 }

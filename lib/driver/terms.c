@@ -77,7 +77,7 @@ bool run_model_terms(Task *task, const char *model, Error *error)
 {
     SCOPED(model_file_free) ModelFile file = {0};
     skip_inputs_if_written(task);
-    if (!task_stdin_once(task, model, error) || !model_source_read(&file, model, error))
+    if (!task_stdin_once(task, model, error) || !model_source_shelve(&file, model, error))
         return false;
     return predict_append_from(task, &file, &design_matrix_family, &(RowSource){0}, error);
 }

@@ -4,19 +4,23 @@
 #include "io/grid.h"
 #include "io/output.h"
 #include "io/stream.h"
-#include "table/table.h"
+#include "table/shelf.h"
 
 /* An all-zero ModelFile is empty. One without groups has one table, whose key is empty. */
 typedef struct {
     const char *name;
     Names key_names;
-    Names keys; /* each is its parts with NULs between */
-    Table *tables;
+    Names keys;    /* each is its parts with NULs between */
+    Table *tables; /* with a shelf, just the first */
     Names *strings;
     Entry *entries;
+    Shelf *shelf; /* of a large model with groups, if its reader `shelves` */
+    Table common; /* with a shelf: the entries that belong to every group */
 } ModelFile;
 
 void model_file_free(ModelFile *file);
+/* Takes a group from the shelf. It is thread-safe. The table borrows the file's strings. */
+bool model_file_fetch(const ModelFile *file, size_t group, Table *table, Error *error);
 /* Replaces `file` with one that holds a copy of the table. */
 void model_file_of_table(ModelFile *file, const char *name, const Table *table);
 /* A key's parts with commas between, for a message. Uses and returns `into`'s string. */
@@ -30,7 +34,10 @@ bool model_file_blame_unless_usage(const ModelFile *file, size_t group, Error *e
 typedef struct {
     Stream stream;
     char delimiter;
+    bool shelves; /* its user can take a group at a time */
     Grid grid;
+    double *values; /* by record: its value if that is a plain number, or else NaN */
+    size_t values_capacity;
     size_t record, line, models;
 } ModelReader;
 

@@ -1,71 +1,48 @@
 /*
- * A model's rows are gathered in the order of the file, each with the number of its group, until the `end`
- * row. They are then sorted by group into one array, of which each group's table is a slice. All the tables
- * share one set of strings.
+ * A model's rows are gathered in the order of the file until the `end` row.
+ *
+ * A group's rows mostly have the names of those of the group before, and the key of the row above. So the
+ * text of those cells is remembered with what it was read as, and a row that repeats it needs only its value
+ * read.
  */
 #include <math.h>
 
 #include "base/labels.h"
 #include "base/limits.h"
-#include "base/rows.h"
 #include "io/dialect.h"
 #include "io/number.h"
-#include "table/model_file.h"
+#include "table/gathering.h"
 
 enum { BLOCK_BYTES = 1 << 16, VALUE_COLUMN = FIELD_COUNT, KEY_COLUMN = VALUE_COLUMN + 1 };
-#define EVERY_GROUP UINT32_MAX
+enum { REMEMBERED_ROWS = 1 << 10 };
 
-/* A model's rows in the order of the file, each with its group. */
 typedef struct {
-    ModelFile file;
-    uint32_t *groups;
-    size_t count, capacity, groups_capacity;
-    char family[FAMILY_NAME_SIZE];
+    Buffer text; /* of the cells before the value */
+    Entry entry;
+} KnownRow;
+
+typedef struct {
+    Gathering rows;
     bool begun, has_format;
     Buffer key, scratch;
-} PendingModel;
 
-void model_file_free(ModelFile *file)
-{
-    if (file->strings)
-        names_free(file->strings);
-    names_free(&file->key_names);
-    names_free(&file->keys);
-    free(file->strings);
-    free(file->entries);
-    free(file->tables);
-    *file = (ModelFile){0};
-}
+    /* Of the last entry, in a model with keys. */
+    uint32_t group;
+    Buffer key_text;
+    size_t place;    /* the entries since the key changed */
+    KnownRow *known; /* by place */
+    size_t known_count, known_capacity;
+} PendingModel;
 
 static void pending_model_free(PendingModel *pending)
 {
-    model_file_free(&pending->file);
-    free(pending->groups);
+    gathering_free(&pending->rows);
+    for (size_t i = 0; i < pending->known_count; i++)
+        buffer_free(&pending->known[i].text);
+    free(pending->known);
+    buffer_free(&pending->key_text);
     buffer_free(&pending->key);
     buffer_free(&pending->scratch);
-}
-
-const char *key_shown(Text key, Buffer *into)
-{
-    into->length = 0;
-    for (size_t i = 0; i < key.length; i++)
-        buffer_add_byte(into, (char)(key.bytes[i] ? key.bytes[i] : ','));
-    return buffer_string(into);
-}
-
-bool model_file_blame(const ModelFile *file, size_t group, Error *error)
-{
-    SCOPED(buffer_free) Buffer key = {0};
-    if (file->key_names.count)
-        error_prefix(error, "group \"%.60s\": ", key_shown(names_text(&file->keys, group), &key));
-    return fail_within(error, "%.200s: ", file->name);
-}
-
-bool model_file_blame_unless_usage(const ModelFile *file, size_t group, Error *error)
-{
-    if (error->status == STATUS_USAGE)
-        return false;
-    return model_file_blame(file, group, error);
 }
 
 bool model_reader_open(ModelReader *reader, const char *path, Error *error)
@@ -86,6 +63,20 @@ void model_reader_close(ModelReader *reader)
 {
     stream_close(&reader->stream);
     grid_free(&reader->grid);
+    free(reader->values);
+}
+
+static void convert_values(ModelReader *reader)
+{
+    const Grid *grid = &reader->grid;
+    OWNED Span *spans = reallocate(NULL, grid->records + SCAN_MARGIN, sizeof *spans);
+    for (size_t record = 0; record < grid->records; record++) {
+        const uint32_t *bounds =
+            grid_bounds(grid, record) + smaller(VALUE_COLUMN, grid_width(grid, record) - 1);
+        spans[record] = (Span){bounds[0], bounds[1]};
+    }
+    RESERVE(reader->values, reader->values_capacity, grid->records + SCAN_MARGIN);
+    DISPATCH(scan_numbers)(grid->text.bytes, spans, grid->records, '.', reader->values);
 }
 
 /* Moves to the next record that is not blank. */
@@ -110,6 +101,7 @@ static Supply find_record(ModelReader *reader, Error *error)
         if (supply != SUPPLY_READY)
             return supply;
         grid_split(grid, reader->delimiter);
+        convert_values(reader);
     }
 }
 
@@ -125,7 +117,7 @@ static Text cell_at(const ModelReader *reader, PendingModel *pending, size_t col
 
 static bool read_group(const ModelReader *reader, PendingModel *pending, uint32_t *group, Error *error)
 {
-    const size_t parts = pending->file.key_names.count;
+    const size_t parts = pending->rows.file.key_names.count;
     if (!grid_empty_from(&reader->grid, reader->record, KEY_COLUMN + parts))
         return fail(error, "the row has more cells than the header; quote cells that hold commas");
     pending->key.length = 0;
@@ -135,36 +127,32 @@ static bool read_group(const ModelReader *reader, PendingModel *pending, uint32_
     }
     *group = pending->key.length == parts
                  ? EVERY_GROUP
-                 : (uint32_t)names_add_text(&pending->file.keys,
+                 : (uint32_t)names_add_text(&pending->rows.file.keys,
                                             (Text){pending->key.bytes, pending->key.length - 1});
-    if (pending->file.keys.count > MOST_GROUPS)
+    if (pending->rows.file.keys.count > MOST_GROUPS)
         return fail(error, "the model passes the limit of 1,000,000 groups");
     return true;
 }
 
-static bool read_value(Text cell, double *value, Error *error)
+static bool read_value(const ModelReader *reader, PendingModel *pending, double *value, Error *error)
 {
+    *value = reader->values[reader->record];
+    if (!isnan(*value) && grid_width(&reader->grid, reader->record) > VALUE_COLUMN)
+        return true;
+    const Text cell = cell_at(reader, pending, VALUE_COLUMN);
     *value = number_parse(cell.bytes, cell.length, '.');
     if (isfinite(*value) || !cell.length || text_equal(cell, text_of("NA")))
         return true;
     return fail(error, "column \"value\": \"%.*s\" is not a finite number; correct the model", SHOWN(cell));
 }
 
-static void add_entry(PendingModel *pending, Entry entry, uint32_t group)
-{
-    RESERVE(pending->file.entries, pending->capacity, pending->count + 1);
-    RESERVE(pending->groups, pending->groups_capacity, pending->count + 1);
-    pending->file.entries[pending->count] = entry;
-    pending->groups[pending->count++] = group;
-}
-
 static bool read_family(PendingModel *pending, Text family, Error *error)
 {
-    if (family.length >= sizeof pending->family ||
-        (pending->family[0] && !text_equal(family, text_of(pending->family))))
+    if (family.length >= sizeof pending->rows.family ||
+        (pending->rows.family[0] && !text_equal(family, text_of(pending->rows.family))))
         return fail(error, "the family \"%.*s\" is unknown, or the model's second; correct the model",
                     SHOWN(family));
-    memcpy(pending->family, family.bytes, family.length);
+    memcpy(pending->rows.family, family.bytes, family.length);
     return true;
 }
 
@@ -197,18 +185,82 @@ static bool read_format(PendingModel *pending, double format, Error *error)
 /* Most cells are those of the row above, which are in normal form already. */
 static uint32_t read_name(const ModelReader *reader, PendingModel *pending, size_t field)
 {
-    Names *strings = pending->file.strings;
-    if (pending->count && field < grid_width(&reader->grid, reader->record)) {
-        const uint32_t above = pending->file.entries[pending->count - 1].fields[field];
+    Names *strings = pending->rows.file.strings;
+    if (pending->rows.count && field < grid_width(&reader->grid, reader->record)) {
+        const uint32_t above = pending->rows.file.entries[pending->rows.count - 1].fields[field];
         if (text_equal(grid_cell(&reader->grid, reader->record, field), names_text(strings, above)))
             return above;
     }
     return (uint32_t)names_add_text(strings, cell_at(reader, pending, field));
 }
 
+/* The text from the cell `first` up to the cell `end`. */
+static inline Text span_of(const ModelReader *reader, size_t first, size_t end)
+{
+    const uint32_t *bounds = grid_bounds(&reader->grid, reader->record);
+    return (Text){reader->grid.text.bytes + bounds[first] + 1, bounds[end] - bounds[first] - 1};
+}
+
+/* Whether equal text means equal cells. Those with irregular quotes have been rewritten. */
+static bool is_regular(const ModelReader *reader, const PendingModel *pending)
+{
+    const size_t parts = pending->rows.file.key_names.count;
+    return parts && grid_width(&reader->grid, reader->record) == KEY_COLUMN + parts &&
+           !reader->grid.scan.odd_count;
+}
+
+static Text key_text(const ModelReader *reader)
+{
+    return span_of(reader, KEY_COLUMN, grid_width(&reader->grid, reader->record));
+}
+
+static void remember_row(const ModelReader *reader, PendingModel *pending, Entry entry)
+{
+    buffer_add(&pending->key_text, key_text(reader));
+    const size_t place = pending->place++;
+    if (place >= REMEMBERED_ROWS)
+        return;
+    RESERVE(pending->known, pending->known_capacity, place + 1);
+    if (place == pending->known_count)
+        pending->known[pending->known_count++] = (KnownRow){0};
+    KnownRow *known = &pending->known[place];
+    known->entry = entry;
+    known->text.length = 0;
+    buffer_add(&known->text, span_of(reader, 0, VALUE_COLUMN));
+}
+
+static void add_entry(const ModelReader *reader, PendingModel *pending, Entry entry, uint32_t group)
+{
+    gathering_add(&pending->rows, entry, group);
+    if (group != pending->group)
+        pending->place = 0;
+    pending->group = group;
+    pending->key_text.length = 0;
+    if (is_regular(reader, pending))
+        remember_row(reader, pending, entry);
+}
+
+/* False if the record needs to be read in full. */
+static bool read_known_row(const ModelReader *reader, PendingModel *pending)
+{
+    if (pending->place >= pending->known_count || !pending->key_text.length || !is_regular(reader, pending))
+        return false;
+    const KnownRow *known = &pending->known[pending->place];
+    if (!text_equal(key_text(reader), buffer_text(&pending->key_text)) ||
+        !text_equal(span_of(reader, 0, VALUE_COLUMN), buffer_text(&known->text)))
+        return false;
+    Entry entry = known->entry;
+    entry.value = reader->values[reader->record];
+    if (isnan(entry.value) && span_of(reader, VALUE_COLUMN, KEY_COLUMN).length)
+        return false;
+    gathering_add(&pending->rows, entry, pending->group);
+    pending->place++;
+    return true;
+}
+
 static bool read_record(const ModelReader *reader, PendingModel *pending, bool *ended, Error *error)
 {
-    Names *strings = pending->file.strings;
+    Names *strings = pending->rows.file.strings;
     Entry entry;
     for (size_t field = 0; field < FIELD_COUNT; field++)
         entry.fields[field] = read_name(reader, pending, field);
@@ -219,7 +271,7 @@ static bool read_record(const ModelReader *reader, PendingModel *pending, bool *
         if (!first || runs_into_header(reader))
             return fail(error, "%s", CUT_OFF);
         for (size_t column = KEY_COLUMN; !grid_empty_from(&reader->grid, reader->record, column); column++)
-            names_append(&pending->file.key_names, cell_at(reader, pending, column));
+            names_append(&pending->rows.file.key_names, cell_at(reader, pending, column));
         return true;
     }
     if (!pending->begun)
@@ -227,8 +279,7 @@ static bool read_record(const ModelReader *reader, PendingModel *pending, bool *
             error,
             "this is not a model, which starts with parameter,component,row,column,value; fit one first");
     uint32_t group;
-    if (!read_group(reader, pending, &group, error) ||
-        !read_value(cell_at(reader, pending, VALUE_COLUMN), &entry.value, error))
+    if (!read_group(reader, pending, &group, error) || !read_value(reader, pending, &entry.value, error))
         return false;
     if (strcmp(parameter, "family") == 0)
         return read_family(pending, names_text(strings, entry.fields[FIELD_COMPONENT]), error);
@@ -236,78 +287,19 @@ static bool read_record(const ModelReader *reader, PendingModel *pending, bool *
         return read_format(pending, entry.value, error);
     *ended = strcmp(parameter, "end") == 0;
     if (!*ended)
-        add_entry(pending, entry, group);
-    else if (!pending->has_format || !pending->family[0])
+        add_entry(reader, pending, entry, group);
+    else if (!pending->has_format || !pending->rows.family[0])
         return fail(error, "the model lacks its \"%s\" row; add it",
                     pending->has_format ? "family" : "format");
     return true;
 }
 
-/* Sorts the entries by group; rows without a key belong to each. */
-static void make_tables(PendingModel *pending)
-{
-    ModelFile *file = &pending->file;
-    const size_t groups = file->keys.count, rows = pending->count;
-    OWNED size_t *starts = NEW(size_t, groups + 2);
-    if (!groups) {
-        names_add(&file->keys, "");
-        starts[1] = rows;
-    } else {
-        for (size_t i = 0; i < rows; i++)
-            for (uint32_t group = 0; pending->groups[i] == EVERY_GROUP && group < groups; group++)
-                add_entry(pending, file->entries[i], group);
-        OWNED uint32_t *order = order_by_id(pending->groups, pending->count, groups, starts);
-        OWNED Entry *unsorted = file->entries;
-        file->entries = NEW(Entry, starts[groups]);
-        for (size_t i = 0; i < starts[groups]; i++)
-            file->entries[i] = unsorted[order[i]];
-    }
-    RESERVE(file->entries, pending->capacity, 0);
-    file->tables = NEW(Table, file->keys.count);
-    for (size_t group = 0; group < file->keys.count; group++) {
-        file->tables[group] = (Table){.entries = file->entries + starts[group],
-                                      .count = starts[group + 1] - starts[group],
-                                      .shared_strings = file->strings};
-        table_set_family(&file->tables[group], pending->family);
-    }
-}
-
-/* Rows without a key are copied to each group. */
-static bool copies_fit_in_memory(const PendingModel *pending, Error *error)
-{
-    double shared = 0;
-    for (size_t i = 0; i < pending->count; i++)
-        shared += pending->groups[i] == EVERY_GROUP;
-    const double doubles_per_copy = 2.0 * (sizeof(Entry) + sizeof(uint32_t)) / sizeof(double);
-    if (!memory_admits(shared * (double)pending->file.keys.count * doubles_per_copy, error))
-        return fail_within(error, "%s: ", pending->file.name);
-    return true;
-}
-
-static void finish_model(PendingModel *pending, ModelFile *file)
-{
-    make_tables(pending);
-    model_file_free(file);
-    *file = pending->file;
-    pending->file = (ModelFile){0};
-}
-
-void model_file_of_table(ModelFile *file, const char *name, const Table *table)
-{
-    SCOPED(pending_model_free) PendingModel pending = {.file = {.name = name, .strings = NEW(Names, 1)}};
-    names_add_all(pending.file.strings, table_strings(table));
-    for (size_t i = 0; i < table->count; i++)
-        add_entry(&pending, table->entries[i], EVERY_GROUP);
-    memcpy(pending.family, table->family, sizeof pending.family);
-    finish_model(&pending, file);
-}
-
 /* prml-score writes no `format`, `family` or `end` row, and starts with `n`. */
 static bool holds_scores(const PendingModel *pending)
 {
-    return !pending->has_format && !pending->family[0] && pending->count &&
-           strcmp(names_at(pending->file.strings, pending->file.entries[0].fields[FIELD_PARAMETER]), "n") ==
-               0;
+    return !pending->has_format && !pending->rows.family[0] && pending->rows.count &&
+           strcmp(names_at(pending->rows.file.strings, pending->rows.file.entries[0].fields[FIELD_PARAMETER]),
+                  "n") == 0;
 }
 
 /* Whether the bad record at hand is the stump of a model that was cut off. It may move the reader on. */
@@ -334,7 +326,7 @@ static void blame_record(ModelReader *reader, PendingModel *pending, Error *erro
     const size_t line = reader->line + grid_lines_before(&reader->grid, reader->record);
     if (!holds_scores(pending) && is_stump(reader, pending))
         error_set(error, STATUS_FAILED, "%s", CUT_OFF);
-    error_prefix(error, "%s:%zu: ", pending->file.name, line);
+    error_prefix(error, "%s:%zu: ", pending->rows.file.name, line);
 }
 
 /* Scores end with the file, or at the next header. */
@@ -342,6 +334,8 @@ static Supply read_rows(ModelReader *reader, PendingModel *pending, Error *error
 {
     Supply supply;
     for (bool ended = false; !ended; reader->record++) {
+        while (reader->record < reader->grid.records && read_known_row(reader, pending))
+            reader->record++;
         supply = find_record(reader, error);
         if (supply == SUPPLY_READY && holds_scores(pending) &&
             text_equal(cell_at(reader, pending, FIELD_PARAMETER), text_of("parameter")))
@@ -352,14 +346,17 @@ static Supply read_rows(ModelReader *reader, PendingModel *pending, Error *error
             blame_record(reader, pending, error);
             return SUPPLY_FAILED;
         }
+        /* Scores have no format, and are known by their first entry. */
+        if (reader->shelves && pending->has_format && !gathering_shelve(&pending->rows, error))
+            return SUPPLY_FAILED;
     }
     if (supply != SUPPLY_ENDED || (!pending->begun && reader->models))
         return supply;
     if (holds_scores(pending)) {
-        memcpy(pending->family, "scores", sizeof "scores");
+        memcpy(pending->rows.family, "scores", sizeof "scores");
         return SUPPLY_READY;
     }
-    error_set(error, STATUS_FAILED, "%s: %s", pending->file.name,
+    error_set(error, STATUS_FAILED, "%s: %s", pending->rows.file.name,
               pending->begun ? CUT_OFF : "there is no model here; give one");
     return SUPPLY_FAILED;
 }
@@ -367,13 +364,12 @@ static Supply read_rows(ModelReader *reader, PendingModel *pending, Error *error
 Supply model_reader_next(ModelReader *reader, ModelFile *file, Error *error)
 {
     SCOPED(pending_model_free)
-    PendingModel pending = {.file = {.name = reader->stream.source.name, .strings = NEW(Names, 1)}};
+    PendingModel pending = {.rows.file = {.name = reader->stream.source.name, .strings = NEW(Names, 1)}};
     const Supply supply = read_rows(reader, &pending, error);
     if (supply != SUPPLY_READY)
         return supply;
-    if (!copies_fit_in_memory(&pending, error))
+    if (!gathering_finish(&pending.rows, file, error))
         return SUPPLY_FAILED;
-    finish_model(&pending, file);
     reader->models++;
     return SUPPLY_READY;
 }
