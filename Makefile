@@ -27,7 +27,7 @@ ifeq ($(origin CXX),default)
 CXX = $(if $(findstring clang,$(CC)),$(subst clang,clang++,$(CC)),g++)
 endif
 
-LIBRARY_PACKAGES = libcsv-dev zlib1g-dev libisal-dev libutf8proc-dev r-mathlib librandom123-dev \
+LIBRARY_PACKAGES = libcsv-dev libisal-dev libutf8proc-dev r-mathlib librandom123-dev \
 	libfast-float-dev libdragonbox-dev
 BUILD_PACKAGES = gcc g++ $(LIBRARY_PACKAGES)
 TEST_PACKAGES = bats bats-assert bats-support gnuplot-nox parallel time mandoc dpkg-dev acl
@@ -42,7 +42,7 @@ CXX_ONLY = -std=c++17 -fno-exceptions $(addprefix -isystem ,$(wildcard /usr/incl
 COMMON = $(DEFINES) $(CPPFLAGS) $(WARNINGS) -pthread -ffp-contract=off -fno-math-errno -ffunction-sections -MMD -MP
 # Loading libstdc++ for one function would be a third of a small run's time.
 LINK = $(CXX) $(CFLAGS) $(LDFLAGS) -pthread -static-libstdc++ -static-libgcc -Wl,--gc-sections,--as-needed
-LIBRARIES = -lcsv -lz -lisal -lutf8proc -lRmath -lm
+LIBRARIES = -lcsv -lisal -lutf8proc -lRmath -lm
 LINK_PROGRAM = $(LINK) -o $@ $(filter %.o %.a,$^) $(LIBRARIES)
 
 ISAS := portable $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)),avx2 avx512)
