@@ -7,26 +7,57 @@
 #include "io/decoder.h"
 #include "io/number.h"
 
-static void gather_spans(const Decoder *decoder, size_t first, size_t rows)
+typedef uint32_t FourBounds __attribute__((vector_size(4 * sizeof(uint32_t))));
+_Static_assert(sizeof(Span) == 2 * sizeof(uint32_t), "a span is two neighbouring bounds");
+
+/* How many of the first columns are neighbours, in whole fours. */
+static size_t leading_run(const Indexes *columns)
+{
+    size_t run = 0;
+    while (run < columns->count && columns->at[run] == columns->at[0] + run)
+        run++;
+    return run / 4 * 4;
+}
+
+static void gather_four(const uint32_t *bounds, Span *spans)
+{
+    FourBounds before, end;
+    memcpy(&before, bounds, sizeof before);
+    memcpy(&end, bounds + 1, sizeof end);
+    const FourBounds low = __builtin_shufflevector(before, end, 0, 4, 1, 5),
+                     high = __builtin_shufflevector(before, end, 2, 6, 3, 7);
+    memcpy(spans, &low, sizeof low);
+    memcpy(spans + 2, &high, sizeof high);
+}
+
+/* A quoted cell with padding keeps its quotes here, and is read again as a doubtful number. */
+static void unquote_spans(const char *text, Span *spans, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t quoted = (text[spans[i].before + 1] == '"') & (text[spans[i].end - 1] == '"');
+        spans[i] = (Span){spans[i].before + quoted, spans[i].end - quoted};
+    }
+}
+
+static void gather_spans(const Decoder *decoder, size_t first, size_t rows, size_t run)
 {
     const Grid *grid = decoder->grid;
-    const Batch *batch = decoder->batch;
-    const size_t count = decoder->plan->numbers.count, *columns = decoder->plan->numbers.at;
-    const char *text = grid->text.bytes;
+    const size_t count = decoder->plan->numbers.count, *columns = decoder->plan->numbers.at,
+                 start = columns[0];
+    const uint32_t *all_bounds = grid->scan.bounds, *starts = grid->scan.starts,
+                   *records = decoder->batch->records + first;
+    Span *spans = decoder->batch->spans;
     assert(rows * count <= SPANS_AT_ONCE + count);
-    _Static_assert(sizeof(Span) == 2 * sizeof(uint32_t), "a span is two neighbouring bounds");
-    for (size_t row = 0; row < rows; row++) {
-        const uint32_t *bounds = grid_bounds(grid, batch->records[first + row]);
-        Span *spans = batch->spans + row * count;
+    for (size_t row = 0; row < rows; row++, spans += count) {
+        const uint32_t *bounds = all_bounds + starts[records[row]];
+        for (size_t j = 0; j < run; j += 4)
+            gather_four(bounds + start + j, spans + j);
 #pragma GCC unroll 4
-        for (size_t j = 0; j < count; j++)
+        for (size_t j = run; j < count; j++)
             memcpy(&spans[j], bounds + columns[j], sizeof(Span));
-        /* A quoted cell with padding keeps its quotes here, and is read again as a doubtful number. */
-        for (size_t j = 0; grid->scan.any_quote && j < count; j++) {
-            const uint32_t quoted = (text[spans[j].before + 1] == '"') & (text[spans[j].end - 1] == '"');
-            spans[j] = (Span){spans[j].before + quoted, spans[j].end - quoted};
-        }
     }
+    if (grid->scan.any_quote)
+        unquote_spans(grid->text.bytes, decoder->batch->spans, rows * count);
 }
 
 static double outcome_of(Decoder *decoder, Text cell)
@@ -122,10 +153,11 @@ void decode_numbers(Decoder *decoder)
     const size_t stride = batch->rows.stride, total = batch->rows.count * stride;
     const ReadOptions *options = decoder->layout->options;
     const char mark = decimal_mark(options);
+    const size_t run = leading_run(&plan->numbers);
     bool doubtful = false;
     for (size_t first = 0, rows; stride && first < batch->rows.count; first += rows) {
         rows = smaller(SPANS_AT_ONCE / stride + 1, batch->rows.count - first);
-        gather_spans(decoder, first, rows);
+        gather_spans(decoder, first, rows, run);
         doubtful |= DISPATCH(scan_numbers)(decoder->grid->text.bytes, batch->spans, rows * stride, mark,
                                            batch->numbers + first * stride);
     }

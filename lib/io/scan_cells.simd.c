@@ -81,6 +81,27 @@ ALWAYS_INLINE void list_bits(uint32_t *out, uint64_t mask, uint32_t base)
     } while (mask);
 }
 
+#ifdef __AVX512BW__
+/* The same by VBMI2, which packs the indexes in one step. Not every processor with AVX-512 has it. */
+ALWAYS_INLINE void pack_bits(uint32_t *out, uint64_t mask, uint32_t base)
+{
+    const __m512i indexes =
+        _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
+                         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
+    __m512i packed = indexes;
+    __asm__("vpcompressb %1, %0%{%2%}" : "+v"(packed) : "v"(indexes), "Yk"(mask));
+    for (size_t done = 0; done == 0 || done < count_bits(mask); done += 16) {
+        const __m512i wide = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
+        _mm512_storeu_si512(out + done, _mm512_add_epi32(wide, _mm512_set1_epi32((int)base)));
+        packed = _mm512_alignr_epi32(packed, packed, 4);
+    }
+}
+#define HAS_PACK_BITS __builtin_cpu_supports("avx512vbmi2")
+#else
+#define pack_bits list_bits
+#define HAS_PACK_BITS false
+#endif
+
 /* Returns the ends that lie outside quotes, and notes the odd cells. */
 ALWAYS_INLINE uint64_t apply_quotes(Scan *scan, uint64_t quotes, uint64_t ends)
 {
@@ -100,7 +121,8 @@ ALWAYS_INLINE uint64_t apply_quotes(Scan *scan, uint64_t quotes, uint64_t ends)
     return ends;
 }
 
-void KERNEL(scan_cells)(Scan *scan, const char *text, size_t from, size_t to, char delimiter)
+ALWAYS_INLINE void scan_steps(Scan *scan, const char *text, size_t from, size_t to, char delimiter,
+                              bool packs)
 {
     Scan now = *scan;
     for (size_t at = from; at < to; at += 64) {
@@ -121,10 +143,21 @@ void KERNEL(scan_cells)(Scan *scan, const char *text, size_t from, size_t to, ch
             *start++ = (uint32_t)(now.cells + count_bits(ends & below_lowest(line_ends)) + 1);
             line_ends &= line_ends - 1;
         } while (line_ends);
-        list_bits(now.bounds + now.cells + 1, ends, (uint32_t)at);
+        if (packs)
+            pack_bits(now.bounds + now.cells + 1, ends, (uint32_t)at);
+        else
+            list_bits(now.bounds + now.cells + 1, ends, (uint32_t)at);
         now.cells += count_bits(ends);
     }
     *scan = now;
+}
+
+void KERNEL(scan_cells)(Scan *scan, const char *text, size_t from, size_t to, char delimiter)
+{
+    if (HAS_PACK_BITS)
+        scan_steps(scan, text, from, to, delimiter, true);
+    else
+        scan_steps(scan, text, from, to, delimiter, false);
 }
 
 size_t KERNEL(scan_count_quotes)(const char *text, size_t length)
