@@ -127,6 +127,10 @@ static bool parse(const Command *command, int argc, char **argv, Task *task, con
     describe(command, &tables);
     for (;;) {
         const char *word = argv[optind];
+        if (word && strcmp(word, "-") == 0) { /* musl's getopt_long would stop here */
+            operands[task->operand_count++] = argv[optind++];
+            continue;
+        }
         const int code = getopt_long(argc, argv, buffer_string(&tables.shorts), tables.longs, NULL);
         if (code == -1)
             break;

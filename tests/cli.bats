@@ -100,6 +100,12 @@ IRIS=$DATA/iris.csv
     grep -q '150 rows' err
 }
 
+@test "options may follow the operand -, until --" {
+    csv x,y 1,5 3,5 >./-x
+    csv x,y 8,5 | prml-fit gaussian - -x x -- -x >model
+    assert_equal "$(all model mean)" 4
+}
+
 @test "-o replaces a file, through a link and with its mode, even if it is the input" {
     prml-lda -y Species "$IRIS" >expected
     install -m 640 "$IRIS" file

@@ -553,3 +553,13 @@ CASES
     prml-fit --predict m d >out
     [[ ! -e ran ]]
 }
+
+@test "a zone is Z, hours, or hours and minutes, and one that is cut off is refused" {
+    # Each time is midnight in UTC, a day after the one before.
+    csv t,y 1970-01-01T00:00Z,0 1970-01-02T02:00+02,1 1970-01-03T05:30+0530,2 1970-01-03T23:30-00:30,3 >d
+    prml-fit linear -q -f 'y ~ days(t)' d >m
+    near "$(all m coefficient)" '0 1'
+    for zone in +5 +05: +05:3 +05:60 +05300; do
+        refuses 1 'is no ISO' prml-fit linear -f 'y ~ days(t)' <(cat d - <<<"1970-01-05T00:00$zone,4")
+    done
+}

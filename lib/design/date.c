@@ -22,7 +22,7 @@ static const char *parse_zone(const char *text, long *offset)
     if (minutes >= 60)
         return NULL;
     *offset = (*text == '-' ? -60 : 60) * (60 * two_digits(text + 1) + minutes);
-    return has_minutes ? rest + 2 : rest;
+    return has_minutes ? rest + 2 : text + 3;
 }
 
 /* Returns what follows the time and its zone, or NULL. */
