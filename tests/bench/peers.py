@@ -20,6 +20,33 @@ def linear(path: str) -> None:
     print(numpy.linalg.solve(scatter[:-1, :-1], scatter[-1, :-1]))
 
 
+def groups(path: str) -> None:
+    """A line and a correlation for each firm, which is less than prml writes."""
+    x, y = polars.col("x0"), polars.col("y")
+    lines = read(path).group_by("firm").agg(
+        slope=polars.cov(x, y) / x.var(), x=x.mean(), y=y.mean(), r=polars.corr(x, y)
+    )
+    lines.select("firm", "slope", "r", intercept=y - polars.col("slope") * polars.col("x")).write_csv(
+        sys.stdout.buffer
+    )
+
+
+def logistic(path: str) -> None:
+    from sklearn.linear_model import LogisticRegression
+
+    frame = read(path)
+    labels = frame.drop_in_place(frame.columns[-1]).rank("dense").to_numpy()
+    print(LogisticRegression(C=numpy.inf, tol=1e-6, max_iter=1000).fit(frame.to_numpy(), labels).coef_)
+
+
+def poisson(path: str) -> None:
+    from glum import GeneralizedLinearRegressor
+
+    frame = read(path).cast({polars.String: polars.Categorical})
+    counts = frame.drop_in_place("y").to_numpy()
+    print(GeneralizedLinearRegressor(family="poisson", alpha=0, drop_first=True).fit(frame, counts).coef_)
+
+
 def lda(path: str) -> None:
     frame = read(path)
     classes = frame.group_by("label").agg(polars.all().mean(), polars.len()).drop("label").to_numpy()
@@ -105,5 +132,6 @@ def sample(_: str) -> None:
 
 
 if __name__ == "__main__":
-    jobs = linear, lda, train_lda, train_knn, predict, mixture, gaps, kernel, sample
+    jobs = (linear, groups, logistic, poisson, lda, train_lda, train_knn, predict, mixture, gaps, kernel,
+            sample)
     {job.__name__: job for job in jobs}[sys.argv[1]](sys.argv[2])
