@@ -6,8 +6,9 @@ static const Command command = {
     .usage = "[--shards N] [--partial] [OPTION...] [MODEL...]",
     .summary = "Merge the models of shards into the model of all their rows.",
     .options = OPTIONS(OPTION_GROUP(merging), OPTION(fitting, partial)),
-    .examples = "prml-fit gaussian --partial faithful.csv > first.part\n"
-                "prml-merge --shards 2 first.part first.part",
+    .examples = "head -n 101 faithful.csv | prml-fit gaussian --partial > first.part\n"
+                "sed 2,101d faithful.csv | prml-fit gaussian --partial > second.part\n"
+                "prml-merge --shards 2 first.part second.part",
     .run = run_merge,
 };
 
