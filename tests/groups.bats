@@ -55,6 +55,12 @@ prml-posterior gaussian -x x -w w
 END
 }
 
+@test "each snapshot has all the rows so far of each scattered group" {
+    scattered 50000 >data.csv
+    prml-fit gaussian -x y -g g --every 20000 -q data.csv >models
+    assert_equal "$(awk -F, '$1 == "n" { n += $5 } $1 == "end" { print n; n = 0 }' models | xargs)" "20000 40000 50000"
+}
+
 @test "a group keeps the order of its rows, when some have waited" {
     awk 'BEGIN {
         print "g,y,kind"

@@ -5,6 +5,14 @@
 
 /* Trimmed and in NFC; bytes that are not UTF-8 stay. The result points into `raw` or `scratch`. */
 Text label_normalise(Text raw, Buffer *scratch);
+/* Whether it is ASCII without spaces or controls, and not empty. Such a label is in normal form. */
+static inline bool label_is_plain(Text raw)
+{
+    bool plain = raw.length > 0;
+    for (size_t i = 0; i < raw.length; i++)
+        plain &= (signed char)raw.bytes[i] > ' ';
+    return plain;
+}
 /* Replaces `folded` with the label in one letter case. */
 void label_fold(Text label, Buffer *folded);
 

@@ -6,6 +6,7 @@
 #include "base/isa.h"
 
 enum { SEARCHED_IN_TURN = 4, MOST_LISTED = 10, FOUND_TOGETHER = 32, FIRST_POOL_BYTES = 24 };
+enum { FEWEST_DENSE_SLOTS = 1 << 19 };
 
 #define GOLDEN_RATIO 0x9E3779B97F4A7C15U /* its fraction, in 64 bits */
 
@@ -172,6 +173,12 @@ static void grow_slots(Names *names, size_t count)
     }
 }
 
+/* Each collision is a mispredicted branch, so a table is kept emptier while that takes little memory. */
+static inline bool slots_admit(const Names *names, size_t count)
+{
+    return count * (names->slot_count < FEWEST_DENSE_SLOTS ? 4 : 2) <= names->slot_count;
+}
+
 static inline size_t store_text(Names *names, Text text)
 {
     if (names->count == names->ends_capacity)
@@ -188,7 +195,7 @@ static inline size_t store_text(Names *names, Text text)
 size_t names_append(Names *names, Text text)
 {
     const size_t index = store_text(names, text);
-    if (names->count > SEARCHED_IN_TURN && 2 * names->count > names->slot_count)
+    if (names->count > SEARCHED_IN_TURN && !slots_admit(names, names->count))
         grow_slots(names, index);
     if (names->slots)
         index_name(names, index);
@@ -197,7 +204,7 @@ size_t names_append(Names *names, Text text)
 
 size_t names_add_text(Names *names, Text text)
 {
-    if (2 * (names->count + 1) > names->slot_count) {
+    if (!slots_admit(names, names->count + 1)) {
         const size_t index = names_find_text(names, text);
         return index == NOT_FOUND ? names_append(names, text) : index;
     }

@@ -3,7 +3,7 @@
 #include "base/pipeline.h"
 
 /* The backlog is full at so many rows a group, within these sizes. */
-enum { ROWS_PER_GROUP = 64, FEWEST_BYTES = 2 << 20, MOST_BYTES = 96 << 20 };
+enum { ROWS_PER_GROUP = 16, FEWEST_BYTES = 2 << 20, MOST_BYTES = 96 << 20 };
 /* A thread takes groups until their rows fill about half of its second-level cache. */
 enum { SHARE_BYTES = 1 << 17 };
 

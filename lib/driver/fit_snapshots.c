@@ -67,8 +67,6 @@ static bool flush_rows(SnapshotWriter *writer, Error *error)
         return false;
     if (!grouped_rows_commit(&writer->grouped, writer->fit, &buffer->keys, error))
         return false;
-    if (!fit_drain_backlog(writer->fit, error))
-        return false;
     buffer->rows.count = 0;
     names_clear(&buffer->keys);
     for (size_t j = 0; j < buffer->label_columns; j++)
@@ -96,6 +94,8 @@ static bool take_block(void *context, Block *block, Error *error)
         if (!due)
             continue;
         writer->rows_since_snapshot = 0;
+        if (!fit_drain_backlog(fit, error))
+            return fit_blame_block(block, error);
         if (!fit_write(fit, &writer->skipped, error))
             return false;
     }
@@ -113,7 +113,7 @@ bool fit_write_snapshots(Fit *fit, Error *error)
     const bool up_to_date = fit->snapshots && !writer.rows_since_snapshot && !writer.skipped;
     if (up_to_date)
         return true;
-    if (!flush_rows(&writer, error))
+    if (!flush_rows(&writer, error) || !fit_finish_adding(fit, error))
         return false;
     return fit_write(fit, NULL, error);
 }

@@ -5,7 +5,9 @@
  * The first group to be solved settles the format, and shows how large a group's model is. If the groups are
  * small, the rest are shared among the threads in runs. A run keeps its text and its messages until its turn.
  */
+#include "base/isa.h"
 #include "base/labels.h"
+#include "base/system.h"
 #include "base/transcript.h"
 #include "driver/fit.h"
 #include "driver/provenance.h"
@@ -14,6 +16,7 @@
 enum { RUN_ENTRIES = 1 << 12, RUN_ROWS = 1 << 13 };
 /* Larger models are solved one at a time, each with all the threads and all the memory. */
 enum { MOST_SHARED_ENTRIES = 1 << 16 };
+enum { SUMMARY_LINES = 10 };
 
 typedef struct {
     Fit *fit;
@@ -117,6 +120,28 @@ static Supply take_run(void *context, void *slot, Error *error)
     return run->end > run->first ? SUPPLY_READY : SUPPLY_ENDED;
 }
 
+/*
+ * The groups lie in the order in which they came, not that of their keys. A small summary's parts were
+ * allocated together, so they mostly follow it. GCC drops a call that only prefetches, so this is inlined.
+ */
+ALWAYS_INLINE void prefetch_ahead(const GroupQueue *queue, size_t place, size_t end)
+{
+    const Fit *fit = queue->fit;
+    if (place + 2 < end) {
+        const size_t later = queue->order[place + 2];
+        __builtin_prefetch(&fit->groups[later].weight);
+        __builtin_prefetch(&fit->groups[later].given);
+        __builtin_prefetch(&fit->keys.ends[later]);
+    }
+    if (place + 1 == end)
+        return;
+    const size_t next = queue->order[place + 1];
+    const char *summary = fit->groups[next].summary;
+    __builtin_prefetch(names_at(&fit->keys, next));
+    for (size_t line = 0; summary && line < SUMMARY_LINES; line++)
+        __builtin_prefetch(summary + line * CACHE_LINE_BYTES);
+}
+
 /* A failure waits for the run's turn too, so that it follows the warnings before it. */
 static bool solve_run(void *context, void *slot, Error *error)
 {
@@ -126,8 +151,10 @@ static bool solve_run(void *context, void *slot, Error *error)
     model_writer_follow(&run->solver.writer, &sharing->first->writer);
     run->solver.reporter = transcript_reporter(&run->transcript, &sharing->first->reporter);
     run->solved = true;
-    for (size_t place = run->first; run->solved && place < run->end; place++)
+    for (size_t place = run->first; run->solved && place < run->end; place++) {
+        prefetch_ahead(sharing->queue, place, run->end);
         run->solved = write_group(sharing->queue, place, &run->solver, &run->error);
+    }
     return true;
 }
 

@@ -100,7 +100,8 @@ void decode_keys(Decoder *decoder)
     names_clear(&batch->keys);
     for (size_t row = 0; columns->count && row < batch->rows.count; row++) {
         if (columns->count == 1) {
-            const Text label = read_label(decoder, row, columns->at[0], true);
+            const Text cell = decoder_cell(decoder, row, columns->at[0]);
+            const Text label = label_is_plain(cell) ? cell : read_label(decoder, row, columns->at[0], true);
             batch->groups[row] = label.length ? (uint32_t)names_add_text(&batch->keys, label) : NO_LABEL;
             continue;
         }

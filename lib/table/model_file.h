@@ -52,7 +52,7 @@ typedef struct {
     Buffer source; /* the strings that these are of */
     Buffer text;
     size_t *starts; /* by string, and then the end */
-    size_t count, capacity;
+    size_t count, capacity, longest;
 } SpelledCells;
 
 /* Writes one model. Nothing reaches the output before the first table does. */

@@ -44,6 +44,7 @@ static void spell_cells(SpelledCells *cells, const Names *strings)
     for (; cells->count < strings->count; cells->count++) {
         cells->starts[cells->count] = cells->text.length;
         write_text(&cells->text, &MODEL_STYLE, names_text(strings, cells->count));
+        cells->longest = larger(cells->longest, cells->text.length - cells->starts[cells->count]);
     }
     cells->starts[cells->count] = cells->text.length;
     buffer_room(&cells->text, COPIED_AT_ONCE);
@@ -64,29 +65,50 @@ static inline char *copy_short(char *out, Text text)
     return out + text.length;
 }
 
-/* Numbers are formatted much faster together than one by one. */
-static void write_entries(ModelWriter *writer, const Entry *entries, size_t count)
+/* Many values are empty or counts of one digit, which need no search for their shortest form. */
+static inline bool is_digit(double value) { return value >= 0 && value <= 9 && value == (int)value; }
+
+/* The other values, each with a comma. Numbers are formatted much faster together than one by one. */
+static Text format_values(const Entry *entries, size_t count, char *room)
 {
     double values[ROWS_AT_ONCE];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(entries[i].value) && !is_digit(entries[i].value))
+            values[kept++] = entries[i].value;
+    return (Text){room, kept ? (size_t)(numbers_format(room, values, kept, 0, ',') - room) : 0};
+}
+
+static inline char *put_value(char *out, double value, Text *formatted)
+{
+    if (is_digit(value)) {
+        *out = (char)('0' + (int)value);
+        return out + 1;
+    }
+    if (!isfinite(value))
+        return out;
+    const char *start = formatted->bytes, *comma = memchr(start, ',', formatted->length);
+    const size_t length = (size_t)(comma - start);
+    *formatted = (Text){comma + 1, formatted->length - length - 1};
+    return copy_short(out, (Text){start, length});
+}
+
+static void write_entries(ModelWriter *writer, const Entry *entries, size_t count)
+{
     char numbers[(ROWS_AT_ONCE + 1) * NUMBER_ROOM];
+    Text formatted = format_values(entries, count, numbers);
+    const SpelledCells cells = writer->cells;
     const Text ending = buffer_text(&writer->ending);
-    size_t room = count * (NUMBER_ROOM + ending.length) + COPIED_AT_ONCE;
+    const size_t row_room = FIELD_COUNT * cells.longest + NUMBER_ROOM + ending.length + COPIED_AT_ONCE;
     for (size_t i = 0; i < count; i++) {
-        values[i] = isfinite(entries[i].value) ? entries[i].value : NAN;
+        char *out = buffer_room(&writer->text, row_room);
+#pragma GCC unroll 4
         for (size_t field = 0; field < FIELD_COUNT; field++)
-            room += spelled_cell(&writer->cells, entries[i].fields[field]).length;
-    }
-    const char *number = numbers, *end = numbers_format(numbers, values, count, 0, ',');
-    char *out = buffer_room(&writer->text, room);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t field = 0; field < FIELD_COUNT; field++)
-            out = copy_short(out, spelled_cell(&writer->cells, entries[i].fields[field]));
-        const char *comma = memchr(number, ',', (size_t)(end - number));
-        out = copy_short(out, (Text){number, (size_t)(comma - number)});
+            out = copy_short(out, spelled_cell(&cells, entries[i].fields[field]));
+        out = put_value(out, entries[i].value, &formatted);
         out = copy_short(out, ending);
-        number = comma + 1;
+        writer->text.length = (size_t)(out - writer->text.bytes);
     }
-    writer->text.length = (size_t)(out - writer->text.bytes);
 }
 
 bool model_write_rows(ModelWriter *writer, Text key, const Table *table, Error *error)

@@ -24,8 +24,10 @@ bool table_is(const Table *table, const char *family) { return strcmp(table->fam
 void table_clear(Table *table)
 {
     table->family[0] = '\0';
+    const bool keeps_strings = table->own_strings.count <= MOST_KEPT_STRINGS;
+    table->cleared = keeps_strings ? table->count : 0;
     table->count = 0;
-    if (table->own_strings.count > MOST_KEPT_STRINGS)
+    if (!keeps_strings)
         names_clear(&table->own_strings);
 }
 
@@ -43,12 +45,14 @@ uint32_t table_intern(Table *table, const char *text)
     return text && *text ? (uint32_t)names_add(&table->own_strings, text) : EMPTY_CELL;
 }
 
-void table_append(Table *table, Entry entry)
+static inline Entry *next_entry(Table *table)
 {
     if (table->count == table->capacity)
         RESERVE(table->entries, table->capacity, table->count + 1);
-    table->entries[table->count++] = entry;
+    return &table->entries[table->count++];
 }
+
+void table_append(Table *table, Entry entry) { *next_entry(table) = entry; }
 
 uint32_t table_intern_number(Table *table, double number)
 {
@@ -78,19 +82,26 @@ Entry table_entry(Table *table, const char *parameter)
     return (Entry){{table_intern(table, parameter), EMPTY_CELL, EMPTY_CELL, EMPTY_CELL}, NAN};
 }
 
-/* Most cells are empty. */
-static inline uint32_t intern_cell(Table *table, const char *text)
+/* A table is mostly filled again with the same rows, so `guess` is the string that last had this place. */
+static inline uint32_t intern_cell(Table *table, const char *text, uint32_t guess)
 {
-    return text ? table_intern(table, text) : EMPTY_CELL;
+    if (!text)
+        return EMPTY_CELL;
+    if (guess != EMPTY_CELL && strcmp(text, names_at(&table->own_strings, guess)) == 0)
+        return guess;
+    return table_intern(table, text);
 }
 
 void table_put(Table *table, const char *parameter, const char *component, const char *row,
                const char *column, double value)
 {
-    const uint32_t name = table_intern(table, parameter);
-    table_append(table, (Entry){{name, intern_cell(table, component), intern_cell(table, row),
-                                 intern_cell(table, column)},
-                                value});
+    const char *const cells[FIELD_COUNT] = {parameter, component, row, column};
+    Entry *entry = next_entry(table);
+    const bool guesses = table->count <= table->cleared;
+#pragma GCC unroll 4
+    for (size_t field = 0; field < FIELD_COUNT; field++)
+        entry->fields[field] = intern_cell(table, cells[field], guesses ? entry->fields[field] : EMPTY_CELL);
+    entry->value = value;
 }
 
 void table_put_value(Table *table, const char *parameter, double value)

@@ -19,6 +19,7 @@ typedef struct {
     char family[FAMILY_NAME_SIZE];
     Entry *entries;
     size_t count, capacity;
+    size_t cleared; /* so many entries are left from before table_clear, as guesses of the next */
     Names own_strings;
     const Names *shared_strings; /* if set, the table is a view into a file, to be read only */
 } Table;
