@@ -28,6 +28,18 @@ bool word_listed(const char *list, const char *word)
     return false;
 }
 
+/* realloc would copy the unused room too, and the page faults of that are a twentieth of a small run. */
+void buffer_grow(Buffer *buffer, size_t more)
+{
+    if (!buffer->bytes || buffer->length > buffer->capacity / 4) {
+        RESERVE(buffer->bytes, buffer->capacity, buffer->length + more);
+        return;
+    }
+    OWNED char *old = buffer->bytes;
+    buffer->bytes = reserve(NULL, &buffer->capacity, buffer->length + more, 1);
+    memcpy(buffer->bytes, old, buffer->length);
+}
+
 void buffer_printf(Buffer *buffer, const char *format, ...)
 {
     va_list arguments;

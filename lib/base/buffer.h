@@ -50,11 +50,14 @@ typedef struct {
     size_t length, capacity;
 } Buffer;
 
+/* For buffer_room. Bytes past the length are not kept. */
+void buffer_grow(Buffer *buffer, size_t more);
+
 /* The end of the contents, with room for `more` bytes after it. */
 static inline char *buffer_room(Buffer *buffer, size_t more)
 {
     if (!buffer->bytes || buffer->length + more > buffer->capacity)
-        RESERVE(buffer->bytes, buffer->capacity, buffer->length + more);
+        buffer_grow(buffer, more);
     return buffer->bytes + buffer->length;
 }
 
