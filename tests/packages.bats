@@ -30,7 +30,7 @@ first_example() {
     command -v dpkg-shlibdeps >/dev/null || skip "not Debian"
     project deb
     run -0 dpkg-deb --field "$BUILD"/prml_*.deb Depends
-    for package in libc6 libcsv3 zlib1g libutf8proc r-mathlib; do
+    for package in libc6 libcsv3 libisal2 libutf8proc r-mathlib; do
         assert_output --partial "$package"
     done
     dpkg-deb --extract "$BUILD"/prml_*.deb root

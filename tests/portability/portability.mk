@@ -24,7 +24,7 @@ lint-posix:
 		$(PLAIN) $(KERNELS) $(wildcard cmd/*.c)
 
 # Debian has no C++ compiler and no other libraries for musl, so those for glibc stand in.
-MUSL_LIBRARIES = $(foreach name,libcsv.a libz.a libisal.so libutf8proc.a libRmath.a libstdc++.a,$(shell gcc -print-file-name=$(name)))
+MUSL_LIBRARIES = $(foreach name,libcsv.a libisal.so libutf8proc.a libRmath.a libstdc++.a,$(shell gcc -print-file-name=$(name)))
 MUSL_LINK = $(MUSL_CC) -Wl,--gc-sections,-rpath,$(dir $(realpath $(filter %.so,$(MUSL_LIBRARIES)))) \
 	tests/portability/glibc_symbols.c
 MUSL_TESTS = tests/cli.bats tests/formula.bats tests/output.bats
