@@ -4,7 +4,7 @@
 
 /* The backlog is full at so many rows a group, within these sizes. */
 enum { ROWS_PER_GROUP = 16, FEWEST_BYTES = 2 << 20, MOST_BYTES = 96 << 20 };
-/* A thread takes groups until their rows fill about half of its second-level cache. */
+/* A thread takes as many groups as have rows that fit well within its cache. */
 enum { SHARE_BYTES = 1 << 17 };
 
 /* Gives one column of the rows from `first` on the backlog's own indexes for its labels. */

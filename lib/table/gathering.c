@@ -11,9 +11,9 @@ enum { SHELVED_AT_ONCE = 1 << 15 };
 
 void gathering_add(Gathering *gathering, Entry entry, uint32_t group)
 {
-    if (gathering->count == gathering->groups_capacity) {
+    if (gathering->count == gathering->capacity) {
         RESERVE(gathering->file.entries, gathering->capacity, gathering->count + 1);
-        RESERVE(gathering->groups, gathering->groups_capacity, gathering->count + 1);
+        gathering->groups = reallocate(gathering->groups, gathering->capacity, sizeof *gathering->groups);
     }
     gathering->file.entries[gathering->count] = entry;
     gathering->groups[gathering->count++] = group;

@@ -9,7 +9,7 @@
 typedef struct {
     ModelFile file;
     uint32_t *groups; /* by entry */
-    size_t count, capacity, groups_capacity;
+    size_t count, capacity;
     char family[FAMILY_NAME_SIZE];
 } Gathering;
 

@@ -57,7 +57,7 @@ typedef struct {
 
 /* Writes one model. Nothing reaches the output before the first table does. */
 typedef struct {
-    Output *output; /* NULL if all the text is to stay in `text` */
+    Output *output; /* NULL if the rows are to stay in `text` */
     const Names *key_names;
     ParameterLookup *declared; /* for model_write_table, which chooses the format by its first table */
     Buffer text;

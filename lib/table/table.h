@@ -36,7 +36,7 @@ static inline const char *table_field(const Table *table, size_t entry, Field fi
 
 void table_set_family(Table *table, const char *family);
 bool table_is(const Table *table, const char *family);
-void table_clear(Table *table); /* keeps the memory */
+void table_clear(Table *table); /* keeps the memory, and the strings if they are few */
 void table_free(Table *table);
 
 /* NULL is an empty cell. */
