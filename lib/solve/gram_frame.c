@@ -45,8 +45,11 @@ static Frame common_frame(const Gram *gram, const Gram *other, size_t feature)
     if (gram->formula->lone_monomials[feature] == NOT_FOUND)
         return (Frame){gram->frame[feature].centre,
                        fmax(gram->frame[feature].scale, other->frame[feature].scale)};
-    const double share = other == gram ? 0 : gram_weight(other) / (gram_weight(gram) + gram_weight(other));
-    const Location ours = location_of(gram, feature), theirs = location_of(other, feature);
+    const double share = gram_weight(other) / (gram_weight(gram) + gram_weight(other));
+    const Location ours = location_of(gram, feature);
+    if (other == gram)
+        return gram_frame_for(gram->formula, feature, ours.mean, ours.deviation);
+    const Location theirs = location_of(other, feature);
     const double gap = theirs.mean - ours.mean;
     const double within = hypot(sqrt(1 - share) * ours.deviation, sqrt(share) * theirs.deviation);
     return gram_frame_for(gram->formula, feature, ours.mean + share * gap,
