@@ -22,8 +22,9 @@ load reading
     warns '1 in "region" \(empty\)$' prml-lda -y region --literal region data.csv >model
     assert_equal "$(value model mean NA x)" 1.5
     prml-lda --predict model data.csv >out
-    warns '"predicted" \(NA\).*--literal' prml-score -y region --literal region out >scores
-    assert_equal "$(prml-score -q -y region --literal region,predicted out | value - n)" 6
+    warns '"region" \(NA, empty\).*--literal' prml-score -y region out >scores
+    assert_equal "$(prml-score -q -y region --literal region out | value - n)" 6
+    warns '"predicted" \(NA\).*--literal' prml-score -y y <(csv y,predicted EU,NA EU,EU AS,AS) >scores
     assert_equal "$(csv a,b -9,-9 1,1 -9,3 | means -q --na -9 --literal a)" 'a=-4 b=2'
     refuses 1 'no column "zone"' prml-lda -y region --literal zone data.csv
 }
@@ -78,9 +79,12 @@ load reading
     warns '"date": it holds dates.*write days\(date\)' prml-fit linear -y y -x date data.csv >model
     warns 'write days\(date\)' prml-fit linear -f 'y ~ date' data.csv >model
     near "$(prml-fit linear -f 'y ~ days(date)' data.csv | value - coefficient y 'days(date)')" 0.5
-    for date in 31/01/2020 '1/31/2020 12:00' 31.01.2020 31-Jan-2020; do
+    for date in 31/01/2020 '1/31/2020 12:00' 31.01.2020 31-Jan-2020 1/31/20 2020.01.31 2020-01 2020M01 2020Q1 Jan-20; do
         warns 'dates.*convert them.*days\(date\)' prml-fit linear -y y -x date <(csv date,y "$date,1" x,2 x,3) >model
     done
+    warns 'days\(.my date.\)' prml-fit linear -y y -x 1 <(csv 'my date,y' unknown,1 2020-01-03,2 2020-01-03,5) >model
+    run -0 prml-fit linear -y y -x age -o model <(csv age,y 1-4,1 5-9,2 1-4,2 5-9,4)
+    assert_output ''
     run -0 --separate-stderr prml-fit linear -y y --factor date data.csv
     # shellcheck disable=SC2154
     [[ $stderr != *dates* ]]

@@ -13,6 +13,8 @@ years() {
     assert_equal "$(means -x '20*' data.csv 2>&1)" '2019=3 2020=7'
     assert_equal "$(means -q -X Code data.csv)" '2019=3 2020=7'
     assert_equal "$(cat data.csv data.csv | means -x 2019)" 2019=3
+    assert_equal "$(csv C,2019,2020 a,1850,1900 b,30,40 C,2019,2020 | means -x 2019)" 2019=940
+    assert_equal "$(csv nm,400,450 a,1,2 nm,400,450 b,3,4 | means -x 400)" 400=2
     # Sxy / Sxx = 21 / 10.
     near "$(prml-fit linear -y 2020 -x 2019 data.csv | value - coefficient 2020 2019)" 2.1
     # shellcheck disable=SC2016
@@ -26,6 +28,8 @@ years() {
     refuses 1 'data.csv:1: .*--header or --no-header' prml-fit gaussian data.csv
     refuses 1 '--header or --no-header' prml-fit gaussian -x 3,4 data.csv
     refuses 1 '--header or --no-header' prml-fit gaussian <(cut -d, -f1,3 data.csv)
+    refuses 1 '--header or --no-header' prml-fit gaussian <(years && echo Togo,TGO,1850,1900)
+    refuses 1 'title.*--skip 3' prml-fit gaussian <(csv '"Data Source","Indicators",' '' Updated,today && years)
     assert_equal "$(means -q --header data.csv)" '2019=3 2020=7'
     assert_equal "$(means -q --no-header -x 3 data.csv)" 3=406.2
     assert_equal "$(csv a,1987,2005 b,1991,2011 | means -q)" '2=1989 3=2008'
@@ -37,6 +41,10 @@ years() {
     assert_equal "$(csv '#1001,1' '#1002,2' 3,6 | means --names id,x -x x)" x=3
     assert_equal "$(csv '# taken in 2019,2020' '#id,x' 1,2 3,6 | means -q --names id,x)" 'id=2 x=4'
     assert_equal "$(csv '#N/A,1' 2,3 4,8 | means --no-header -x 2)" 2=4
+    assert_equal "$(csv '#1,1,' '#2,NA,' 3,5, | means -q --names id,x -x x)" x=3
+    assert_equal "$(csv '#rate 1000' '1 2' '3 6' | means -q --names t,v)" 't=2 v=4'
+    assert_equal "$(csv '#tag,8' a,2 | warns 'read as a row' means --names t,v -x v)" v=5
+    warns '--no-comments' prml-fit gaussian --names id,x --partial <(csv '# 1001,1' '# 1002,2') >model
     csv '#f00,red' '#00f,blue' >colours
     warns '--no-comments' prml-fit categorical --names code,name -x name --partial colours >model
     assert_equal "$(prml-fit categorical --names code,name -x name --no-comments colours | value - n)" 2
@@ -64,6 +72,9 @@ years() {
     reads_as_iris --skip-below 2 <survey.csv
     sed 's/$/\r/' survey.csv | reads_as_iris --skip-below 2
     sed '10s/^/x/' survey.csv | refuses 1 'stdin:10: ' prml-lda -y Species --skip-below 2
+    sed '1a cm,cm,cm,",' "$IRIS" >inches.csv
+    refuses 1 ':2: a quote' prml-lda -y Species --skip-below 1 --partial inches.csv
+    sed '9s/setosa/"&"/' inches.csv | refuses 1 ':2: a quote' prml-lda -y Species --skip-below 1
     warns ':2: .*--skip-below' prml-fit categorical -x Species survey.csv >model
     refuses 2 '--skip-below.*without a header' prml-fit gaussian --names a --skip-below 1 survey.csv
 }
@@ -87,6 +98,7 @@ years() {
     csv site,x a,1 b,3 Total,4 >data.csv
     assert_equal "$(warns ':4: .*totals.*--skip-footer 1' means -x x data.csv)" x=2.6666666666666665
     assert_equal "$(means -x x --skip-footer 1 data.csv 2>&1)" x=2
+    warns ':4: .*totals.*--skip-footer 4' means -x x <(cat data.csv && csv , 'Source: us,' ,) >out
 }
 
 # bats test_tags=threads
@@ -119,6 +131,10 @@ spoil() {
     done
     prml-fit gaussian -q -g Species --bad-rows skip spoilt.csv | cmp - <(prml-fit gaussian -g Species "$IRIS")
     assert_equal "$(csv 7 1,2 3,8 | means -q --names a,b --bad-rows skip)" 'a=2 b=5'
+    refuses 1 ':1: .*--names' prml-fit gaussian --no-header --bad-rows skip <(csv 7 1,2 3,8)
+    warns ':2: 1 row skipped' prml-fit linear -y y -x x,g --online --bad-rows skip \
+        <(csv x,g,y boot 1,a,3 2,b,5 3,a,7 4,b,9 5,a,11) >out
+    near "$(column predicted out | tail -n 1)" 11
     assert_equal "$(csv a,b 1,x 5,5,5 3,y | means -q --bad-rows skip)" a=2
     { echo x && seq 99999 | sed '0~1000s/$/x/'; } | warns ':1001: 99 rows' prml-fit gaussian -j3 --bad-rows skip >model
     assert_equal "$(value model n)" 99900

@@ -1,32 +1,42 @@
 #include "driver/column_warnings.h"
 
 #include "design/date.h"
+#include "design/spelling.h"
 
 #define OR_SAY_FACTOR "or else say --factor (in a formula, factor())"
 
+/* A month may be a quarter. The year is there to tell a date from a range such as 5-9. */
 static bool is_other_date(const char *text)
 {
-    static const char *const formats[] = {"%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y",
-                                          "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d %b %Y", "%b %d, %Y"};
+    static const char *const formats[] = {
+        "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y",
+        "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%b %d, %Y",
+        "%b-%y",    "%b %Y",    "%Y-%m",    "%YM%m",    "%YQ%m",    "%Y-Q%m",   "%Y Q%m"};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        const char *rest = strptime(text, formats[i], &(struct tm){0});
-        if (rest && strchr(" T", *rest))
+        struct tm parts = {0};
+        const char *rest = strptime(text, formats[i], &parts);
+        if (rest && strchr(" T", *rest) && abs(parts.tm_year) < 300)
             return true;
     }
     return false;
 }
 
+/* The first cell may be a placeholder, so the last is tried too. */
 void warn_of_guessed_factor(const Layout *layout, size_t column, const Reporter *reporter)
 {
     const Profile *profile = &layout->profiles[column];
     const char *name = names_at(&layout->names, column);
+    SCOPED(buffer_free) Buffer spelled = {0};
+    spell_name(name, &spelled);
     Date date;
-    const bool iso = date_parse(text_of(profile->example), &date);
-    if (iso || is_other_date(profile->example))
+    const bool iso =
+        date_parse(text_of(profile->example), &date) || date_parse(text_of(profile->last), &date);
+    if (iso || is_other_date(profile->example) || is_other_date(profile->last))
         report_warning(reporter,
                        "%s: column \"%.60s\": it holds dates, and each is a level of a factor; for a trend, "
-                       "%swrite days(%.60s) in a formula, " OR_SAY_FACTOR,
-                       layout->file, name, iso ? "" : "convert them to the form 2024-03-09 and ", name);
+                       "%swrite days(%.200s) in a formula, " OR_SAY_FACTOR,
+                       layout->file, name, iso ? "" : "convert them to the form 2024-03-09 and ",
+                       buffer_string(&spelled));
     else if (profile->formatted)
         report_warning(reporter,
                        "%s: column \"%.60s\": it is text, and so a factor; for numbers, %s, " OR_SAY_FACTOR,

@@ -89,6 +89,7 @@ CellCounts cells_count(const ReadOptions *options, Text record, char delimiter)
     for (size_t i = 0; i < cells.count; i++) {
         const CellKind kind = cell_kind(options, names_text(&cells, i));
         counts.filled += kind != CELL_MISSING;
+        counts.years += cell_is_year(names_text(&cells, i));
         counts.numbers += kind == CELL_NUMBER || kind == CELL_OTHER_MARK;
     }
     return counts;

@@ -22,7 +22,7 @@ bool cell_is_among(Text cell, const char *const *words, size_t count);
 
 /* How many of a record's cells are of each kind. */
 typedef struct {
-    size_t cells, filled, numbers;
+    size_t cells, filled, numbers, years;
 } CellCounts;
 
 CellCounts cells_count(const ReadOptions *options, Text record, char delimiter);

@@ -6,10 +6,20 @@
 
 #define DELIMITERS "\t;|,"
 
-/*
- * "#,Name" starts a header, whose first column is called "#", and #N/A starts a row. Under --names so does
- * "#1001,5", which has a cell for each name and a number among them.
- */
+/* It has a cell for each name, and a number or a gap among them. Between spaces, "#rate 1000" is a remark. */
+static bool is_named_row(const ReadOptions *options, Text line, char given)
+{
+    const char delimiter = dialect_choose(options, given, line);
+    if (!declares_no_header(options) || is_padding(line.bytes[1]) ||
+        (delimiter == RUNS_OF_SPACES && !isdigit((unsigned char)line.bytes[1])))
+        return false;
+    const CellCounts row = cells_count(options, line, delimiter);
+    const size_t width = options->names.count, trailing = line.bytes[line.length - 1] == delimiter;
+    return row.cells >= width && row.cells <= width + trailing && (row.numbers || row.filled < width);
+}
+
+/* "#,Name" starts a header, whose first column is called "#". #N/A starts a row, as does #1001,5 under
+ * --names. */
 static bool is_comment(const ReadOptions *options, Text line, char delimiter)
 {
     line = text_trim(record_take(&line));
@@ -19,11 +29,7 @@ static bool is_comment(const ReadOptions *options, Text line, char delimiter)
         return false;
     if (cell_is_missing(options, (Text){line.bytes, strcspn(line.bytes, DELIMITERS " \r\n")}))
         return false;
-    if (!declares_no_header(options) || is_padding(line.bytes[1]))
-        return true;
-    const CellCounts row =
-        cells_count(options, line, (char)(delimiter ? delimiter : dialect_delimiter(options, line)));
-    return row.cells != options->names.count || !row.numbers;
+    return !options->names.count || !is_named_row(options, line, delimiter);
 }
 
 static bool holds_nothing(Text line, char delimiter)
@@ -158,14 +164,13 @@ size_t dialect_title_lines(const ReadOptions *options, Text records)
     Text rest = records;
     record_take(&rest);
     while (rest.length) {
-        const char delimiter =
-            (char)(options->delimiter ? options->delimiter : dialect_delimiter(options, rest));
-        const Text candidate = record_take_filled(&rest),
-                   above = {records.bytes, (size_t)(candidate.bytes - records.bytes)};
+        const char delimiter = dialect_choose(options, options->delimiter, rest);
+        const Text candidate = record_take_filled(&rest);
+        const Text above = {records.bytes, (size_t)(candidate.bytes - records.bytes)};
         Text below = rest;
         const CellCounts header = cells_count(options, candidate, delimiter);
         const CellCounts row = cells_count(options, record_take_filled(&below), delimiter);
-        if (header.numbers)
+        if (header.numbers && (header.years < larger(header.numbers, 2) || row.years >= header.years))
             return 0;
         if (header.filled >= (delimiter == RUNS_OF_SPACES ? 3 : 2) && row.numbers &&
             row.cells == header.cells && all_titles(options, above, delimiter, header))

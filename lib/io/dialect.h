@@ -12,6 +12,12 @@ bool dialect_skip_preamble(Stream *stream, const ReadOptions *options, char *del
                            Error *error);
 /* The delimiter that the first of these records shows; the second settles doubts. */
 char dialect_delimiter(const ReadOptions *options, Text records);
+
+static inline char dialect_choose(const ReadOptions *options, char given, Text records)
+{
+    return (char)(given ? given : dialect_delimiter(options, records));
+}
+
 /* Whether a second record could change what this one shows. */
 bool dialect_is_doubtful(const ReadOptions *options, Text record);
 /* The number of lines of title above what looks like a header, or 0. */

@@ -1,6 +1,9 @@
 #include "io/doubts.h"
 
 #include "base/labels.h"
+#include "io/margins.h"
+
+enum { MOST_ROWS_FROM_TOTALS = 8 };
 
 /* Units above a column of numbers are an error if the column is used, and otherwise they pass for a row. */
 static void doubt_first_row(const Block *block, const Reporter *reporter)
@@ -32,23 +35,40 @@ static void doubt_levels(Doubts *doubts, const Block *block, size_t j, const Rep
         if (cell_kind(layout->options, names_text(levels, level)) != CELL_NUMBER)
             continue;
         indexes_add(&doubts->numbered, column);
+        const char *example = layout->profiles[column].example;
         report_warning(reporter,
-                       "%s: column \"%.60s\": it is a factor, since its first rows are text such as \"%s\", "
-                       "but numbers such as %.60s follow; "
+                       "%s: column \"%.60s\": it is a factor, since the first rows hold text%s%s%s, but "
+                       "numbers such as %.60s follow; "
                        "list the text in --na, or else say --factor (in a formula, factor())",
-                       layout->file, names_at(&layout->names, column), layout->profiles[column].example,
-                       names_at(levels, level));
+                       layout->file, names_at(&layout->names, column), *example ? " such as \"" : "", example,
+                       *example ? "\"" : "", names_at(levels, level));
         return;
     }
 }
 
 static bool is_total(const Block *block, size_t row)
 {
-    static const char *const words[] = {"total", "totals", "grand total", "sum"};
+    static const char *const words[] = {"total", "totals", "total:", "grand total", "sum"};
     for (size_t column = 0; column < block->layout->names.count; column++)
         if (cell_is_among(text_trim(block_cell(block, row, column)), words, COUNT_OF(words)))
             return true;
     return false;
+}
+
+/* Notes may follow the totals. */
+static void note_totals(Doubts *doubts, const Block *block)
+{
+    const Batch *batch = &block->batch;
+    doubts->footer_rows = 0;
+    for (size_t row = batch->rows.count; row-- > 0 && batch->rows.count - row <= MOST_ROWS_FROM_TOTALS;) {
+        if (is_total(block, row)) {
+            doubts->footer_rows = margins_footer_from(block, batch->records[row]);
+            doubts->totals_line = doubts->footer_rows ? block_line(block, block_row_offset(block, row)) : 0;
+            return;
+        }
+        if (!batch->incomplete[row])
+            return;
+    }
 }
 
 static void note_outcomes(Doubts *doubts, const Block *block)
@@ -70,8 +90,7 @@ void doubts_note(Doubts *doubts, const Block *block, const Reporter *reporter)
     doubts->begun = true;
     for (size_t j = 0; j < block->plan->labels.count; j++)
         doubt_levels(doubts, block, j, reporter);
-    doubts->totals_line =
-        is_total(block, rows - 1) ? block_line(block, block_row_offset(block, rows - 1)) : 0;
+    note_totals(doubts, block);
     note_outcomes(doubts, block);
 }
 
@@ -92,11 +111,11 @@ static void review_outcomes(Names *outcomes, const char *file, const char *succe
 void doubts_report(Doubts *doubts, const Layout *layout, const Plan *plan, bool live,
                    const Reporter *reporter)
 {
-    if (doubts->totals_line)
+    if (doubts->footer_rows)
         report_warning(reporter,
                        "%s:%zu: the last row looks like totals, and is read as data; to leave it out, say "
                        "--skip-footer %zu",
-                       layout->file, doubts->totals_line, layout->options->skip_footer + 1);
+                       layout->file, doubts->totals_line, doubts->footer_rows);
     if (doubts->outcomes.count)
         review_outcomes(&doubts->outcomes, layout->file, plan->success, live, reporter);
 }

@@ -7,8 +7,10 @@
 typedef struct {
     bool begun;
     Indexes numbered;   /* the plan's guessed columns in which a number has turned up */
-    size_t totals_line; /* of the last row so far, if it is labelled as a total; else 0 */
-    Names outcomes;     /* with Plan.success: the first labels seen in its columns */
+    size_t footer_rows; /* if the last whole row so far is labelled as a total, the --skip-footer for it; else
+                           0 */
+    size_t totals_line;
+    Names outcomes; /* with Plan.success: the first labels seen in its columns */
 } Doubts;
 
 /* At each block's commit, and after the last. */

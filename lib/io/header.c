@@ -121,21 +121,27 @@ static bool has_other_years(const Sample *sample, size_t row)
     return differs;
 }
 
+/* Values may look like years by chance, so under a run of years only most rows count against it. */
 bool header_has_years(const Sample *sample)
 {
-    size_t years = 0;
+    size_t years = 0, steps = 0, alike = 0;
+    double last = 0;
     for (size_t column = 0; column < sample->first.count; column++) {
         const Text cell = names_text(&sample->first, column);
         if (sample_first_kind(sample, column) != CELL_NUMBER)
             continue;
-        if (!cell_is_year(cell) || names_find_text(&sample->first, cell) != column)
+        const double year = cell_number(cell, '.');
+        if (!cell_is_year(cell) || year == last)
             return false;
         years++;
+        steps += fabs(year - last) == 1;
+        last = year;
     }
-    for (size_t row = 0; row < sample->row_count; row++)
-        if (has_other_years(sample, row))
-            return false;
-    return years && sample->first.count > 1 && sample->row_count;
+    for (size_t row = 0; years && row < sample->row_count; row++)
+        alike += has_other_years(sample, row);
+    const bool is_run = steps && steps + 1 == years;
+    return years && sample->first.count > 1 && sample->row_count &&
+           (!alike || (is_run && 2 * alike < sample->row_count));
 }
 
 /* "t" and "f" do not count, because they are as likely to be the names of columns. */

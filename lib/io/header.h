@@ -24,5 +24,5 @@ void expectation_free(Expectation *expected);
 bool header_is_first(const Sample *sample, const Expectation *expected);
 /* Refuses a fit whose first row could be either. */
 bool header_check(const Sample *sample, bool has_header, Error *error);
-/* Whether the first row's numbers are years, unlike those of any row below it. */
+/* Whether the first row's numbers are years, unlike those of the rows below it. */
 bool header_has_years(const Sample *sample);

@@ -1,5 +1,7 @@
 #include "io/layout.h"
 
+#include <ctype.h>
+
 #include "base/labels.h"
 #include "io/columns.h"
 #include "io/dialect.h"
@@ -13,7 +15,7 @@ typedef struct {
     Layout *layout;
     Stream *stream;
     const Expectation *expected;
-    char delimiter;      /* as given, or 0 */
+    char delimiter;      /* as given, or 0 until the sample has shown it */
     size_t first_length; /* of the first record, which starts the sample's text */
     Sample sample;
     Buffer comment;
@@ -86,6 +88,26 @@ static bool refuse_title(Top *top, Error *error)
                 top->layout->file, top->layout->line, top->layout->line - 1 + lines);
 }
 
+/* Under --bad-rows skip the types need a row that is not ragged. Without names, the first sets the width. */
+static bool await_whole_row(Top *top, Error *error)
+{
+    const Sample *sample = &top->sample;
+    for (size_t rows = 2; rows <= SAMPLE_ROWS && sample->has_rest && !sample->row_count; rows++) {
+        const size_t before = sample->text.length;
+        if (!take_sample(top, larger(rows, top->expected->sample_rows), READ_WAITING, error))
+            return false;
+        if (sample->text.length == before)
+            break;
+    }
+    if (top->layout->has_header || sample->options->names.count || sample->row_count ||
+        count_lines(buffer_text(&sample->text)) < 3)
+        return true;
+    return fail(error,
+                "%s:%zu: no row below has as many cells as the first; say how many there are with --names, "
+                "or use --skip",
+                top->layout->file, top->layout->line);
+}
+
 /* How many rows are awaited depends on the bytes alone, so that a slow pipe reads as a file does. */
 static bool look_below(Top *top, Error *error)
 {
@@ -95,6 +117,8 @@ static bool look_below(Top *top, Error *error)
     const bool needs_another = rows > 1 ? top->layout->has_header : !stands_alone(top);
     if (needs_another && !take_sample(top, larger(rows, 1), READ_WAITING, error))
         return false;
+    if (rows && top->layout->options->bad_rows == BAD_ROWS_SKIP)
+        return await_whole_row(top, error);
     /* Rows that have come may show that an empty last cell is no trailing delimiter, and so spare an error.
      */
     if (!rows && sample_width(&top->sample, 0) < top->sample.first.count)
@@ -142,14 +166,14 @@ static bool profile_columns(Layout *layout, const Sample *sample, const Expectat
         return false;
     for (size_t i = 0; i < literal.count; i++)
         layout->profiles[literal.at[i]].literal = true;
-    layout->header_recurs = layout->has_header && header_has_years(sample);
+    bool numbers = expected->numeric, words = false;
     for (size_t column = 0; column < layout->names.count; column++) {
         Profile *profile = &layout->profiles[column];
         profile_column(profile, sample, layout_options(layout, column), column, !layout->has_header);
-        const bool numeric = profile_holds(profile, CELL_NUMBER) || expected->numeric;
-        layout->header_recurs |=
-            layout->has_header && numeric && sample_first_kind(sample, column) == CELL_TEXT;
+        numbers |= profile_holds(profile, CELL_NUMBER);
+        words |= sample_first_kind(sample, column) == CELL_TEXT;
     }
+    layout->header_recurs = layout->has_header && ((numbers && words) || header_has_years(sample));
     return true;
 }
 
@@ -163,13 +187,27 @@ static void doubt_comment(Top *top, const Reporter *reporter)
     if (comment.length <= 1 ||
         (layout->has_header && !cells_count(options, record_take(&text), layout->delimiter).numbers))
         return;
-    const size_t width = layout->names.count;
-    const bool fits = width && cells_count(options, comment, layout->delimiter).cells == width;
+    const size_t width = layout->names.count ? layout->names.count : options->names.count;
+    const CellCounts counts = cells_count(options, comment, dialect_choose(options, top->delimiter, comment));
+    const bool fits = counts.cells == width || (counts.cells == width + 1 && counts.filled <= width);
     if ((fits && width > 1) || ((fits || !width) && !is_padding(comment.bytes[1])))
         report_warning(reporter,
                        "%s:%zu: this line starts with #, so it is read as a comment; if it is a row or the "
                        "header, say --no-comments",
                        layout->file, layout->comment_line);
+}
+
+/* A setting such as #rate,1000 looks like a row too. */
+static void doubt_named_row(const Top *top, const Reporter *reporter)
+{
+    const Layout *layout = top->layout;
+    const char *first = top->first_length ? top->sample.text.bytes : "";
+    if (layout->options->names.count && !layout->has_header && !layout->options->no_comments &&
+        first[0] == '#' && isalpha((unsigned char)first[1]))
+        report_warning(reporter,
+                       "%s:%zu: this line starts with #, but is read as a row; say so with --no-comments, or "
+                       "pass over it with --skip",
+                       layout->file, layout->line);
 }
 
 /* Leaves the stream at the first record, which is empty if there is none. */
@@ -187,6 +225,26 @@ static bool find_first_record(Top *top, Text *first, Error *error)
     return json ? fail(error, "%s: %s", layout->file, json) : true;
 }
 
+/* A row may have a stray quote, unless that takes in the lines after it. */
+static bool skip_below(Top *top, Error *error)
+{
+    const ReadOptions *options = top->layout->options;
+    const Text header = {buffer_string(&top->sample.text), top->first_length};
+    Text rest = header;
+    for (size_t row = 0; row < options->skip_below && rest.length; row++) {
+        if (!stream_peek_record(top->stream, &rest, error))
+            return false;
+        Text unread = rest;
+        const Text record = record_take(&unread);
+        SCOPED(names_free) Names cells = {0};
+        if (count_lines(record) &&
+            !record_parse(record, dialect_choose(options, top->delimiter, header), &cells))
+            return fail(error, "%s:%zu: %s", top->layout->file, top->stream->at.line, BAD_QUOTE);
+        stream_skip(top->stream, rest);
+    }
+    return true;
+}
+
 static bool read_top(Top *top, Text first, const Reporter *reporter, Error *error)
 {
     Layout *layout = top->layout;
@@ -195,7 +253,7 @@ static bool read_top(Top *top, Text first, const Reporter *reporter, Error *erro
     buffer_add(&top->sample.text, first);
     top->first_length = first.length;
     stream_skip(top->stream, first);
-    if (!stream_skip_records(top->stream, layout->options->skip_below, error) || !look_below(top, error))
+    if (!skip_below(top, error) || !look_below(top, error))
         return false;
     if (expected->sample_rows && !header_check(&top->sample, layout->has_header, error))
         return blame_top(layout, error);
@@ -203,6 +261,7 @@ static bool read_top(Top *top, Text first, const Reporter *reporter, Error *erro
         return blame_top(layout, error);
     if (top->sample.rest.fault && !top->sample.row_count && expected->sample_rows)
         return fail(error, "%s:%zu: %s", layout->file, top->stream->at.line, BAD_QUOTE);
+    top->delimiter = layout->delimiter;
     layout->has_rows = !layout->has_header || top->sample.has_rest;
     layout->row_bytes = top->sample.text.length / (top->sample.row_count + 1);
     if (!layout->has_header)
@@ -219,6 +278,7 @@ bool layout_read(Layout *layout, Stream *stream, const ReadOptions *options, con
     if (!find_first_record(&top, &first, error) || (first.length && !read_top(&top, first, reporter, error)))
         return false;
     doubt_comment(&top, reporter);
+    doubt_named_row(&top, reporter);
     if (expected->sample_rows && !layout->named && !options->no_header && layout->names.count > 1)
         report_warning(reporter,
                        "%s:%zu: the first row holds numbers, so it is read as data; say so with --no-header, "
@@ -234,11 +294,10 @@ bool layout_await_row(Layout *layout, Stream *stream, Error *error)
     Text rows;
     if (!stream_peek_records(stream, 1, READ_WAITING, &rows, error))
         return false;
-    SCOPED(names_free) Names cells = {0};
-    record_parse(record_take_filled(&rows), layout->delimiter, &cells);
-    for (size_t column = 0; column < smaller(cells.count, layout->header.count); column++)
-        layout->header_recurs |= cell_kind(layout->options, names_text(&cells, column)) == CELL_NUMBER &&
-                                 cell_kind(layout->options, names_text(&layout->header, column)) == CELL_TEXT;
+    if (!cells_count(layout->options, record_take_filled(&rows), layout->delimiter).numbers)
+        return true;
+    for (size_t column = 0; column < layout->header.count; column++)
+        layout->header_recurs |= cell_kind(layout->options, names_text(&layout->header, column)) == CELL_TEXT;
     return true;
 }
 

@@ -15,7 +15,7 @@ static bool is_like_data(const Block *block, Text record)
     const Layout *layout = block->layout;
     const size_t column = block->batch.fault.column;
     const CellCounts counts = cells_count(layout->options, record, layout->delimiter);
-    if (counts.cells < layout->names.count || counts.filled > layout->names.count ||
+    if (!counts.filled || counts.cells < layout->names.count || counts.filled > layout->names.count ||
         (block->plan->numbers.count && !counts.numbers))
         return false;
     SCOPED(names_free) Names cells = {0};
@@ -53,13 +53,25 @@ static void advise_top(const Block *block, Buffer *advice)
         buffer_printf(advice, "; a header needs --header, and a title --skip");
 }
 
+/* The block may end before the file does, so the row need not be in a footer. */
 static void advise_bottom(const Block *block, Buffer *advice)
 {
     bool meets_data;
     const size_t rows = count_margin(block, text_from_record(block, block->batch.fault.record), &meets_data);
+    if (block->batch.fault.skippable)
+        buffer_printf(advice, "; --bad-rows skip passes over such rows");
     if (rows && rows <= MOST_MARGIN_ROWS && !meets_data)
         buffer_printf(advice, "; a footer that starts here needs --skip-footer %zu",
                       block->layout->options->skip_footer + rows);
+}
+
+size_t margins_footer_from(const Block *block, size_t record)
+{
+    Text rest = text_from_record(block, record);
+    record_take(&rest);
+    bool meets_data;
+    const size_t below = count_margin(block, rest, &meets_data);
+    return meets_data || below > MOST_MARGIN_ROWS ? 0 : block->layout->options->skip_footer + 1 + below;
 }
 
 void margins_advise(const Block *block, bool at_top, Buffer *advice)
@@ -71,8 +83,6 @@ void margins_advise(const Block *block, bool at_top, Buffer *advice)
         advise_top(block, advice);
     else
         advise_bottom(block, advice);
-    if (fault->skippable && !at_top && !advice->length)
-        buffer_printf(advice, "; --bad-rows skip passes over such rows");
     if (at_top && block->layout->comment_line)
         buffer_printf(advice, "; " COMMENTED_HEADER);
 }

@@ -37,5 +37,6 @@ void profile_column(Profile *profile, const Sample *sample, const ReadOptions *o
             profile->formatted &= cell_is_formatted(cell);
         profile->kinds |= 1U << kind;
     }
+    snprintf(profile->last, sizeof profile->last, "%.*s", SHOWN(cell_at(sample, sample->row_count, column)));
     profile->counts_rows = counts_rows(sample, top, column);
 }

@@ -6,6 +6,7 @@
 typedef struct {
     unsigned kinds;   /* a bit for each CellKind seen up to the first number */
     char example[64]; /* the start of the first text cell */
+    char last[64];    /* that of the sample's last cell */
     bool formatted;   /* that text is all formatted numbers */
     bool counts_rows; /* it runs 0, 1, 2 or 1, 2, 3 */
     bool literal;     /* --literal names it */

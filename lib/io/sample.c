@@ -47,7 +47,7 @@ bool sample_split(Sample *sample, char delimiter)
 {
     const ReadOptions *options = sample->options;
     Text rest = {buffer_string(&sample->text), sample->text.length};
-    sample->delimiter = (char)(delimiter ? delimiter : dialect_delimiter(options, rest));
+    sample->delimiter = dialect_choose(options, delimiter, rest);
     const Text first = record_take(&rest);
     names_clear(&sample->first);
     if (!record_parse(first, sample->delimiter, &sample->first))

@@ -25,7 +25,8 @@ static const struct {
     {"BZh?1AY&SY", COMPRESSED("bzip2")},
     {"BZh?\x17rE8P", COMPRESSED("bzip2")}, /* of no bytes */
     {"\x04\"M\x18", COMPRESSED("lz4")},
-    {"PAR1\x15", "this is Parquet; pipe it in as CSV with duckdb -csv -c \"from read_parquet('FILE')\""},
+    {"PAR1\x15",
+     "this is Parquet; pipe it in as CSV with duckdb -csv -nullvalue '' -c \"from read_parquet('FILE')\""},
 };
 
 static bool starts_like(Text text, const char *start)
@@ -49,7 +50,8 @@ const char *signature_of_json(Text first_record)
     const Text text = text_trim(record_take(&first_record));
     if (starts_like(text, "{\"") || starts_like(text, "{ \""))
         return "this is JSON lines; pipe it in as CSV with mlr --ijsonl --ocsv unsparsify FILE";
-    if (starts_like(text, "[{\"") || starts_like(text, "[{ ") || text_equal(text, text_of("[")))
+    if (starts_like(text, "[{\"") || starts_like(text, "[{ ") || text_equal(text, text_of("[")) ||
+        text_equal(text, text_of("{")))
         return "this is JSON; pipe it in as CSV with mlr --ijson --ocsv unsparsify FILE";
     return NULL;
 }

@@ -110,6 +110,11 @@ bool stream_peek_line(Stream *stream, Text *line, Error *error)
     return peek_one(stream, line_length, line, error);
 }
 
+bool stream_peek_record(Stream *stream, Text *record, Error *error)
+{
+    return peek_one(stream, record_length, record, error);
+}
+
 bool stream_peek_records(Stream *stream, size_t count, Patience patience, Text *records, Error *error)
 {
     size_t end = 0, filled = 0;
@@ -137,16 +142,6 @@ void stream_skip(Stream *stream, Text peeked)
     stream->at.position += peeked.length;
     stream->at.after_cr =
         peeked.length && peeked.bytes[peeked.length - 1] == '\r' && !unconsumed(stream).length;
-}
-
-bool stream_skip_records(Stream *stream, size_t count, Error *error)
-{
-    for (Text record = text_of("\n"); count && record.length; count--) {
-        if (!peek_one(stream, record_length, &record, error))
-            return false;
-        stream_skip(stream, record);
-    }
-    return true;
 }
 
 void stream_drop_footer(Stream *stream, size_t records)

@@ -27,12 +27,12 @@ void stream_close(Stream *stream);
 /* The next line with its end, quotes or no quotes; empty when there are no more. A peek consumes nothing, and
  * ends the life of earlier ones' text. */
 bool stream_peek_line(Stream *stream, Text *line, Error *error);
+/* The same for the next record, blank or not. */
+bool stream_peek_record(Stream *stream, Text *record, Error *error);
 /* The next `count` records that are not blank, and the blank lines among them; fewer if the input ends. */
 bool stream_peek_records(Stream *stream, size_t count, Patience patience, Text *records, Error *error);
 /* Consumes text just peeked. */
 void stream_skip(Stream *stream, Text peeked);
-/* Consumes so many records, blank or not. */
-bool stream_skip_records(Stream *stream, size_t count, Error *error);
 /* Makes the stream end so many records early. */
 void stream_drop_footer(Stream *stream, size_t records);
 /* Before the first block: all that has been read from the source. Only the source may be read after this. */

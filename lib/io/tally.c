@@ -33,7 +33,7 @@ static void add_spelling(Gaps *gaps, Text cell)
         keep(gaps->spellings[gaps->spelling_count++], cell);
 }
 
-void tally_add_gap(Tally *tally, const Block *block, size_t row, size_t column, bool is_label)
+static void add_gap(Tally *tally, const Block *block, size_t row, size_t column, bool is_label)
 {
     const Text name = names_text(&block->layout->names, column),
                cell = text_trim(block_cell(block, row, column));
@@ -61,21 +61,29 @@ static bool is_first_use(const Indexes *columns, size_t j, const Indexes *earlie
     return !indexes_have(&before, columns->at[j]) && !(earlier && indexes_have(earlier, columns->at[j]));
 }
 
+/* An optional label counts only if it is spelt out, and so may not be meant as missing. */
+static bool lacks_label(const Block *block, size_t row, size_t j)
+{
+    const Rows *cells = &block->batch.cells;
+    if (cells->labels[row * cells->label_columns + j] == NO_LABEL)
+        return true;
+    return !rows_label(cells, row, j).length && block_cell(block, row, block->plan->labels.at[j]).length;
+}
+
 void tally_add_gaps(Tally *tally, const Block *block, size_t row)
 {
     const Plan *plan = block->plan;
     const Rows *cells = &block->batch.cells;
     for (size_t j = plan->optional_numbers; j < plan->numbers.count; j++)
         if (isnan(rows_at(cells, row)[j]) && is_first_use(&plan->numbers, j, NULL))
-            tally_add_gap(tally, block, row, plan->numbers.at[j], false);
+            add_gap(tally, block, row, plan->numbers.at[j], false);
     for (size_t j = 0; j < plan->labels.count; j++)
-        if (cells->labels[row * cells->label_columns + j] == NO_LABEL &&
-            is_first_use(&plan->labels, j, &plan->numbers))
-            tally_add_gap(tally, block, row, plan->labels.at[j], true);
+        if (lacks_label(block, row, j) && is_first_use(&plan->labels, j, &plan->numbers))
+            add_gap(tally, block, row, plan->labels.at[j], true);
     for (size_t j = 0; j < plan->keys.count; j++)
         if (!text_trim(block_cell(block, row, plan->keys.at[j])).length &&
             is_first_use(&plan->keys, j, &plan->labels))
-            tally_add_gap(tally, block, row, plan->keys.at[j], false);
+            add_gap(tally, block, row, plan->keys.at[j], false);
 }
 
 void tally_add_missing(Tally *tally, const Block *block, size_t row)

@@ -28,8 +28,7 @@ typedef struct {
  */
 void tally_add(Tally *tally, const Block *block, size_t first_row, size_t count);
 void tally_add_at(Tally *tally, const Block *block, size_t offset, size_t count);
-/* Notes a cell that a row lacks, or all of them, for the warning to name. */
-void tally_add_gap(Tally *tally, const Block *block, size_t row, size_t column, bool is_label);
+/* Notes which cells a row lacks, for the warning to name. */
 void tally_add_gaps(Tally *tally, const Block *block, size_t row);
 /* Both, for one row or for all of the block's incomplete rows. */
 void tally_add_missing(Tally *tally, const Block *block, size_t row);

@@ -49,6 +49,10 @@ static bool read_predictions(Task *task, Scorer *scorer, Error *error)
             continue;
         if (!score_columns_plan(&scorer->columns, &reader.layout, &plan, error))
             return false;
+        if (scorer->card.kind ==
+            SCORE_CLASSES) /* --literal for the true labels holds for the predicted ones */
+            reader.layout.profiles[plan.labels.at[SIDE_PREDICTED]].literal |=
+                reader.layout.profiles[plan.labels.at[SIDE_TRUTH]].literal;
         ranking_begin_file(&scorer->ranking, &scorer->columns, file, sorting_budget(&task->options));
         if (options->roc && !scorer->columns.rated.count)
             return lacks_ranking(file, error);

@@ -104,10 +104,7 @@ static bool add_classified(Scorer *scorer, const ScoredRow *row, Error *error)
         scorecard_add_outcome(&scorer->card, outcome, row->weight);
     } else {
         score->rejected += row->weight;
-        tally_add(&scorer->rejected, row->block, row->index, 1);
-        const size_t predicted = row->block->plan->labels.at[SIDE_PREDICTED];
-        if (block_cell(row->block, row->index, predicted).length)
-            tally_add_gap(&scorer->rejected, row->block, row->index, predicted, true);
+        tally_add_missing(&scorer->rejected, row->block, row->index);
     }
     const size_t own = row->lookup->places[level_of(rows, row->index, SIDE_TRUTH)];
     add_probabilities(scorer, row, own);
