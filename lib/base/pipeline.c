@@ -30,6 +30,8 @@ typedef struct {
     size_t slot_count, taken, committed, helpers_wanted, helpers_started;
     WorkItem *slots;
     WorkItem **queue; /* by piece number, modulo slot_count */
+    WorkItem *left;   /* taken, and left for a sleeper to work on; or NULL */
+    size_t sleepers;
     pthread_t *helpers;
     bool taking, committing, ended, failed;
 } Scheduler;
@@ -50,8 +52,11 @@ static void await_change(Scheduler *scheduler)
     for (int i = 0; i < YIELDS_BEFORE_SLEEP && scheduler->changes == seen; i++)
         sched_yield();
     pthread_mutex_lock(&scheduler->lock);
-    if (scheduler->changes == seen)
-        pthread_cond_wait(&scheduler->changed, &scheduler->lock);
+    if (scheduler->changes != seen)
+        return;
+    scheduler->sleepers++;
+    pthread_cond_wait(&scheduler->changed, &scheduler->lock);
+    scheduler->sleepers--;
 }
 
 static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
@@ -98,7 +103,8 @@ static void commit_next(Scheduler *scheduler, WorkItem *slot)
     announce(scheduler);
 }
 
-static void take_and_work(Scheduler *scheduler, WorkItem *slot)
+/* False if there was nothing left to take. */
+static bool take(Scheduler *scheduler, WorkItem *slot)
 {
     const Pipeline *pipeline = scheduler->pipeline;
     assert(!slot->busy);
@@ -113,14 +119,27 @@ static void take_and_work(Scheduler *scheduler, WorkItem *slot)
     scheduler->ended = supply != SUPPLY_READY;
     announce(scheduler);
     if (supply == SUPPLY_ENDED)
-        return;
+        return false;
+    slot->ok = supply == SUPPLY_READY;
     scheduler->queue[scheduler->taken % scheduler->slot_count] = slot;
     scheduler->taken++;
     start_helper(scheduler);
+    return true;
+}
+
+static void work_on(Scheduler *scheduler, WorkItem *slot)
+{
+    const Pipeline *pipeline = scheduler->pipeline;
     pthread_mutex_unlock(&scheduler->lock);
-    slot->ok = supply == SUPPLY_READY && pipeline->work(pipeline->context, slot->contents, &slot->error);
+    slot->ok = slot->ok && pipeline->work(pipeline->context, slot->contents, &slot->error);
     pthread_mutex_lock(&scheduler->lock);
     slot->done = true;
+}
+
+static bool may_take(const Scheduler *scheduler)
+{
+    return !scheduler->ended && !scheduler->taking &&
+           scheduler->taken - scheduler->committed < scheduler->helpers_wanted + 2;
 }
 
 /* A thread prefers the slot that is in its cache. */
@@ -128,6 +147,21 @@ static WorkItem *free_slot(const Scheduler *scheduler, WorkItem *last)
 {
     for (size_t i = 0; last->busy && i < scheduler->slot_count; i++)
         last = &scheduler->slots[i];
+    return last;
+}
+
+/* Where taking is slow, as for gzip, the others fall asleep. It then goes on at once, and one of them works.
+ */
+static WorkItem *take_and_work(Scheduler *scheduler, WorkItem *last)
+{
+    for (WorkItem *slot = free_slot(scheduler, last); take(scheduler, slot);
+         slot = free_slot(scheduler, slot)) {
+        if (!scheduler->sleepers || scheduler->left || scheduler->failed || !may_take(scheduler)) {
+            work_on(scheduler, slot);
+            return slot;
+        }
+        scheduler->left = slot;
+    }
     return last;
 }
 
@@ -142,10 +176,12 @@ static void *serve(void *argument)
                              : NULL;
         if (next && next->done && !scheduler->committing) {
             commit_next(scheduler, next);
-        } else if (!scheduler->ended && !scheduler->taking &&
-                   scheduler->taken - scheduler->committed < scheduler->helpers_wanted + 2) {
-            own = free_slot(scheduler, own);
-            take_and_work(scheduler, own);
+        } else if (scheduler->left) {
+            WorkItem *left = scheduler->left;
+            scheduler->left = NULL;
+            work_on(scheduler, left);
+        } else if (may_take(scheduler)) {
+            own = take_and_work(scheduler, own);
         } else {
             await_change(scheduler);
         }
