@@ -5,6 +5,7 @@
 #include <utf8proc.h>
 
 #include "base/sortable.h"
+#include "base/sorter.h"
 
 static bool is_ascii(Text text)
 {
@@ -47,8 +48,10 @@ void label_fold(Text label, Buffer *folded)
         return;
     }
     folded->length = 0;
+    char *out = buffer_room(folded, label.length);
     for (size_t i = 0; i < label.length; i++)
-        buffer_add_byte(folded, (char)tolower(label.bytes[i]));
+        out[i] = (char)tolower(label.bytes[i]);
+    folded->length = label.length;
 }
 
 /* NaN unless all of it is a decimal number. */
@@ -67,12 +70,6 @@ typedef struct {
     double *numbers; /* by label and part; 0 throughout a part that is not all numbers */
 } Ordering;
 
-/* Many labels are far apart in memory, so each comes with a key that orders its start. */
-typedef struct {
-    uint64_t key;
-    size_t index;
-} KeyedLabel;
-
 /* Adding 0 makes -0 tie with 0. */
 static uint64_t key_of_number(double number) { return sortable_key(number + 0.0); }
 
@@ -87,10 +84,7 @@ static uint64_t key_of_text(const char *text)
 static int compare_labels(const void *left, const void *right, void *context)
 {
     const Ordering *ordering = context;
-    const KeyedLabel *first = left, *second = right;
-    if (first->key != second->key)
-        return first->key < second->key ? -1 : 1;
-    const size_t i = first->index, j = second->index;
+    const size_t i = *(const size_t *)left, j = *(const size_t *)right;
     const char *a = names_at(ordering->labels, i), *b = names_at(ordering->labels, j);
     for (size_t part = 0; part < ordering->parts; part++) {
         const double x = ordering->numbers[i * ordering->parts + part];
@@ -128,14 +122,20 @@ size_t *labels_order(const Names *labels)
     for (size_t i = 0; i < labels->count * parts; i++)
         if (textual[i % parts])
             numbers[i] = 0;
-    OWNED KeyedLabel *keyed = NEW(KeyedLabel, labels->count);
+    /* Many labels are far apart in memory, so they are sorted by their starts, and only ties are compared. */
+    OWNED SortItem *starts = NEW(SortItem, labels->count);
     for (size_t i = 0; i < labels->count; i++)
-        keyed[i] = (KeyedLabel){
-            textual[0] ? key_of_text(names_at(labels, i)) : key_of_number(numbers[i * parts]), i};
-    qsort_r(keyed, labels->count, sizeof *keyed, compare_labels, &(Ordering){labels, parts, numbers});
+        starts[i] =
+            (SortItem){textual[0] ? key_of_text(names_at(labels, i)) : key_of_number(numbers[i * parts]), i};
+    sort_items(starts, labels->count);
     size_t *order = NEW(size_t, labels->count);
-    for (size_t i = 0; i < labels->count; i++)
-        order[i] = keyed[i].index;
+    for (size_t first = 0, end = 0; first < labels->count; first = end) {
+        for (; end < labels->count && starts[end].major == starts[first].major; end++)
+            order[end] = starts[end].minor;
+        if (end - first > 1)
+            qsort_r(order + first, end - first, sizeof *order, compare_labels,
+                    &(Ordering){labels, parts, numbers});
+    }
     return order;
 }
 

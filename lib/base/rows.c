@@ -164,6 +164,8 @@ void row_list_free(RowList *list)
 }
 
 /* A counting sort. It fills each id's range from the end, which keeps the order within an id. */
+enum { CACHED_KINDS = 1 << 13 };
+
 uint32_t *order_by_id(const uint32_t *ids, size_t count, size_t kinds, size_t *starts)
 {
     memset(starts, 0, (kinds + 1) * sizeof *starts);
@@ -173,8 +175,12 @@ uint32_t *order_by_id(const uint32_t *ids, size_t count, size_t kinds, size_t *s
     for (size_t id = 1; id <= kinds; id++)
         starts[id] += starts[id - 1];
     uint32_t *order = reallocate(NULL, starts[kinds], sizeof *order);
-    for (size_t i = count; i-- > 0;)
+    for (size_t i = count; i-- > 0;) {
+        /* With many kinds, each write is far from the last. */
+        if (kinds > CACHED_KINDS && i >= ROWS_AHEAD && ids[i - ROWS_AHEAD] < kinds)
+            __builtin_prefetch(order + starts[ids[i - ROWS_AHEAD]], 1);
         if (ids[i] < kinds)
             order[--starts[ids[i]]] = (uint32_t)i;
+    }
     return order;
 }

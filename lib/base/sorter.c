@@ -63,6 +63,12 @@ static void sort_by_radix(SortItem *items, size_t count, bool by_major, SortItem
             sort_by_radix(items + start, places[digit] - start, by_major, scratch);
 }
 
+void sort_items(SortItem *items, size_t count)
+{
+    OWNED SortItem *scratch = reallocate(NULL, count, sizeof *scratch);
+    sort_by_radix(items, count, true, scratch);
+}
+
 Sorter sorter_new(Buckets *store, size_t bucket)
 {
     return (Sorter){store, bucket, .open = NEW(SortItem, SORTER_RUN_ITEMS)};

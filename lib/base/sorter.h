@@ -11,6 +11,9 @@ typedef struct {
     double value;
 } SortItem;
 
+/* Sorts items that are all in memory. */
+void sort_items(SortItem *items, size_t count);
+
 /* Runs have a fixed length, so the order of equal items does not depend on the budget. */
 enum { SORTER_RUN_ITEMS = 1 << 18 };
 

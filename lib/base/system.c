@@ -63,10 +63,12 @@ CgroupLimits system_cgroup_limits(void)
 void system_tune_allocator(double address_space_bytes)
 {
 #if defined(ON_LINUX) && defined(__GLIBC__)
-    enum { KEPT_FREE_BYTES = 16 << 20, SPACE_PER_ARENA = 1 << 30, MOST_ARENAS = 256 };
+    enum { KEPT_FREE_BYTES = 16 << 20, GROWTH_BYTES = 1 << 20, SPACE_PER_ARENA = 1 << 30, MOST_ARENAS = 256 };
     /* Each block's arrays are freed and allocated again. Keeping the memory saves page faults. */
     mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES);
     mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+    /* A thread's heap grows by a system call that stalls the others' page faults. */
+    mallopt(M_TOP_PAD, GROWTH_BYTES);
     /* A thread's own arena takes 64 MB of addresses, however little it holds. */
     if (isfinite(address_space_bytes))
         mallopt(M_ARENA_MAX, (int)fmin(1 + address_space_bytes / SPACE_PER_ARENA, MOST_ARENAS));
