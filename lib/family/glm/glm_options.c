@@ -14,7 +14,8 @@ static bool parse_response(const Option *option, const char *text, void *value, 
         return true;
     const char *meant = family_meant(text);
     if (word_listed("gaussian linear", meant))
-        return fail_usage(error, "--family: a glm of \"%.60s\" is a linear model; use prml-fit linear", text);
+        return fail_usage(error, "--family: \"%.60s\" is not one of " RESPONSE_NAMES "; use prml-fit linear",
+                          text);
     return family_suggest(word_listed("bernoulli logistic", meant) ? "binomial" : text, is_response, error);
 }
 
