@@ -125,9 +125,9 @@ static bool parse(const Command *command, int argc, char **argv, Task *task, con
     OWNED TypedOption *typed = NULL;
     size_t count = 0, capacity = 0;
     describe(command, &tables);
-    for (;;) {
+    while (optind < argc) {
         const char *word = argv[optind];
-        if (word && strcmp(word, "-") == 0) { /* musl's getopt_long would stop here */
+        if (strcmp(word, "-") == 0) { /* musl's getopt_long would stop here */
             operands[task->operand_count++] = argv[optind++];
             continue;
         }
