@@ -145,6 +145,7 @@ spoil() {
     spoil "$IRIS" >spoilt.csv
     prml-lda -y Species "$IRIS" >model
     for command in 'prml-lda --predict model' 'prml-lda -y Species --cv 5' 'prml-lda -y Species --online'; do
+        # shellcheck disable=SC2086
         warns '4 rows skipped' $command --bad-rows skip spoilt.csv >out
         sed '3d; 60d; 100d; $d' out | cmp - <($command -q "$IRIS")
         assert_equal "$(sed -n '3p; 60p; 100p; $p' out)" "$(csv 1,2,,,,,,, 1,2,3,4,new,,,, 1,x,3,4,other,,,, '(done),,,,,,,,')"
