@@ -100,22 +100,13 @@ as_nobody() {
     done
 }
 
-@test "-o keeps a file's hard links, whether it grows or shrinks, and only on success" {
-    touch out/file
-    ln out/file other
+@test "-o leaves a backup that is a hard link as it was" {
     for fit in "${PROGRAMS[@]}"; do
-        for rows in 3 30000; do
-            seq $rows >other
-            refuses 1 'no column' "$fit" gaussian -x absent data.csv -o out/file
-            cmp other <(seq $rows)
-            "$fit" gaussian data.csv -o out/file
-            cmp other expected
-        done
-        seq 30000 >other
-        "$fit" --predict expected --names x other >predictions
-        "$fit" --predict expected --names x other -o out/file
-        cmp other predictions
-        assert_equal "$(stat -c %h other),$(ls -A out)" 2,file
+        echo old >out/file
+        ln -f out/file backup
+        "$fit" gaussian data.csv -o out/file
+        cmp out/file expected
+        assert_equal "$(cat backup),$(ls -A out)" old,file
     done
 }
 
@@ -175,17 +166,23 @@ as_nobody() {
 
 @test "-o writes a file that is a mount point, as a container's often is" {
     need_private_mounts
-    touch outside out/file
+    seq 30000 >outside
+    touch out/file
     with_mounts 'mount --bind outside out/file' prml-fit gaussian data.csv -o out/file
     cmp outside expected
+    seq 30000 >outside
+    prml-fit --predict expected --names x outside >predictions
+    with_mounts 'mount --bind outside out/file' prml-fit --predict expected --names x outside -o out/file
+    cmp outside predictions
     assert_equal "$(ls -A out)" file
 }
 
-@test "a disk that fills while a file with hard links is rewritten leaves the old contents" {
+@test "a disk that fills while a mount point is rewritten leaves the old contents" {
     need_private_mounts
     seq 20000 | prml-fit --predict expected --names x >predictions
     size=$(($(wc -c <predictions) * 3 / 2))
-    run -0 with_mounts "mount -t tmpfs -o size=$size none out" sh -c 'echo old >out/file && ln out/file out/other
+    run -0 with_mounts "mount -t tmpfs -o size=$size none out" sh -c 'echo old >out/other && touch out/file
+        mount --bind out/other out/file
         seq 20000 | prml-fit --predict expected --names x -o out/file
         echo $? && cat out/other'
     assert_output "$(csv 'prml-fit: out/file: cannot write: No space left on device' 1 old)"

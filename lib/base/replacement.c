@@ -3,9 +3,9 @@
  * the file takes the old one's owner and permissions, gets a name beside it, and is renamed over it. Where
  * the system cannot name such a file, a copy gets the name.
  *
- * A rename would part a file from its hard links. It is also refused in a folder that the user cannot write
- * and over a mount point, and only root can give a file to another owner. In those cases the contents are
- * copied into the old file, which is not atomic. Signals wait until either way is finished.
+ * A rename is refused in a folder that the user cannot write and over a mount point, and only root can give a
+ * file to another owner. In those cases the contents are copied into the old file, which is not atomic.
+ * Signals wait until either way is finished.
  */
 #include "base/replacement.h"
 
@@ -127,8 +127,6 @@ bool replacement_commit(int descriptor, const char *path)
         return false;
     const Replacement replacement = {descriptor, own.st_size, path, stat(path, &old) == 0 ? &old : NULL};
     SCOPED(signals_release) const sigset_t held = signals_hold();
-    if (replacement.old && old.st_nlink > 1)
-        return overwrite(&replacement);
     if (rename_over(&replacement))
         return true;
     return replacement.old && was_refused() && overwrite(&replacement);

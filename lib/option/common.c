@@ -8,7 +8,7 @@ enum { MOST_THREADS = 256, MOST_DIGITS = 17 };
 
 /* clang-format off */
 static const Option run_rows[] = {
-    {"output", 'o', "FILE", &option_path, "replace FILE, atomically and only on success",
+    {"output", 'o', "FILE", &option_path, "replace FILE, and only on success",
      OPTION_AT(run, output)},
     {"threads", 'j', "N", &option_positive_count, "use N threads (the CPUs available)",
      OPTION_AT(run, threads)},
