@@ -118,6 +118,15 @@ lines() {
     awk -F, 'NR > 1 { print $1 + 2 * $2 }' rows.csv >expected
     prml-fit --predict model -j 4 rows.csv | column predicted | cmp - expected
     TMPDIR=absent prml-fit --predict model -j 1 rows.csv | column predicted | cmp - expected
+    (ulimit -f 1000 && prml-fit --predict model rows.csv) | column predicted | cmp - expected
+}
+
+@test "rows wait for their groups only within a limit on memory" {
+    need_plain_build
+    awk 'BEGIN { print "x,g"; for (i = 0; i < 4000000; i++) print i % 3 "," i % 200000 }' >data.csv
+    (ulimit -v 100000 && prml-fit poisson -x x -g g data.csv) >model
+    # Group 7 has the rows 7 + 200000 k, whose x run 1, 0, 2 and so on for 20 rows.
+    near "$(value model rate '' x '' 7)" 0.95
 }
 
 @test "one row of a model of many groups takes little memory" {

@@ -1,6 +1,7 @@
 #include "driver/backlog.h"
 
 #include "base/pipeline.h"
+#include "base/resources.h"
 
 /* The backlog is full at so many rows a group, within these sizes. */
 enum { ROWS_PER_GROUP = 16, FEWEST_BYTES = 2 << 20, MOST_BYTES = 96 << 20 };
@@ -59,7 +60,10 @@ bool backlog_is_full(const Backlog *backlog)
     for (size_t column = 0; column < list->label_columns; column++)
         bytes += names_bytes(&backlog->levels[column]);
     const size_t wanted = ROWS_PER_GROUP * backlog->group_count * row_bytes(list);
-    return bytes >= smaller(larger(wanted, FEWEST_BYTES), MOST_BYTES);
+    if (bytes < FEWEST_BYTES)
+        return false;
+    /* Its arrays grow by doubling, and the groups' summaries need the memory more. */
+    return bytes >= smaller(wanted, resources_budget(4 * (size_t)MOST_BYTES) / 4);
 }
 
 typedef struct {

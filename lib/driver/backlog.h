@@ -24,7 +24,7 @@ static inline bool backlog_has(const Backlog *backlog, size_t group)
 
 /* Keeps each row whose entry of `groups` is below `group_count`, which never shrinks. */
 void backlog_add(Backlog *backlog, const Rows *rows, const uint32_t *groups, size_t group_count);
-/* This depends on the rows alone, so that rounding does too. */
+/* This depends on the rows and the limit on memory, and not on the threads, so that rounding does too. */
 bool backlog_is_full(const Backlog *backlog);
 
 typedef bool GroupAdder(void *context, size_t group, const Rows *rows, Error *error);

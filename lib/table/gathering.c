@@ -19,7 +19,7 @@ void gathering_add(Gathering *gathering, Entry entry, uint32_t group)
     gathering->groups[gathering->count++] = group;
 }
 
-static bool shelve_first(Gathering *gathering, size_t count, Error *error)
+static void shelve_first(Gathering *gathering, size_t count)
 {
     ModelFile *file = &gathering->file;
     if (!file->shelf)
@@ -30,23 +30,20 @@ static bool shelve_first(Gathering *gathering, size_t count, Error *error)
             end++;
         for (size_t i = first; group == EVERY_GROUP && i < end; i++)
             table_append(&file->common, file->entries[i]);
-        if (group != EVERY_GROUP && !shelf_add(file->shelf, group, file->entries + first, end - first, error))
-            return false;
+        if (group != EVERY_GROUP)
+            shelf_add(file->shelf, group, file->entries + first, end - first);
     }
-    return true;
 }
 
 /* It waits for the key to change, so that a group whose rows lie together has one run. */
-bool gathering_shelve(Gathering *gathering, Error *error)
+void gathering_shelve(Gathering *gathering)
 {
     const size_t last = gathering->count - 1;
     if (gathering->count <= SHELVED_AT_ONCE || gathering->groups[last] == gathering->groups[last - 1])
-        return true;
-    if (!shelve_first(gathering, last, error))
-        return false;
+        return;
+    shelve_first(gathering, last);
     gathering->count = 0;
     gathering_add(gathering, gathering->file.entries[last], gathering->groups[last]);
-    return true;
 }
 
 /* Sorts the entries by group; rows without a key belong to each. */
@@ -93,8 +90,7 @@ static bool copies_fit_in_memory(const Gathering *gathering, Error *error)
 static bool finish_shelf(Gathering *gathering, Error *error)
 {
     ModelFile *file = &gathering->file;
-    if (!shelve_first(gathering, gathering->count, error))
-        return false;
+    shelve_first(gathering, gathering->count);
     file->tables = NEW(Table, 1);
     table_set_family(file->tables, gathering->family);
     const bool fetched = model_file_fetch(file, 0, file->tables, error);

@@ -14,7 +14,7 @@ typedef struct {
 } Gathering;
 
 /* Moves entries to the file's shelf, once there are many. */
-bool gathering_shelve(Gathering *gathering, Error *error);
+void gathering_shelve(Gathering *gathering);
 void gathering_add(Gathering *gathering, Entry entry, uint32_t group);
 /* Replaces `file`. */
 bool gathering_finish(Gathering *gathering, ModelFile *file, Error *error);

@@ -347,8 +347,8 @@ static Supply read_rows(ModelReader *reader, PendingModel *pending, Error *error
             return SUPPLY_FAILED;
         }
         /* Scores have no format, and are known by their first entry. */
-        if (reader->shelves && pending->has_format && !gathering_shelve(&pending->rows, error))
-            return SUPPLY_FAILED;
+        if (reader->shelves && pending->has_format)
+            gathering_shelve(&pending->rows);
     }
     if (supply != SUPPLY_ENDED || (!pending->begun && reader->models))
         return supply;

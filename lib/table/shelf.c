@@ -36,23 +36,24 @@ static uint32_t find_pattern(Shelf *shelf, size_t group, const Entry *entries, s
     return (uint32_t)names_add_text(&shelf->patterns, pattern);
 }
 
-/* A prediction needs no place to write, so without one the values stay in memory. */
-static bool spill(Shelf *shelf, size_t added, Error *error)
+/* A prediction needs no place to write, so without one, or once it is full, the values stay in memory. */
+static void spill(Shelf *shelf)
 {
-    const size_t held = shelf->newest.length;
-    if (!shelf->written) {
-        if (held < MOST_HELD_BYTES || held - added >= MOST_HELD_BYTES)
-            return true;
-        shelf->descriptor = temporary_open(error);
-    }
-    if (shelf->descriptor < 0 || held < WRITTEN_AT_ONCE)
-        return true;
-    shelf->written += held;
+    const Text held = buffer_text(&shelf->newest);
+    if (shelf->stays || held.length < (shelf->has_file ? WRITTEN_AT_ONCE : MOST_HELD_BYTES))
+        return;
+    Error ignored;
+    if (!shelf->has_file)
+        shelf->descriptor = temporary_open(&ignored);
+    shelf->has_file = shelf->descriptor >= 0;
+    shelf->stays = !shelf->has_file || !file_write(shelf->descriptor, held);
+    if (shelf->stays)
+        return;
+    shelf->written += held.length;
     shelf->newest.length = 0;
-    return temporary_write(shelf->descriptor, (Text){shelf->newest.bytes, held}, error);
 }
 
-bool shelf_add(Shelf *shelf, size_t group, const Entry *entries, size_t count, Error *error)
+void shelf_add(Shelf *shelf, size_t group, const Entry *entries, size_t count)
 {
     RESERVE(shelf->groups, shelf->capacity, group + 1);
     while (shelf->count <= group)
@@ -69,7 +70,7 @@ bool shelf_add(Shelf *shelf, size_t group, const Entry *entries, size_t count, E
     own->last = link;
     const uint64_t outline[] = {own->outline, link.pattern};
     own->outline = hash_bytes((Text){(const char *)outline, sizeof outline}, 0);
-    return spill(shelf, size, error);
+    spill(shelf);
 }
 
 /* Appends a run's entries from the last to the first, and moves the link to the run before. */
@@ -114,7 +115,7 @@ uint64_t shelf_outline(const Shelf *shelf, size_t group)
 
 void shelf_free(Shelf *shelf)
 {
-    if (shelf->written)
+    if (shelf->has_file)
         close(shelf->descriptor);
     names_free(&shelf->patterns);
     free(shelf->groups);
