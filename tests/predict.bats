@@ -155,6 +155,16 @@ hang_up() {
     assert [ ! -s rest ]
 }
 
+@test "so does one that says what its tab-separated header is" {
+    fit
+    converse prml-lda --predict model -d '\t' --header --names a,b
+    say 'a\tb\n'
+    hear ^a,b,predicted
+    say '9\t1\n'
+    hear ^9,1,high
+    hang_up
+}
+
 @test "so does one without a header, and a bad row ends it while the pipe is still open" {
     fit
     converse prml-lda -j2 --predict model

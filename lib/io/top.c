@@ -49,6 +49,8 @@ static bool stands_alone(const Top *top)
     const bool doubtful = !top->delimiter && dialect_is_doubtful(sample->options, record);
     if (!top->layout->has_header)
         return !doubtful || (top->expected->numeric && sample->delimiter == RUNS_OF_SPACES);
+    if (sample->options->names.count == counts.cells)
+        return !doubtful;
     const bool may_lack_index_name = is_padding(sample->delimiter) || record.bytes[0] == '"';
     return !doubtful && !may_lack_index_name && counts.cells == sample_width(sample, 0);
 }
