@@ -125,9 +125,11 @@ demo: all
 	$(DEMO_PREDICT) | sed -n '1,3p;72p;135p;151p'
 
 # TESTS names Bats files; BATS_FLAGS may filter them, as in BATS_FLAGS='-f prior'.
+# Within a file Bats waits for tests by process ID, and fails when a long one has used up all the IDs.
 TESTS = tests
 test: programs
-	PRML_BUILD=$(abspath $(BUILD)) bats --jobs "$$(nproc)" $(BATS_FLAGS) $(TESTS)
+	PRML_BUILD=$(abspath $(BUILD)) BATS_NO_PARALLELIZE_WITHIN_FILE=true \
+		bats --jobs "$$(nproc)" $(BATS_FLAGS) $(TESTS)
 
 include tests/checks.mk tests/portability/portability.mk tests/bench/bench.mk cmd/packaging/packaging.mk man/figures.mk
 
