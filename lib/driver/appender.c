@@ -158,7 +158,7 @@ static void pass_cells(const Appender *appender, const Block *block, size_t row,
         const double value = imputed(appender, member, rows_at(&block->batch.cells, row),
                                      sheet->workspace.query.numbers, column);
         if (isnan(value))
-            write_text(&sheet->text, style, grid_cell(&block->grid, block->batch.records[row], column));
+            write_text(&sheet->text, style, block_cell(block, row, column));
         else
             write_filled(&appender->task->options, value, &sheet->text);
     }

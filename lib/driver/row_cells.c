@@ -11,7 +11,7 @@ static bool find_cell(const BlockRow *row, const char *name, Buffer *scratch, Te
     const size_t column = names_find(row->columns, name);
     if (column == NOT_FOUND)
         return false;
-    *cell = label_normalise(grid_cell(&block->grid, block->batch.records[row->row], column), scratch);
+    *cell = label_normalise(block_cell(block, row->row, column), scratch);
     cell->length = cell_is_missing(layout_options(block->layout, column), *cell) ? 0 : cell->length;
     return true;
 }

@@ -144,9 +144,7 @@ static bool could_be_scored(const Scorecard *card, const Batch *batch, size_t ro
 static bool has_zero_density(const Scorer *scorer, const Block *block, size_t row)
 {
     return scorer->card.kind == SCORE_DENSITY &&
-           text_equal(
-               text_trim(grid_cell(&block->grid, block->batch.records[row], scorer->columns.density_column)),
-               text_of("-inf"));
+           text_equal(text_trim(block_cell(block, row, scorer->columns.density_column)), text_of("-inf"));
 }
 
 static bool add_row(Scorer *scorer, const Block *block, size_t index, const Lookup *lookup, Error *error)
