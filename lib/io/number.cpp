@@ -173,20 +173,6 @@ double number_parse(const char *text, size_t length, char decimal_mark)
     return result.ptr == end && result.ec != std::errc::invalid_argument ? value : NAN;
 }
 
-__attribute__((flatten)) unsigned number_round(const Decimals *decimals, size_t count, double *values)
-{
-    unsigned undecided = 0;
-    for (size_t i = 0; i < count; i++) {
-        const auto rounded = fast_float::compute_float<fast_float::binary_format<double>>(
-            -static_cast<int64_t>(decimals->places[i]), decimals->digits[i]);
-        undecided |= static_cast<unsigned>(rounded.power2 < 0) << i;
-        const uint64_t bits =
-            rounded.mantissa | static_cast<uint64_t>(rounded.power2) << 52 | decimals->signs[i] << 63;
-        std::memcpy(&values[i], &bits, sizeof bits);
-    }
-    return undecided;
-}
-
 // Each stage is a loop of its own, so that the processor can overlap the multiplications of several numbers.
 __attribute__((flatten)) char *numbers_format(char *out, const double *values, size_t count, int digits,
                                               char delimiter)

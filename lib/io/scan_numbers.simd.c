@@ -1,14 +1,17 @@
 /*
  * Most cells are short decimals without an exponent. One of at most 16 characters is an integer m over a
  * power of ten of at most 10^15. If m < 2^53, both are exact as doubles, and one division gives the correctly
- * rounded value (Clinger 1990). Longer decimals of up to 19 digits go to number_round as m and the power, and
- * anything else goes to number_parse.
+ * rounded value (Clinger 1990). A decimal of up to 24 characters takes a second division, for the remainder,
+ * and anything else goes to number_parse.
  *
- * The vector code converts several cells at once, one in each 64-bit lane. It loads the words that end where
- * each cell ends, so that the last digits line up whatever the lengths, and clears the bytes before the first
- * digit. It then removes the decimal mark by moving what precedes it up one byte; the bytes that did not move
- * are the decimal places. Multiplications join neighbouring digits into numbers of two, four and then eight
- * digits. A lane with any byte that is not a digit is marked bad, and its cell is converted on its own.
+ * The vector code converts a group of cells at once, one in each 64-bit lane. It loads the words that end
+ * where each cell ends, so that the last digits line up whatever the lengths, and clears the bytes before the
+ * first digit. It then removes the decimal mark by moving what precedes it up one byte; the bytes that did
+ * not move are the decimal places. Multiplications join neighbouring digits into numbers of two, four and
+ * then eight digits. A lane with any byte that is not a digit is marked bad, and its cell is converted alone.
+ *
+ * Loading, reading the digits and dividing are each a loop over a run of groups. As one loop they are too
+ * long a chain for the processor to overlap one group with the next.
  */
 #include <assert.h>
 #include <math.h>
@@ -16,9 +19,6 @@
 #include "base/buffer.h"
 #include "io/number.h"
 #include "io/scan.h"
-
-static const double powers_of_ten[16] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                         1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
 static double convert_one(const char *text, Span span, char decimal_mark)
 {
@@ -40,12 +40,14 @@ enum { CELLS = 4 };
 #define WIDE(operation) _mm256_##operation
 typedef __m256i Register;
 #endif
+enum { GROUPS = 8, RUN = GROUPS * CELLS };
 typedef uint64_t Words __attribute__((vector_size(8 * CELLS)));
 typedef int64_t Counts __attribute__((vector_size(8 * CELLS)));
 typedef uint8_t Bytes __attribute__((vector_size(8 * CELLS)));
 typedef double Values __attribute__((vector_size(8 * CELLS)));
 
 #define APPLY(operation, a, b) ((Words)WIDE(operation)((Register)(a), (Register)(b)))
+#define EACH_VALUE(value) ((Values){0} + (value))
 #define EACH_BYTE(byte) ((Words){0} + 0x0101010101010101U * (uint8_t)(byte))
 
 /* For every second span, the 16 bytes that start `distance` before its end. */
@@ -60,14 +62,34 @@ ALWAYS_INLINE Register load_tails(const char *text, const Span *spans, size_t di
 #endif
 }
 
-ALWAYS_INLINE Values power_of_ten(Words exponent)
+/* 10 to the power of the exponent's lowest three bits. A gather from memory would be far slower. */
+ALWAYS_INLINE Values small_power(Words exponent)
 {
 #ifdef __AVX512BW__
-    return _mm512_permutex2var_pd(_mm512_loadu_pd(powers_of_ten), (Register)exponent,
-                                  _mm512_loadu_pd(powers_of_ten + 8));
+    const Values powers = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+    return _mm512_permutexvar_pd((Register)exponent, powers);
 #else
-    return _mm256_i64gather_pd(powers_of_ten, (Register)(exponent & 15), sizeof(double));
+    /* These doubles have no bits in their low halves, and the eight high halves fit one register. */
+    const Values first = {1e0, 1e1, 1e4, 1e5}, second = {1e2, 1e3, 1e6, 1e7};
+    const __m256 halves = _mm256_shuffle_ps((__m256)first, (__m256)second, _MM_SHUFFLE(3, 1, 3, 1));
+    return (Values)(APPLY(permutevar8x32_epi32, halves, exponent) << 32);
 #endif
+}
+
+ALWAYS_INLINE Values scale_where(Counts where, Values values, double factor)
+{
+    return (Values)((where & (Counts)(values * factor)) | (~where & (Counts)values));
+}
+
+/* Exact up to 10^22. The exponent is below 8 for each word. */
+ALWAYS_INLINE Values power_of_ten(Words exponent, size_t words)
+{
+    Values power = small_power(exponent);
+    if (words > 1)
+        power = scale_where((Counts)exponent > 7, power, 1e8);
+    if (words > 2)
+        power = scale_where((Counts)exponent > 15, power, 1e8);
+    return power;
 }
 
 ALWAYS_INLINE unsigned nonzero_lanes(Words words)
@@ -75,7 +97,7 @@ ALWAYS_INLINE unsigned nonzero_lanes(Words words)
 #ifdef __AVX512BW__
     return _mm512_test_epi64_mask((Register)words, (Register)words);
 #else
-    return (unsigned)_mm256_movemask_pd((__m256d)(words != 0));
+    return (unsigned)_mm256_movemask_pd((__m256d)(words == 0)) ^ 15;
 #endif
 }
 
@@ -92,42 +114,51 @@ ALWAYS_INLINE Values to_double(Words small) { return (Values)(small | 0x43300000
 
 enum { MOST_WORDS = 3 };
 static_assert(8 * MOST_WORDS <= SCAN_MARGIN, "the first cell's words may start in the margin");
-static_assert(sizeof(Words) <= sizeof((Decimals){0}.digits), "Decimals holds a whole group");
+static_assert(RUN <= 64 && RUN <= (int)SCAN_MARGIN,
+              "a run has a bit for each cell, and may end in the margin");
 static_assert(sizeof(Span) == 8 && offsetof(Span, end) == 4, "a span is read as a lane, with its end on top");
 
 typedef struct {
-    Words eights[MOST_WORDS]; /* the digits in groups of eight, the last group first */
-    Words decimals;           /* how many digits follow the mark */
-    Words bad;                /* not 0 if the cell is no plain decimal */
+    Values eights[MOST_WORDS]; /* the digits in groups of eight, the last group first */
+    Words decimals;            /* how many digits follow the mark */
+    Words bad;                 /* not 0 if the cell is no plain decimal */
 } Digits;
 
 #define EACH_WORD(k, words) _Pragma("GCC unroll 3") for (size_t k = 0; (k) < (words); (k)++)
 
 typedef struct {
-    Words bytes[MOST_WORDS + 1]; /* the last word first: a cell ends in the top byte of bytes[0] */
-    Words sign;                  /* all ones for minus */
-    Words bits;                  /* the length without the sign */
+    Words bytes[MOST_WORDS]; /* the last word first: a cell ends in the top byte of bytes[0] */
+    Words sign;              /* all ones for minus */
+    Words bits;              /* the length without the sign */
 } Cells;
 
-ALWAYS_INLINE Cells load_cells(const char *text, const Span *spans, Words bits, size_t words)
+ALWAYS_INLINE Words bits_in(const Span *spans)
+{
+    Words packed;
+    memcpy(&packed, spans, sizeof packed);
+    return ((packed >> 32) - (packed & 0xFFFFFFFFU) - 1) * 8;
+}
+
+/* It loads two words or three. A longer cell has no sign, and keeps its length. */
+ALWAYS_INLINE void load_cells(const char *text, const Span *spans, size_t words, Cells *cells)
 {
     const Register even = load_tails(text, spans, 16), odd = load_tails(text, spans + 1, 16);
-    Cells cells = {{APPLY(unpackhi_epi64, even, odd), APPLY(unpacklo_epi64, even, odd)}};
+    const Words bits = bits_in(spans);
+    cells->bytes[0] = APPLY(unpackhi_epi64, even, odd);
+    cells->bytes[1] = APPLY(unpacklo_epi64, even, odd);
     if (words > 2)
-        cells.bytes[2] = APPLY(unpacklo_epi64, load_tails(text, spans, 24), load_tails(text, spans + 1, 24));
+        cells->bytes[2] = APPLY(unpacklo_epi64, load_tails(text, spans, 24), load_tails(text, spans + 1, 24));
     /* A shift by 64 or more, or by less than 0, gives 0, so the lowest byte comes from one word alone. */
     Words first = {0};
     EACH_WORD (k, words)
-        first |= APPLY(srlv_epi64, cells.bytes[k], 64 * (k + 1) - bits);
-    cells.sign = (Words)((first & 0xFF) == '-');
-    cells.bits = bits - (cells.sign & 8);
-    return cells;
+        first |= APPLY(srlv_epi64, cells->bytes[k], 64 * (k + 1) - bits);
+    cells->sign = (Words)((first & 0xFF) == '-');
+    cells->bits = bits - (cells->sign & 8);
 }
 
 /* The cells must fit in `words` words. */
-ALWAYS_INLINE Digits read_digits(const Cells *cells, char decimal_mark, size_t words)
+ALWAYS_INLINE void read_digits(const Cells *cells, char decimal_mark, size_t words, Digits *digits)
 {
-    Digits digits = {0};
     Words bytes[MOST_WORDS + 1] = {0};
     EACH_WORD (k, words) {
         const Words outside = APPLY(subs_epu16, (Words){0} + 64 * (k + 1), cells->bits);
@@ -143,68 +174,84 @@ ALWAYS_INLINE Digits read_digits(const Cells *cells, char decimal_mark, size_t w
         marked |= here;
         unmoved += ~moves & EACH_BYTE(1);
         largest = APPLY(max_epu8, largest, closed);
-        digits.eights[k] = eight_digits(closed);
+        digits->eights[k] = to_double(eight_digits(closed));
     }
-    digits.decimals = APPLY(sad_epu8, unmoved, (Words){0}) & marked;
-    digits.bad = (Words)(cells->bits == (marked & 8)) | APPLY(subs_epu8, largest, EACH_BYTE(9));
-    return digits;
+    digits->decimals = APPLY(sad_epu8, unmoved, (Words){0}) & marked;
+    digits->bad = (Words)(cells->bits == (marked & 8)) | APPLY(subs_epu8, largest, EACH_BYTE(9));
+}
+
+/* Sixteen digits may be rounded here, but they leave no room for a mark, and so are divided by 1. */
+ALWAYS_INLINE Values divide_short(const Digits *digits, size_t words)
+{
+    const Values whole = words > 1 ? digits->eights[1] * 1e8 + digits->eights[0] : digits->eights[0];
+    return whole / power_of_ten(digits->decimals, words);
+}
+
+/*
+ * The digits make an integer m = high + low, exactly, in two doubles. With q the rounded high / p, a fused
+ * operation gives the remainder high - qp exactly, so m / p = q + c, where c = (remainder + low) / p is known
+ * to two roundings. If q + c rounds to the same double with c a little smaller and a little larger, that is
+ * the correctly rounded value. Otherwise it is all but a tie, and the lane is marked bad.
+ */
+ALWAYS_INLINE Values divide_long(Digits *digits)
+{
+    const Values leading = digits->eights[2] * 1e8 + digits->eights[1], last = digits->eights[0];
+    const Values high = WIDE(fmadd_pd)(leading, EACH_VALUE(1e8), last),
+                 low = WIDE(fmsub_pd)(leading, EACH_VALUE(1e8), high) + last;
+    const Values power = power_of_ten(digits->decimals, MOST_WORDS), quotient = high / power,
+                 correction = (WIDE(fnmadd_pd)(quotient, power, high) + low) / power;
+    const Values nearer = WIDE(fmadd_pd)(correction, EACH_VALUE(1 - 0x1p-40), quotient),
+                 farther = WIDE(fmadd_pd)(correction, EACH_VALUE(1 + 0x1p-40), quotient);
+    digits->bad |= (Words)((leading >= 0x1p53) | ((Counts)digits->decimals > 22) | (nearer != farther));
+    return nearer;
 }
 
 ALWAYS_INLINE Words longer_than(Words bits, int64_t words) { return (Words)((Counts)bits > 64 * words); }
 
-ALWAYS_INLINE bool any_longer(Words bits, int64_t words)
+ALWAYS_INLINE uint64_t convert_loaded(const Cells *cells, char decimal_mark, size_t words, double *values)
 {
-#ifdef __AVX512BW__
-    return _mm512_cmpgt_epi64_mask((Register)bits, _mm512_set1_epi64(64 * words));
-#else
-    return nonzero_lanes(longer_than(bits, words));
-#endif
-}
-
-static unsigned convert_long(const char *text, const Span *spans, Words bits, char decimal_mark,
-                             double *values)
-{
-    const Cells cells = load_cells(text, spans, bits, MOST_WORDS);
-    const Digits digits = read_digits(&cells, decimal_mark, MOST_WORDS);
-    const Words whole = (digits.eights[2] * 100000000 + digits.eights[1]) * 100000000 + digits.eights[0];
-    const Words bad = digits.bad | longer_than(bits, MOST_WORDS) | (Words)((Counts)digits.eights[2] > 999);
-    Decimals decimals;
-    memcpy(decimals.digits, &whole, sizeof whole);
-    memcpy(decimals.places, &digits.decimals, sizeof whole);
-    memcpy(decimals.signs, &cells.sign, sizeof whole);
-    return nonzero_lanes(bad) | number_round(&decimals, CELLS, values);
-}
-
-ALWAYS_INLINE unsigned convert_short(const Cells *cells, char decimal_mark, size_t words, double *values)
-{
-    Digits digits = read_digits(cells, decimal_mark, words);
-    Values whole = to_double(digits.eights[0]);
-    if (words > 1) {
-        whole += to_double(digits.eights[1]) * 1e8;
-        digits.bad |= (Words)(whole >= 0x1p53);
+    Digits digits[GROUPS];
+    for (size_t g = 0; g < GROUPS; g++)
+        read_digits(&cells[g], decimal_mark, words, &digits[g]);
+    Words any_bad = {0};
+    for (size_t g = 0; g < GROUPS; g++) {
+        if (words == MOST_WORDS)
+            digits[g].bad |= longer_than(cells[g].bits, MOST_WORDS);
+        const Values size = words == MOST_WORDS ? divide_long(&digits[g]) : divide_short(&digits[g], words);
+        const Words value = (Words)size | cells[g].sign << 63;
+        memcpy(values + g * CELLS, &value, sizeof value);
+        any_bad |= digits[g].bad;
     }
-    const Words quotient = (Words)(whole / power_of_ten(digits.decimals)) | cells->sign << 63;
-    memcpy(values, &quotient, sizeof quotient);
-    return nonzero_lanes(digits.bad);
+    uint64_t left = 0;
+    for (size_t g = 0; nonzero_lanes(any_bad) && g < GROUPS; g++)
+        left |= (uint64_t)nonzero_lanes(digits[g].bad) << g * CELLS;
+    return left;
 }
 
-/* Converts CELLS spans, and returns a bit for each that it could not. */
-ALWAYS_INLINE unsigned convert_group(const char *text, const Span *spans, char decimal_mark, double *values)
+/* Converts RUN spans in as few words as the longest needs, and returns a bit for each that it could not. */
+ALWAYS_INLINE uint64_t convert_run(const char *text, const Span *spans, char decimal_mark, double *values)
 {
-    Words packed;
-    memcpy(&packed, spans, sizeof packed);
-    const Words bits = ((packed >> 32) - (packed & 0xFFFFFFFFU) - 1) * 8;
-    if (any_longer(bits, 2))
-        return convert_long(text, spans, bits, decimal_mark, values);
-    const Cells cells = load_cells(text, spans, bits, 2);
-    return any_longer(cells.bits, 1) ? convert_short(&cells, decimal_mark, 2, values)
-                                     : convert_short(&cells, decimal_mark, 1, values);
+    Cells cells[GROUPS];
+    Words longest = {0};
+    for (size_t g = 0; g < GROUPS; g++) {
+        load_cells(text, spans + g * CELLS, 2, &cells[g]);
+        longest = APPLY(max_epu32, longest, cells[g].bits);
+    }
+    if (!nonzero_lanes(longer_than(longest, 1)))
+        return convert_loaded(cells, decimal_mark, 1, values);
+    if (!nonzero_lanes(longer_than(longest, 2)))
+        return convert_loaded(cells, decimal_mark, 2, values);
+    for (size_t g = 0; g < GROUPS; g++)
+        load_cells(text, spans + g * CELLS, MOST_WORDS, &cells[g]);
+    return convert_loaded(cells, decimal_mark, MOST_WORDS, values);
 }
 #else
-enum { CELLS = 1 };
+enum { RUN = 1 };
 
-ALWAYS_INLINE unsigned convert_group(const char *text, const Span *spans, char decimal_mark, double *values)
+ALWAYS_INLINE uint64_t convert_run(const char *text, const Span *spans, char decimal_mark, double *values)
 {
+    static const double powers_of_ten[16] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                             1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     const char *at = text + spans->before + 1, *end = text + spans->end, *mark = NULL;
     if (end - at > 16)
         return 1;
@@ -228,16 +275,16 @@ ALWAYS_INLINE unsigned convert_group(const char *text, const Span *spans, char d
 bool KERNEL(scan_numbers)(const char *text, Span *spans, size_t count, char decimal_mark, double *values)
 {
     bool any_nan = false;
-    /* Copies of the last span fill the last group. */
-    for (size_t i = count; count && i < count + CELLS; i++)
+    /* Copies of the last span fill the last run. */
+    for (size_t i = count; i % RUN; i++)
         spans[i] = spans[count - 1];
-    for (size_t i = 0; i < count; i += CELLS) {
-        unsigned left = convert_group(text, spans + i, decimal_mark, values + i);
-        while (left) {
-            const size_t cell = i + (size_t)__builtin_ctz(left);
+    for (size_t i = 0; i < count; i += RUN) {
+        for (uint64_t left = convert_run(text, spans + i, decimal_mark, values + i); left; left &= left - 1) {
+            const size_t cell = i + (size_t)__builtin_ctzll(left);
+            if (cell >= count)
+                break;
             values[cell] = convert_one(text, spans[cell], decimal_mark);
             any_nan |= isnan(values[cell]);
-            left &= left - 1;
         }
     }
     return any_nan;

@@ -6,7 +6,7 @@
 #include "io/number.h"
 #include "io/scan.h"
 
-enum { BATCHES = 3000, MOST_CELLS = 70, FORMATTED = 60000 };
+enum { BATCHES = 6000, MOST_CELLS = 140, FORMATTED = 60000 };
 
 static uint64_t bits_of(double value)
 {
@@ -35,6 +35,14 @@ static void add_digits(Dice *dice, Buffer *cell, const char *digits, size_t most
         buffer_add_byte(cell, dice_letter(dice, digits));
 }
 
+/* Halfway between two doubles, exactly or to about as many digits as a vector's lane holds. */
+static void add_near_tie(Dice *dice, Buffer *cell)
+{
+    const long double tie = (long double)(dice_bits(dice) >> 10 | 1ULL << 53 | 1);
+    buffer_printf(cell, "%.30Lf", ldexpl(tie, (int)dice_below(dice, 90) - 64));
+    cell->length = 17 + dice_below(dice, 9);
+}
+
 static void make_cell(Dice *dice, Buffer *cell)
 {
     static const char *const edges[] = {"9007199254740991",
@@ -49,14 +57,21 @@ static void make_cell(Dice *dice, Buffer *cell)
                                         "9007199254740992.5",
                                         "18446744073709551617",
                                         "1e23",
+                                        ".00000000000000000000001",
+                                        "0.0000000000000000000003",
+                                        "-0.00000000000000000000",
+                                        "999999999999999999999999",
+                                        "900719925474099299999999",
                                         "1e",
                                         "+-1"};
-    const size_t kind = dice_below(dice, 10);
+    const size_t kind = dice_below(dice, 11);
     cell->length = 0;
     if (kind == 0) {
         buffer_add(cell, text_of(edges[dice_below(dice, COUNT_OF(edges))]));
     } else if (kind == 1) {
         add_digits(dice, cell, "0123456789..--+eE/: ", 8);
+    } else if (kind == 10) {
+        add_near_tie(dice, cell);
     } else if (kind < 4) {
         buffer_printf(cell, "%.*g", 1 + (int)dice_below(dice, 19), any_double(dice));
     } else {
@@ -82,9 +97,14 @@ static bool converts_batch(Dice *dice, Converter *convert, char mark)
     Span spans[MOST_CELLS + SCAN_MARGIN];
     double expected[MOST_CELLS], values[MOST_CELLS + SCAN_MARGIN];
     const size_t count = 1 + dice_below(dice, MOST_CELLS);
+    /* The longest cell settles how its neighbours are converted. */
+    static const size_t limits[] = {8, 9, 16, 17, SIZE_MAX, SIZE_MAX};
+    const size_t limit = limits[dice_below(dice, COUNT_OF(limits))];
     buffer_printf(&text, "%0*d;", SCAN_MARGIN, 7);
     for (size_t i = 0; i < count; i++) {
-        make_cell(dice, &cell);
+        do
+            make_cell(dice, &cell);
+        while (cell.length > limit);
         expected[i] = by_strtod(buffer_string(&cell));
         spans[i] = (Span){(uint32_t)text.length - 1, (uint32_t)(text.length + cell.length)};
         for (size_t at = 0; at < cell.length; at++)
