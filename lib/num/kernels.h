@@ -34,9 +34,9 @@ typedef struct {
 
 /* Adds Σ w (x - origin) to `sum`. */
 DECLARE_KERNEL(void, kernel_sum, const Selection *rows, const double *origin, size_t width, double *sum);
-/* Sets the panel's rows to x - origin, and if the rows are weighted, those of `weighted` to w times that. */
+/* It also sets the panel's rows to x - origin, and given weights, those of `weighted` to w times that. */
 DECLARE_KERNEL(void, kernel_centre, const Selection *rows, const double *origin, size_t width, double *panel,
-               double *weighted);
+               double *weighted, double *sum);
 
 /* Sets each row of a panel of width + 1 to 1, then x - origin. It writes up to a vector past the last row. */
 DECLARE_KERNEL(void, kernel_centre_after_one, const double *numbers, size_t stride, size_t rows,
@@ -48,6 +48,10 @@ DECLARE_KERNEL(void, kernel_add_scaled, double *y, double a, const double *x, si
 /* y = M·x, for a rows × count matrix whose rows lie `stride` apart. */
 DECLARE_KERNEL(void, kernel_multiply, const double *matrix, size_t stride, size_t rows, const double *x,
                size_t count, double *y);
+/* The same for each of the matrix's own first ROWS_TOGETHER rows as x, each with a run of `rows` in y. */
+enum { ROWS_TOGETHER = 4 };
+DECLARE_KERNEL(void, kernel_multiply_by_top, const double *matrix, size_t stride, size_t rows, size_t count,
+               double *y);
 /* Sets each row's ‖L⁻¹(x - centre)‖², for a lower triangular L. `room` has PANEL_ALIGNMENT doubles a column.
  */
 DECLARE_KERNEL(void, kernel_whitened_squares, const double *factor, const double *centre, size_t width,

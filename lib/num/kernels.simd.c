@@ -12,7 +12,7 @@
  * reads the panels' padding, and drops the sums that fall outside the matrix.
  */
 enum { TILE_VECTORS = 3, TILE_COLUMNS = TILE_VECTORS * LANES };
-static_assert(TILE_VECTORS == 3, "kernel_gram has a case for each width of tile");
+static_assert(TILE_VECTORS == 3, "there is a case for each width of tile");
 static_assert(PANEL_ALIGNMENT % LANES == 0, "a panel's rows are whole vectors");
 
 ALWAYS_INLINE void gram_tile(const double *a, const double *b, size_t rows, size_t width, size_t top,
@@ -77,36 +77,63 @@ ALWAYS_INLINE Vector load_part(const double *from, size_t count)
 #endif
 }
 
-void KERNEL(kernel_sum)(const Selection *rows, const double *origin, size_t width, double *sum)
+/*
+ * Sums, and centres if there is a panel, `vectors` of the columns from `left` on. Their sums are independent,
+ * so the processor overlaps them. Only the last may reach past the width.
+ */
+ALWAYS_INLINE void centre_strip(Selection rows, const double *origin, size_t width, size_t left,
+                                size_t vectors, double *panel, double *weighted, double *sum)
 {
-    for (size_t j = 0; j < width; j += LANES) {
-        const Vector centre = load_part(origin + j, width - j);
-        Vector total = {0};
-        for (size_t i = 0; i < rows->count; i++) {
-            const size_t row = selected(rows, i);
-            const Vector x = load_part(rows->numbers + row * rows->stride + j, width - j) - centre;
-            total += rows->weights ? x * rows->weights[row] : x;
+    const size_t stride = panel_stride(width);
+    Vector centres[TILE_VECTORS], totals[TILE_VECTORS] = {0};
+    UNROLL (v, vectors)
+        centres[v] = load_part(origin + left + v * LANES, width - left - v * LANES);
+    for (size_t i = 0; i < rows.count; i++) {
+        const size_t row = selected(&rows, i);
+        const double *numbers = rows.numbers + row * rows.stride;
+        UNROLL (v, vectors) {
+            const size_t j = left + v * LANES;
+            Vector x =
+                (v + 1 < vectors ? vector_load(numbers + j) : load_part(numbers + j, width - j)) - centres[v];
+            if (panel)
+                vector_store(panel + i * stride + j, x);
+            if (rows.weights) {
+                x *= rows.weights[row];
+                if (panel)
+                    vector_store(weighted + i * stride + j, x);
+            }
+            totals[v] += x;
         }
-        for (size_t lane = 0; lane < LANES && j + lane < width; lane++)
-            sum[j + lane] += total[lane];
+    }
+    UNROLL (v, vectors) {
+        for (size_t lane = 0, j = left + v * LANES; lane < LANES && j < width; lane++, j++)
+            sum[j] += totals[v][lane];
     }
 }
 
-void KERNEL(kernel_centre)(const Selection *rows, const double *origin, size_t width, double *panel,
-                           double *weighted)
+ALWAYS_INLINE void centre_strips(const Selection *rows, const double *origin, size_t width, double *panel,
+                                 double *weighted, double *sum)
 {
-    const Selection from = *rows;
-    const size_t stride = panel_stride(width);
-    for (size_t i = 0; i < from.count; i++) {
-        const size_t row = selected(&from, i);
-        for (size_t j = 0; j < width; j += LANES) {
-            const Vector x =
-                load_part(from.numbers + row * from.stride + j, width - j) - load_part(origin + j, width - j);
-            vector_store(panel + i * stride + j, x);
-            if (from.weights)
-                vector_store(weighted + i * stride + j, x * from.weights[row]);
-        }
+    for (size_t left = 0; left < width; left += TILE_COLUMNS) {
+        if (width - left > 2 * (size_t)LANES)
+            centre_strip(*rows, origin, width, left, 3, panel, weighted, sum);
+        else if (width - left > LANES)
+            centre_strip(*rows, origin, width, left, 2, panel, weighted, sum);
+        else
+            centre_strip(*rows, origin, width, left, 1, panel, weighted, sum);
     }
+}
+
+void KERNEL(kernel_sum)(const Selection *rows, const double *origin, size_t width, double *sum)
+{
+    centre_strips(rows, origin, width, NULL, NULL, sum);
+}
+
+void KERNEL(kernel_centre)(const Selection *rows, const double *origin, size_t width, double *panel,
+                           double *weighted, double *sum)
+{
+    assert(panel); /* which also spares the loops their test of it */
+    centre_strips(rows, origin, width, panel, weighted, sum);
 }
 
 void KERNEL(kernel_centre_after_one)(const double *numbers, size_t stride, size_t rows, const double *origin,
@@ -124,28 +151,36 @@ void KERNEL(kernel_centre_after_one)(const double *numbers, size_t stride, size_
     }
 }
 
-/* The products of up to four rows with x. Their sums are independent, so the processor overlaps them. */
-ALWAYS_INLINE void dots(const double *matrix, size_t stride, size_t rows, const double *x, size_t count,
-                        double *y)
+/*
+ * The products of a few rows with a few others, `xs`, which lie as far apart. Their sums are independent, so
+ * the processor overlaps them. The products with each x go to a run of y, and the runs start `run` apart.
+ */
+ALWAYS_INLINE void dots(const double *matrix, size_t stride, size_t rows, const double *x, size_t xs,
+                        size_t count, double *y, size_t run)
 {
-    Vector sums[4] = {0};
+    Vector sums[4][ROWS_TOGETHER] = {0};
     size_t j = 0;
     for (; j + LANES <= count; j += LANES) {
-        UNROLL (i, rows)
-            sums[i] = vector_fma(vector_load(matrix + i * stride + j), vector_load(x + j), sums[i]);
+        UNROLL (k, xs) {
+            UNROLL (i, rows)
+                sums[i][k] = vector_fma(vector_load(matrix + i * stride + j), vector_load(x + k * stride + j),
+                                        sums[i][k]);
+        }
     }
-    UNROLL (i, rows) {
-        if (j < count)
-            sums[i] = vector_fma(load_part(matrix + i * stride + j, count - j), load_part(x + j, count - j),
-                                 sums[i]);
-        y[i] = vector_sum(sums[i]);
+    UNROLL (k, xs) {
+        UNROLL (i, rows) {
+            if (j < count)
+                sums[i][k] = vector_fma(load_part(matrix + i * stride + j, count - j),
+                                        load_part(x + k * stride + j, count - j), sums[i][k]);
+            y[k * run + i] = vector_sum(sums[i][k]);
+        }
     }
 }
 
 double KERNEL(kernel_dot)(const double *a, const double *b, size_t count)
 {
     double sum;
-    dots(a, 0, 1, b, count, &sum);
+    dots(a, 0, 1, b, 1, count, &sum, 0);
     return sum;
 }
 
@@ -154,9 +189,18 @@ void KERNEL(kernel_multiply)(const double *matrix, size_t stride, size_t rows, c
 {
     size_t i = 0;
     for (; i + 4 <= rows; i += 4)
-        dots(matrix + i * stride, stride, 4, x, count, y + i);
+        dots(matrix + i * stride, stride, 4, x, 1, count, y + i, 0);
     for (; i < rows; i++)
-        dots(matrix + i * stride, stride, 1, x, count, y + i);
+        dots(matrix + i * stride, stride, 1, x, 1, count, y + i, 0);
+}
+
+void KERNEL(kernel_multiply_by_top)(const double *matrix, size_t stride, size_t rows, size_t count, double *y)
+{
+    size_t i = 0;
+    for (; i + 3 <= rows; i += 3)
+        dots(matrix + i * stride, stride, 3, matrix, ROWS_TOGETHER, count, y + i, rows);
+    for (; i < rows; i++)
+        dots(matrix + i * stride, stride, 1, matrix, ROWS_TOGETHER, count, y + i, rows);
 }
 
 /* It reads x a number at a time. A vector load of numbers that were just stored singly would stall. */

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 
-enum { MOST_SWEEPS = 60 };
+enum { MOST_SWEEPS = 60, FEWEST_SETTLED = 64 };
 enum { LONGEST_PLAIN_SUM = 16 }; /* a dot product this short is not worth the call of a kernel */
 
 void mirror_upper(double *matrix, size_t n)
@@ -25,6 +25,24 @@ void submatrix(const double *matrix, size_t n, const size_t *chosen, size_t coun
 }
 
 /*
+ * The products of row j with itself and the rows below, over the first j columns. Long rows would come from
+ * memory anew for each j. So one pass serves several j in turn: it leaves in `ahead` their products over the
+ * columns that are settled by then, and each j adds only the columns since.
+ */
+static void multiply_rows_below(const double *matrix, size_t n, size_t j, double *ahead, double *products)
+{
+    const size_t turn = j % ROWS_TOGETHER, top = j - turn;
+    const size_t settled = top >= FEWEST_SETTLED && top + ROWS_TOGETHER <= n ? top : 0;
+    const double *row = matrix + j * n;
+    DISPATCH(kernel_multiply)(row + settled, n, n - j, row + settled, j - settled, products);
+    if (!settled)
+        return;
+    if (!turn)
+        DISPATCH(kernel_multiply_by_top)(row, n, n - top, settled, ahead);
+    add_scaled(products, 1, ahead + turn * (n - top) + turn, n - j);
+}
+
+/*
  * The factor is built a column at a time, in the matrix's own order and without pivoting, so that of several
  * columns that depend on each other it is always the last that is dropped. At step j, the lower triangle
  * holds the first j columns of L, and row j still holds A from the diagonal on. The products of row j of L
@@ -37,11 +55,11 @@ void submatrix(const double *matrix, size_t n, const size_t *chosen, size_t coun
  */
 size_t cholesky_revealing(double *matrix, size_t n, double tolerance, const double *floors)
 {
-    OWNED double *explained = NEW(double, n);
+    OWNED double *explained = NEW(double, (n > FEWEST_SETTLED ? 1 + ROWS_TOGETHER : 1) * n);
     size_t first_dependent = n;
     for (size_t j = 0; j < n; j++) {
         double *row = matrix + j * n;
-        DISPATCH(kernel_multiply)(row, n, n - j, row, j, explained + j);
+        multiply_rows_below(matrix, n, j, explained + n, explained + j);
         const double pivot = row[j] - explained[j];
         const bool independent =
             pivot > tolerance * row[j] && pivot > (floors ? floors[j] : 0) && isfinite(pivot);

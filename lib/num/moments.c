@@ -94,8 +94,7 @@ static void add_centred_squares(Shape shape, const Selection *rows, const double
     for (size_t first = 0; first < rows->count; first += PANEL_ROWS) {
         const Selection part = part_of(rows, first);
         assert(part.count * stride <= size);
-        DISPATCH(kernel_sum)(&part, centre, d, residual);
-        DISPATCH(kernel_centre)(&part, centre, d, panel, weighted);
+        DISPATCH(kernel_centre)(&part, centre, d, panel, weighted, residual);
         if (!shape.diagonal) {
             DISPATCH(kernel_gram)(weighted, panel, part.count, d, scatter);
             continue;

@@ -314,8 +314,7 @@ static void sum_by_gram(const Sweep *sweep, size_t k, const Rows *rows, const Ti
     if (!taken.count)
         return;
     double *panel = tile->products, *weighted = panel + TILE_ROWS * panel_stride(d);
-    KERNEL(kernel_sum)(&taken, origin, d, sums + 1);
-    KERNEL(kernel_centre)(&taken, origin, d, panel, weighted);
+    KERNEL(kernel_centre)(&taken, origin, d, panel, weighted, sums + 1);
     KERNEL(kernel_gram)(weighted, panel, taken.count, d, sums + 1 + d);
 }
 
