@@ -207,6 +207,14 @@ gappy() {
     near "$(value s auc)" 1
 }
 
+@test "probabilities that were moved or renamed draw a warning, and the data's own p_ columns none" {
+    csv p_b,p_a,predicted,y 0.2,0.8,a,a 0.6,0.4,b,a | warns 'column "p_b" is not read as a probability' prml-score -y y >s
+    near "$(value s accuracy)" 0.5
+    csv 'y,predicted,P A,P B' a,a,0.8,0.2 a,b,0.4,0.6 | warns 'column "P B".*names like "p_b"' prml-score -y y >s
+    csv p_value,predicted,y 0.2,a,a 0.6,b,a | prml-score -y y >s 2>err
+    assert [ ! -s err ]
+}
+
 @test "a mixture's responsibilities after a classifier's predictions are not its probabilities" {
     csv y,predicted,p_a,p_b,component,p_1,p_2 a,a,1,0,1,1,0 b,b,0,1,2,0,1 | prml-score -y y >s
     near "$(value s brier) $(value s auc)" "0 1"

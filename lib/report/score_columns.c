@@ -99,6 +99,32 @@ static const char *reject_probability(const void *context, const double *numbers
     return NULL;
 }
 
+static Text loosely_spelt(Text name, Buffer *into)
+{
+    label_fold(name, into);
+    for (size_t i = 0; i < into->length; i++)
+        if (into->bytes[i] == ' ')
+            into->bytes[i] = '_';
+    return buffer_text(into);
+}
+
+/* The column of a class that is predicted shows that probabilities have been moved or renamed. */
+static void doubt_unrated(const ScoreColumns *found, const Layout *layout, size_t predicted, size_t end)
+{
+    SCOPED(buffer_free) Buffer name = {0}, wanted = {0}, own = {0};
+    loosely_spelt(name_of(found, "p_", layout->profiles[predicted].last, &name), &wanted);
+    for (size_t column = 0; column < end; column++) {
+        const Text cell = names_text(&layout->names, column);
+        if (profile_holds(&layout->profiles[column], CELL_NUMBER) &&
+            text_equal(loosely_spelt(cell, &own), buffer_text(&wanted)))
+            report_warning(&found->task->reporter,
+                           "%s: column \"%.*s\" is not read as a probability, so there is no log_loss; such "
+                           "columns must follow \"%.60s\", with names like \"%.60s\"",
+                           layout->file, SHOWN(cell), names_at(&layout->names, predicted),
+                           buffer_string(&name));
+    }
+}
+
 static void plan_classes(ScoreColumns *found, const Layout *layout, size_t target, size_t predicted,
                          Plan *plan)
 {
@@ -112,6 +138,7 @@ static void plan_classes(ScoreColumns *found, const Layout *layout, size_t targe
         plan_rated(found, layout, "p_", 0, end, plan);
     found->discriminants = !found->rated.count;
     if (found->discriminants) {
+        doubt_unrated(found, layout, predicted, end);
         plan_rated(found, layout, "score_", predicted, end, plan);
         /* A lone discriminant has no rival to be compared with. */
         if (found->rated.count == 1) {
