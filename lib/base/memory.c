@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/resources.h"
+#include "base/system.h"
 
 struct ArenaPiece {
     struct ArenaPiece *older;
@@ -46,6 +47,13 @@ void *allocate(size_t count, size_t size)
         return checked(calloc(bytes, 1));
     void *volatile memory = checked(malloc(bytes)); /* or the compiler would turn this back into calloc */
     return memset(memory, 0, bytes);
+}
+
+void *allocate_apart(size_t count, size_t size)
+{
+    const size_t pair = 2 * (size_t)CACHE_LINE_BYTES; /* processors fetch a line's neighbour too */
+    const size_t bytes = (bytes_of(count, size) + pair - 1) / pair * pair;
+    return memset(checked(aligned_alloc(pair, bytes)), 0, bytes);
 }
 
 void *reallocate(void *old, size_t count, size_t size)

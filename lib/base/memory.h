@@ -14,6 +14,8 @@ _Noreturn void out_of_memory(void);
 #define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 
 void *allocate(size_t count, size_t size) NEVER_NULL; /* zeroed */
+/* The same, in cache lines of its own, so that a thread that keeps writing there does not slow the others. */
+void *allocate_apart(size_t count, size_t size) NEVER_NULL;
 void *reallocate(void *old, size_t count, size_t size) NEVER_NULL;
 void *duplicate(const void *from, size_t count, size_t size) NEVER_NULL;
 char *duplicate_string(const char *text) NEVER_NULL;

@@ -112,7 +112,7 @@ static bool take(Scheduler *scheduler, WorkItem *slot)
     slot->busy = true;
     pthread_mutex_unlock(&scheduler->lock);
     if (!slot->contents)
-        slot->contents = allocate(1, pipeline->slot_size);
+        slot->contents = allocate_apart(1, pipeline->slot_size);
     const Supply supply = pipeline->take(pipeline->context, slot->contents, &slot->error);
     pthread_mutex_lock(&scheduler->lock);
     scheduler->taking = false;

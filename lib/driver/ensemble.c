@@ -127,11 +127,15 @@ void ensemble_free(Ensemble *ensemble)
 Query *workspace_query(Workspace *workspace, const Ensemble *ensemble)
 {
     if (!workspace->labels) {
-        workspace->labels = NEW(Text, schema_width(&ensemble->inputs, COLUMN_LABEL));
-        workspace->query = (Query){.numbers = NEW(double, schema_width(&ensemble->inputs, COLUMN_NUMBER)),
-                                   .labels = workspace->labels,
-                                   .out = NEW(double, ensemble->outputs.count),
-                                   .error = NEW(Error, 1)};
+        const Schema *inputs = &ensemble->inputs;
+        workspace->labels = allocate_apart(schema_width(inputs, COLUMN_LABEL), sizeof(Text));
+        workspace->scratch_capacity = ensemble->scratch;
+        workspace->query =
+            (Query){.numbers = allocate_apart(schema_width(inputs, COLUMN_NUMBER), sizeof(double)),
+                    .labels = workspace->labels,
+                    .out = allocate_apart(ensemble->outputs.count, sizeof(double)),
+                    .scratch = allocate_apart(ensemble->scratch, sizeof(double)),
+                    .error = NEW(Error, 1)};
     }
     RESERVE(workspace->query.scratch, workspace->scratch_capacity, ensemble->scratch);
     return &workspace->query;

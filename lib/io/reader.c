@@ -54,7 +54,7 @@ static bool work_on_block(void *context, void *slot, Error *error)
     block->layout = &pass->reader->layout;
     block->plan = pass->plan;
     if (!block->state)
-        block->state = allocate(1, consumer->state_size);
+        block->state = allocate_apart(1, consumer->state_size);
     grid_split(&block->grid, block->layout->delimiter);
     batch_decode(&block->batch, &block->grid, block->layout, pass->plan);
     if (!consumer->work)
